@@ -1,0 +1,75 @@
+import { referenceNow } from '../platform/reference.js';
+import { percentile } from '../profile/percentile.js';
+
+/** Upper bounds of the histogram's bins, in milliseconds. A last bin takes the rest. */
+export const BIN_BOUNDS: readonly number[] = [0.001, 0.01, 0.1, 1];
+
+/** How well frames were paced. */
+export interface Pacing {
+  /** Intervals measured. */
+  frames: number;
+  fps: number;
+  /** |interval − period|, in milliseconds. */
+  error: { p50: number; p90: number; p99: number };
+  /** The whole process, in percent of one core. */
+  cpu: number;
+  /** How many errors fell in each bin. */
+  histogram: number[];
+}
+
+/** The start times of a run of frames. */
+export class Recording {
+  readonly #stamps: Float64Array;
+  readonly #warmUp: number;
+  readonly #duration: number;
+  #count = 0;
+  #cpuAtStart: NodeJS.CpuUsage | undefined;
+  #cpu = 0;
+
+  /** Records for `duration` milliseconds or `intervals` intervals, whichever ends first, after `warmUp` frames. */
+  constructor(intervals: number, duration: number, warmUp: number = 0) {
+    this.#stamps = new Float64Array(warmUp + Math.max(intervals, 1) + 1);
+    this.#warmUp = warmUp;
+    this.#duration = duration;
+  }
+
+  /** The frames' times, the warm-up left out. */
+  get stamps(): Float64Array {
+    return this.#stamps.subarray(this.#warmUp, this.#count);
+  }
+
+  /** Marks the start of a frame. Returns false when the recording is complete. */
+  stamp(): boolean {
+    const time = referenceNow();
+    const index = this.#count++;
+    this.#stamps[index] = time;
+    if (index === this.#warmUp) this.#cpuAtStart = process.cpuUsage();
+    if (index <= this.#warmUp) return true;
+    if (this.#count < this.#stamps.length && time - this.#stamps[this.#warmUp] < this.#duration) return true;
+    const { user, system } = process.cpuUsage(this.#cpuAtStart);
+    this.#cpu = (user + system) / 1000;
+    return false;
+  }
+
+  /** Milliseconds of CPU that the process used during the recording. */
+  get cpuTime(): number {
+    return this.#cpu;
+  }
+}
+
+export function summarise(stamps: Float64Array, cpuTime: number, fps: number): Pacing {
+  const errors = stamps
+    .slice(1)
+    .map((time, index) => Math.abs(time - stamps[index] - 1000 / fps))
+    .sort();
+  const histogram = new Array<number>(BIN_BOUNDS.length + 1).fill(0);
+  for (const error of errors) histogram[BIN_BOUNDS.filter((bound) => error >= bound).length]++;
+  const elapsed = stamps[stamps.length - 1] - stamps[0];
+  return {
+    frames: errors.length,
+    fps: (errors.length * 1000) / elapsed,
+    error: { p50: percentile(errors, 0.5), p90: percentile(errors, 0.9), p99: percentile(errors, 0.99) },
+    cpu: (100 * cpuTime) / elapsed,
+    histogram,
+  };
+}

@@ -1,0 +1,49 @@
+import type { Backend } from '../platform/platform.js';
+import { BIN_BOUNDS, type Pacing } from './recording.js';
+
+const BAR_WIDTH = 20;
+
+export function formatBackend({ kind, counter, frequency, reason }: Backend): string {
+  const why = reason === undefined ? '' : ` (${reason.replace(/\p{Cc}/gu, ' ')})`;
+  return `backend  ${kind}${why}\ncounter  ${counter}, ${frequency / 1e6} MHz\n`;
+}
+
+export function formatResults(results: Record<string, Pacing>): string {
+  const runs = Object.entries(results);
+  const row = (label: string, cells: string[]): string =>
+    label.padEnd(12) + cells.map((cell) => cell.padStart(11)).join('');
+  const columns = (label: string, cells: string[]): string =>
+    `${label.padEnd(12)}${cells.map((cell) => cell.padEnd(BAR_WIDTH + 8)).join('')}`.trimEnd();
+  const bins = [...BIN_BOUNDS.map((bound) => `< ${duration(bound, 0)}`), 'more'];
+  return [
+    row('', ['fps', 'error p50', 'p90', 'p99', 'CPU']),
+    ...runs.map(([name, { fps, error, cpu }]) =>
+      row(name, [
+        fps.toFixed(3),
+        duration(error.p50),
+        duration(error.p90),
+        duration(error.p99),
+        `${cpu.toFixed(1)}%`,
+      ]),
+    ),
+    '',
+    columns('error', Object.keys(results)),
+    ...bins.map((label, bin) =>
+      columns(
+        label,
+        runs.map(([, run]) => bar(run.histogram[bin], run.frames)),
+      ),
+    ),
+    '',
+    'The error is how far an interval between frames is from the period. CPU is of one core.',
+    '',
+  ].join('\n');
+}
+
+function duration(ms: number, digits: number = 1): string {
+  return ms < 1 ? `${(ms * 1000).toFixed(digits)} µs` : `${ms.toFixed(digits)} ms`;
+}
+
+function bar(count: number, total: number): string {
+  return count === 0 ? '·' : `${'█'.repeat(Math.ceil((count / total) * BAR_WIDTH))} ${count}`;
+}

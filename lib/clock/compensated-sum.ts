@@ -1,0 +1,35 @@
+/** A running sum that carries what each addition rounds off, so that its error does not grow. */
+export class CompensatedSum {
+  value: number;
+  #remainder = 0;
+
+  constructor(value: number) {
+    this.value = value;
+  }
+
+  add(amount: number): void {
+    const sum = this.value + amount;
+    const taken = sum - this.value;
+    const lost = this.value - (sum - taken) + (amount - taken) + this.#remainder;
+    this.value = sum + lost;
+    this.#remainder = lost - (this.value - sum);
+  }
+
+  /** A new sum that is `amount` further on. */
+  plus(amount: number): CompensatedSum {
+    const sum = new CompensatedSum(0);
+    sum.copy(this);
+    sum.add(amount);
+    return sum;
+  }
+
+  copy(other: CompensatedSum): void {
+    this.value = other.value;
+    this.#remainder = other.#remainder;
+  }
+
+  set(value: number): void {
+    this.value = value;
+    this.#remainder = 0;
+  }
+}

@@ -1,0 +1,95 @@
+import { checkFinite, checkFiniteNonNegative, checkNumber } from '../checks/arguments.js';
+import { platform } from '../platform/current.js';
+import { CompensatedSum } from './compensated-sum.js';
+import { Sleepers } from './sleepers.js';
+import {
+  checkReachable,
+  checkSleepOptions,
+  checkSleepSyncOptions,
+  type SleepOptions,
+  type SleepSyncOptions,
+  type TimeSource,
+} from './time-source.js';
+
+/** Sleeps that may be both made and woken at one instant before `advanceAsync` gives up. */
+const MAX_WAKES_AT_ONE_INSTANT = 10_000;
+
+/** A `TimeSource` for tests, which moves only when it is told to. */
+export class ManualClock implements TimeSource {
+  readonly #time: CompensatedSum;
+  readonly #sleepers = new Sleepers();
+  #advancing = false;
+  #overdueSleeps = 0;
+
+  /** `start` is the first value of `now()`, in milliseconds. Throws unless it is a finite number. */
+  constructor(start: number = 0) {
+    this.#time = new CompensatedSum(checkFinite('start', start));
+  }
+
+  /** The time, in milliseconds. */
+  now(): number {
+    return this.#time.value;
+  }
+
+  /** Parks until the clock is advanced to `deadline`. An overdue sleep too waits for an advance, of 0 if you like. */
+  sleepUntil(deadline: number, options?: SleepOptions): Promise<void> {
+    try {
+      if (checkNumber('deadline', deadline) <= this.now()) this.#overdueSleeps++;
+      return this.#sleepers.add(deadline, checkSleepOptions(options));
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  /** Jumps to `deadline`, unless that has passed. */
+  sleepUntilSync(deadline: number, options?: SleepSyncOptions): void {
+    checkReachable('deadline', deadline);
+    checkSleepSyncOptions(options);
+    this.#jumpTo(deadline);
+    this.#sleepers.wakeUntil(this.now());
+  }
+
+  /**
+   * Jumps `ms` ahead and resolves the sleeps that fell due, which all see the new time. Called from the
+   * code under test, it stands for work. Throws unless `ms` is finite and at least 0.
+   */
+  advance(ms: number): void {
+    this.#time.add(checkFiniteNonNegative('ms', ms));
+    this.#sleepers.wakeUntil(this.now());
+  }
+
+  /**
+   * Moves `ms` ahead, letting each sleeper run at its own deadline. Rejects if sleepers keep waking
+   * without time passing, as an uncapped loop does, or if another `advanceAsync` is under way.
+   */
+  async advanceAsync(ms: number): Promise<void> {
+    const end = this.#time.plus(checkFiniteNonNegative('ms', ms));
+    if (this.#advancing) throw new Error('advanceAsync is already under way; await it first');
+    this.#advancing = true;
+    try {
+      await this.#runSleepersUntil(end.value);
+      if (end.value >= this.now()) this.#time.copy(end);
+    } finally {
+      this.#advancing = false;
+    }
+  }
+
+  async #runSleepersUntil(end: number): Promise<void> {
+    for (let instant = NaN; ; this.#sleepers.wakeFirst()) {
+      await platform.settle();
+      const next = this.#sleepers.first;
+      if (next === undefined || next.deadline > end || this.now() > end) return;
+      this.#jumpTo(next.deadline);
+      if (this.now() !== instant) {
+        instant = this.now();
+        this.#overdueSleeps = 0;
+      } else if (this.#overdueSleeps > MAX_WAKES_AT_ONE_INSTANT) {
+        throw new Error(`Sleepers keep waking at ${instant} without time passing; is a loop uncapped?`);
+      }
+    }
+  }
+
+  #jumpTo(time: number): void {
+    if (time > this.now()) this.#time.set(time);
+  }
+}

@@ -1,0 +1,83 @@
+import { messageOf } from '../checks/errors.js';
+
+/** Must equal `kInterface` in native/binding.cc. */
+const ADDON_INTERFACE = 1;
+
+/** What the addon's file exports. */
+export interface AddonModule {
+  tickwrightInterface: number;
+  open(reading: Float64Array, uptime: number, allowTsc: boolean): Addon;
+}
+
+/** The addon, opened for one thread. Times are in milliseconds. */
+export interface Addon {
+  counter: string;
+  frequency: number;
+  /** Stores the time in `reading[0]`. */
+  read(): void;
+  readNanos(): bigint;
+  readCounter(): bigint;
+  /** This and `startAlarm` return false if the OS refuses a timer. */
+  block(ms: number): boolean;
+  startAlarm(ring: () => void, onLibuv: boolean): boolean;
+  setAlarm(ms: number): void;
+  refAlarm(ref: boolean): void;
+}
+
+/** Loads the given file, or else the package's own binary. What it throws completes "no addon, because …". */
+export function loadAddon(file?: string): AddonModule {
+  const { existsSync } = process.getBuiltinModule('fs');
+  const { resolve } = process.getBuiltinModule('path');
+  if (file !== undefined && !existsSync(file))
+    throw new Error(`TICKWRIGHT_ADDON names ${file}, which does not exist`);
+
+  const failures: string[] = [];
+  for (const candidate of file === undefined ? packagedFiles().filter(existsSync) : [resolve(file)]) {
+    try {
+      return open(candidate);
+    } catch (error) {
+      failures.push(`${candidate} did not load: ${messageOf(error).trim()}`);
+    }
+  }
+  throw new Error(
+    failures.join('; ') ||
+      `no binary was found for ${process.platform}-${process.arch}; install a C++ compiler and run "npm rebuild tickwright"`,
+  );
+}
+
+/** Where the package keeps a binary for this machine, a local build first. */
+function packagedFiles(): string[] {
+  const { fileURLToPath } = process.getBuiltinModule('url');
+  const { join } = process.getBuiltinModule('path');
+  const here: string | undefined = import.meta.url;
+  if (!here?.startsWith('file:') || !/\/(dist|lib)\/platform\/addon\.[jt]s(\?|$)/.test(here)) {
+    throw new Error(
+      'tickwright was bundled without its addon; mark it as external, or set TICKWRIGHT_ADDON to its .node file',
+    );
+  }
+  const root = join(fileURLToPath(here), '../../..');
+  const prebuilds = join(root, 'prebuilds', `${process.platform}-${process.arch}`);
+  // The names that @electron/rebuild knows. A musl host refuses the glibc binary and takes the next.
+  const names = ['node.napi.node', 'node.napi.armv8.node', 'node.napi.musl.node'];
+  return [join(root, 'build/Release/tickwright.node'), ...names.map((name) => join(prebuilds, name))];
+}
+
+function open(file: string): AddonModule {
+  if (isTruncatedElf(file)) throw new Error('the file is cut short');
+  const module = { exports: {} as AddonModule };
+  process.dlopen(module, process.getBuiltinModule('path').toNamespacedPath(file));
+  const found = module.exports.tickwrightInterface;
+  if (found === ADDON_INTERFACE) return module.exports;
+  throw new Error(
+    found === undefined ? "it is not tickwright's addon" : 'it is from another version of tickwright',
+  );
+}
+
+// Linux maps a library without checking its length, and then kills the process with SIGBUS. Linkers put
+// the section table last, so a whole file reaches the end of that.
+function isTruncatedElf(file: string): boolean {
+  const bytes = process.getBuiltinModule('fs').readFileSync(file);
+  if (bytes.length < 64 || bytes.toString('latin1', 0, 6) !== '\x7fELF\x02\x01') return false;
+  const tableStart = Number(bytes.readBigUInt64LE(0x28));
+  return tableStart + bytes.readUInt16LE(0x3a) * bytes.readUInt16LE(0x3c) > bytes.length;
+}

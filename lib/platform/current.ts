@@ -1,0 +1,6 @@
+import { nodePlatform } from './node.js';
+import { pagePlatform } from './page.js';
+import type { Platform } from './platform.js';
+
+/** The best platform this runtime allows. */
+export const platform: Platform = nodePlatform() ?? pagePlatform('a page cannot load a native addon');

@@ -1,0 +1,26 @@
+import { checkOneOf } from '../checks/arguments.js';
+import { messageOf } from '../checks/errors.js';
+import { loadAddon } from './addon.js';
+import { nativePlatform } from './native.js';
+import { nodeFallback } from './node-fallback.js';
+import type { Platform } from './platform.js';
+
+/** The addon if it loads, else Node's own clock and timers. Undefined outside Node. */
+export function nodePlatform(): Platform | undefined {
+  // Built-in modules are fetched with this function and never imported, so the same files load in a page.
+  if (typeof globalThis.process?.getBuiltinModule !== 'function') return undefined;
+
+  const wanted = setting('TICKWRIGHT_BACKEND', ['auto', 'native', 'js']);
+  const allowTsc = setting('TICKWRIGHT_COUNTER', ['auto', 'os']) === 'auto';
+  if (wanted === 'js') return nodeFallback('TICKWRIGHT_BACKEND is "js"');
+  try {
+    return nativePlatform(loadAddon(process.env.TICKWRIGHT_ADDON || undefined), allowTsc);
+  } catch (cause) {
+    if (wanted === 'auto') return nodeFallback(messageOf(cause));
+    throw new Error(`TICKWRIGHT_BACKEND is "native", but ${messageOf(cause)}`, { cause });
+  }
+}
+
+function setting(name: string, choices: string[]): string {
+  return checkOneOf(name, process.env[name] || 'auto', choices);
+}

@@ -1,0 +1,46 @@
+import { atomicsBlock } from './atomics-block.js';
+import type { Alarm, Platform } from './platform.js';
+
+/** The platform of a page, a web worker or a sandboxed renderer. */
+export function pagePlatform(reason: string): Platform {
+  const now = performance.now.bind(performance);
+  const nowNs = (): bigint => BigInt(Math.round(now() * 1e6));
+  return {
+    backend: { kind: 'js', counter: 'performance.now', frequency: 1e9, reason },
+    now,
+    nowNs,
+    readCounter: nowNs,
+    block: atomicsBlock(),
+    startAlarm,
+    settle: (): Promise<void> => new Promise((resolve) => messageTask(resolve)()),
+  };
+}
+
+/** Returns a function that runs `task` in a task of its own. The port is open only while one is due. */
+function messageTask(task: () => void): () => void {
+  const { port1, port2 } = new MessageChannel();
+  const receive = (): void => {
+    port1.onmessage = null;
+    task();
+  };
+  return (): void => {
+    if (port1.onmessage) return;
+    port1.onmessage = receive;
+    port2.postMessage(null);
+  };
+}
+
+function startAlarm(ring: () => void): Alarm {
+  // A timeout set from a timeout's own task is soon clamped to 4 ms. Ringing through a message
+  // breaks that chain.
+  const soon = messageTask(ring);
+  let timeout: ReturnType<typeof setTimeout> | undefined;
+  return {
+    set(ms: number): void {
+      clearTimeout(timeout);
+      timeout = setTimeout(soon, Math.max(1, Math.floor(ms)));
+    },
+    soon,
+    setRef(): void {},
+  };
+}

@@ -1,0 +1,64 @@
+import { DETACHED, type EntryPool, NONE } from './pool.js';
+
+/** A binary heap of a pool's entries in firing order, from which any entry can be removed. */
+export class EntryHeap {
+  size = 0;
+
+  readonly #pool: EntryPool<unknown>;
+  // Never shortened, because V8 would then reallocate it as the heap fills and empties.
+  readonly #entries: number[] = [];
+
+  constructor(pool: EntryPool<unknown>) {
+    this.#pool = pool;
+  }
+
+  /** The entry that fires first, or `NONE`. */
+  get first(): number {
+    return this.size > 0 ? this.#entries[0] : NONE;
+  }
+
+  add(entry: number): void {
+    this.#siftUp(entry, this.size++);
+  }
+
+  remove(entry: number): void {
+    const index = this.#pool.place(entry);
+    const last = this.#entries[--this.size];
+    this.#pool.setPlace(entry, DETACHED);
+    if (last !== entry) this.#siftUp(last, this.#sinkHole(index));
+  }
+
+  /** The entries, in no order. */
+  toArray(): number[] {
+    return this.#entries.slice(0, this.size);
+  }
+
+  #siftUp(entry: number, from: number): void {
+    let index = from;
+    while (index > 0) {
+      const parent = (index - 1) >> 1;
+      if (!this.#pool.precedes(entry, this.#entries[parent])) break;
+      this.#put(this.#entries[parent], index);
+      index = parent;
+    }
+    this.#put(entry, index);
+  }
+
+  // Moves a hole down to a leaf. Its filler, the last entry, mostly belongs there, so this takes half
+  // the comparisons of sifting the filler down.
+  #sinkHole(from: number): number {
+    const entries = this.#entries;
+    let hole = from;
+    for (let child = hole * 2 + 1; child < this.size; child = hole * 2 + 1) {
+      if (child + 1 < this.size && this.#pool.precedes(entries[child + 1], entries[child])) child++;
+      this.#put(entries[child], hole);
+      hole = child;
+    }
+    return hole;
+  }
+
+  #put(entry: number, index: number): void {
+    this.#entries[index] = entry;
+    this.#pool.setPlace(entry, index);
+  }
+}

@@ -1,0 +1,90 @@
+#include "alarm.h"
+
+#ifdef __linux__
+
+#include <uv.h>
+
+#include "os.h"
+
+// Weak, so that the addon still loads in a host without libuv.
+#pragma weak uv_close
+#pragma weak uv_poll_init
+#pragma weak uv_poll_start
+#pragma weak uv_ref
+#pragma weak uv_unref
+#pragma weak uv_version
+
+namespace tickwright {
+namespace {
+
+class LoopAlarm final : public Alarm {
+ public:
+  explicit LoopAlarm(Napi::Function ring) : ring_(Napi::Persistent(ring)), context_(ring.Env(), "tickwright:alarm") {}
+
+  bool Start() {
+    // libuv is outside Node-API's promise, but keeps its own ABI within a major version.
+    uv_loop_t* loop = nullptr;
+    if (uv_version == nullptr || uv_version() >> 16 != UV_VERSION_MAJOR || !timer_.ok() ||
+        napi_get_uv_event_loop(ring_.Env(), &loop) != napi_ok ||
+        uv_poll_init(loop, &poll_, static_cast<int>(timer_.handle())) != 0) {
+      return false;
+    }
+    poll_.data = this;
+    uv_poll_start(&poll_, UV_READABLE, Ring);
+    SetRef(false);
+    napi_add_async_cleanup_hook(ring_.Env(), Stop, this, &cleanup_);
+    return true;
+  }
+
+  void Set(uint64_t nanos) override { timer_.Set(nanos); }
+
+  void SetRef(bool ref) override { (ref ? uv_ref : uv_unref)(handle()); }
+
+ private:
+  uv_handle_t* handle() { return reinterpret_cast<uv_handle_t*>(&poll_); }
+
+  static void Ring(uv_poll_t* poll, int, int) {
+    auto* self = static_cast<LoopAlarm*>(poll->data);
+    self->timer_.Wait();  // Takes the expiry. libuv has made the descriptor non-blocking.
+    const Napi::Env env = self->ring_.Env();
+    const Napi::HandleScope scope(env);
+    // The C call, because it reports a terminating worker where the C++ one would abort.
+    napi_make_callback(env, self->context_, env.Global(), self->ring_.Value(), 0, nullptr, nullptr);
+    napi_value error;
+    if (env.IsExceptionPending() && napi_get_and_clear_last_exception(env, &error) == napi_ok) {
+      napi_fatal_exception(env, error);
+    }
+  }
+
+  static void Stop(napi_async_cleanup_hook_handle, void* data) {
+    uv_close(static_cast<LoopAlarm*>(data)->handle(), [](uv_handle_t* closed) {
+      auto* self = static_cast<LoopAlarm*>(closed->data);
+      const napi_async_cleanup_hook_handle cleanup = self->cleanup_;
+      delete self;
+      napi_remove_async_cleanup_hook(cleanup);
+    });
+  }
+
+  os::Timer timer_;
+  uv_poll_t poll_{};
+  Napi::FunctionReference ring_;
+  Napi::AsyncContext context_;
+  napi_async_cleanup_hook_handle cleanup_ = nullptr;
+};
+
+}  // namespace
+
+Alarm* StartLoopAlarm(Napi::Function ring) {
+  auto* alarm = new LoopAlarm(ring);
+  if (alarm->Start()) return alarm;
+  delete alarm;
+  return nullptr;
+}
+
+}  // namespace tickwright
+
+#else
+
+tickwright::Alarm* tickwright::StartLoopAlarm(Napi::Function) { return nullptr; }
+
+#endif

@@ -1,0 +1,45 @@
+#ifdef __APPLE__
+
+#include <mach/mach_time.h>
+#include <sys/event.h>
+#include <unistd.h>
+
+#include "os.h"
+
+namespace tickwright::os {
+
+// CLOCK_MONOTONIC_RAW is this counter, converted to nanoseconds.
+const char* CounterName() { return "mach_continuous_time"; }
+
+Timebase CounterTimebase() {
+  mach_timebase_info_data_t info;
+  mach_timebase_info(&info);
+  return {info.numer, info.denom};
+}
+
+uint64_t ReadCounter() { return mach_continuous_time(); }
+
+bool TscIsReliable() { return false; }
+
+// A kqueue timer marked critical, because the kernel coalesces every other kind of sleep.
+Timer::Timer() : handle_(kqueue()) {}
+
+Timer::~Timer() {
+  if (ok()) close(static_cast<int>(handle_));
+}
+
+void Timer::Set(uint64_t nanos) {
+  struct kevent change;
+  EV_SET(&change, 1, EVFILT_TIMER, EV_ADD | EV_ONESHOT, NOTE_NSECONDS | NOTE_CRITICAL,
+         static_cast<intptr_t>(nanos), nullptr);
+  kevent(static_cast<int>(handle_), &change, 1, nullptr, 0, nullptr);
+}
+
+void Timer::Wait() {
+  struct kevent expiry;
+  kevent(static_cast<int>(handle_), nullptr, 0, &expiry, 1, nullptr);
+}
+
+}  // namespace tickwright::os
+
+#endif

@@ -1,0 +1,94 @@
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "alarm.h"
+#include "os.h"
+
+namespace tickwright {
+namespace {
+
+class ThreadAlarm final : public Alarm {
+ public:
+  bool Start(Napi::Function ring) {
+    env_ = ring.Env();
+    const Napi::String name = Napi::String::New(env_, "tickwright:alarm");
+    if (!timer_.ok() || napi_create_threadsafe_function(env_, ring, nullptr, name, 0, 1, nullptr, nullptr, nullptr,
+                                                        Ring, &function_) != napi_ok) {
+      return false;
+    }
+    SetRef(false);
+    thread_ = std::thread([this] { Run(); });
+    // Hooks run newest first, so this one joins the thread before the function's own hook frees it.
+    napi_add_env_cleanup_hook(env_, Stop, this);
+    return true;
+  }
+
+  void Set(uint64_t nanos) override {
+    timer_.Set(nanos);
+    const std::lock_guard lock(mutex_);
+    pending_ = true;
+    changed_.notify_one();
+  }
+
+  void SetRef(bool ref) override {
+    (ref ? napi_ref_threadsafe_function : napi_unref_threadsafe_function)(env_, function_);
+  }
+
+ private:
+  // The thread waits on the timer only while it is set, because on old Windows that wait raises the
+  // system's tick rate.
+  void Run() {
+    while (AwaitSet()) {
+      timer_.Wait();
+      napi_call_threadsafe_function(function_, nullptr, napi_tsfn_nonblocking);
+    }
+  }
+
+  // False once the alarm is stopping.
+  bool AwaitSet() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return pending_; });
+    pending_ = false;
+    return !stopping_;
+  }
+
+  static void Ring(napi_env env, napi_value ring, void*, void*) {
+    if (env == nullptr) return;  // The queue is being drained at teardown.
+    napi_value receiver;
+    napi_get_undefined(env, &receiver);
+    napi_call_function(env, receiver, ring, 0, nullptr, nullptr);
+  }
+
+  static void Stop(void* data) {
+    auto* self = static_cast<ThreadAlarm*>(data);
+    {
+      const std::lock_guard lock(self->mutex_);
+      self->stopping_ = true;
+    }
+    self->Set(0);
+    self->thread_.join();
+    napi_release_threadsafe_function(self->function_, napi_tsfn_abort);
+    delete self;
+  }
+
+  napi_env env_ = nullptr;
+  napi_threadsafe_function function_ = nullptr;
+  os::Timer timer_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool pending_ = false;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace
+
+Alarm* StartThreadAlarm(Napi::Function ring) {
+  auto* alarm = new ThreadAlarm;
+  if (alarm->Start(ring)) return alarm;
+  delete alarm;
+  return nullptr;
+}
+
+}  // namespace tickwright
