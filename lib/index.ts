@@ -14,6 +14,14 @@ export {
 export { ManualClock } from './clock/manual-clock.js';
 export { Stopwatch, type StopwatchOptions } from './clock/stopwatch.js';
 export type { SleepOptions, SleepSyncOptions, TimeSource } from './clock/time-source.js';
+export type { ErrorContext, ErrorHandler } from './game-clock/error-sink.js';
+export { type ChildClockOptions, GameClock, type GameClockOptions } from './game-clock/game-clock.js';
+export { globalTimers } from './game-clock/global-timers.js';
+export type { GlobalTimers } from './game-clock/real-timers.js';
+export type { AfterOptions, EveryOptions, WaitOptions } from './game-clock/scheduling.js';
+export type { Subscription } from './game-clock/subscription.js';
+export type { System } from './game-clock/system.js';
+export type { Timer, TimerCallback } from './game-clock/timer.js';
 export type { LatePolicy } from './loop/frame-grid.js';
 export {
   type Frame,
@@ -21,4 +29,10 @@ export {
   type FrameLimiterOptions,
   type FrameLimiterStats,
 } from './loop/frame-limiter.js';
+export type { FrameEnd, FrameStart, GameLoopStats } from './loop/frame-runner.js';
+export { GameLoop } from './loop/game-loop.js';
+export type { GameLoopOptions } from './loop/loop-options.js';
+export type { Smoothing } from './loop/smoothing.js';
+export type { SystemOptions } from './loop/systems.js';
 export type { Backend } from './platform/platform.js';
+export { TimerWheel } from './wheel/timer-wheel.js';

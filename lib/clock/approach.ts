@@ -6,7 +6,7 @@ const SLICE = 100;
 /** Equal readings in a row after which the clock counts as standing still. */
 const MAX_STILL_READS = 100_000;
 /** Learned margins are widened by this factor, to cover wake-ups a little later than those seen. */
-const HEADROOM = 1.75;
+const HEADROOM = 1.5;
 
 /**
  * Meets a deadline in three stages: a long sleep, a nap and a spin.

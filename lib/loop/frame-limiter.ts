@@ -38,7 +38,7 @@ const PHASE_GAIN = 0.25;
  * `waitSync` builds its frame this many milliseconds early and then spins the rest. After a sleep that
  * code is out of the cache, and running it after the deadline nearly doubled the median interval error.
  */
-const LAST_STRETCH = 0.025;
+const LAST_STRETCH = 0.015;
 
 /** Options of a `FrameLimiter`. */
 export interface FrameLimiterOptions {

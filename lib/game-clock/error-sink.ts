@@ -1,0 +1,56 @@
+import { throwAll } from '../checks/errors.js';
+import type { GameClock } from './game-clock.js';
+import type { System } from './system.js';
+
+/** Where an error was thrown. */
+export interface ErrorContext {
+  readonly clock: GameClock;
+  /** Set if a system's `update` threw. */
+  readonly system: System | undefined;
+}
+
+/** Hears of a callback's error once the advance or frame has finished. */
+export type ErrorHandler = (error: unknown, context: ErrorContext) => void;
+
+/** Keeps callbacks' errors until the outermost operation ends, so that none costs another callback its turn. */
+export class ErrorSink {
+  readonly #onError: ErrorHandler | undefined;
+  #caught: [unknown, ErrorContext][] = [];
+  #depth = 0;
+
+  constructor(onError?: ErrorHandler) {
+    this.#onError = onError;
+  }
+
+  /** Begins an operation. Each `open` needs its `close`. */
+  open(): void {
+    this.#depth++;
+  }
+
+  /** Ends an operation. The outermost hands the errors to `onError`, or throws them. */
+  close(): void {
+    if (--this.#depth === 0 && this.#caught.length > 0) this.#deliver();
+  }
+
+  /** Outside any operation, the error is delivered at once. */
+  report(error: unknown, clock: GameClock, system?: System): void {
+    this.#caught.push([error, { clock, system }]);
+    if (this.#depth === 0) this.#deliver();
+  }
+
+  #deliver(): void {
+    const caught = this.#caught;
+    const onError = this.#onError;
+    const unhandled: unknown[] = [];
+    this.#caught = [];
+    for (const [error, context] of caught) {
+      try {
+        if (onError === undefined) unhandled.push(error);
+        else onError(error, context);
+      } catch (thrown) {
+        unhandled.push(thrown);
+      }
+    }
+    throwAll(unhandled);
+  }
+}

@@ -1,0 +1,14 @@
+/** Something that lasts until it is disposed, by `dispose()` or `using`. Disposing it twice is harmless. */
+export interface Subscription extends Disposable {
+  dispose(): void;
+}
+
+export function subscription(onDispose: () => void): Subscription {
+  let pending: (() => void) | undefined = onDispose;
+  const dispose = (): void => {
+    const action = pending;
+    pending = undefined;
+    action?.();
+  };
+  return { dispose, [Symbol.dispose]: dispose };
+}

@@ -1,0 +1,90 @@
+/**
+ * A clock's time as a function of its parent's: from an anchor, a linear ramp of the scale and then a
+ * straight line. Nothing is summed per frame, so the answer does not depend on how time was cut.
+ */
+export class TimeMap {
+  /** False while the clock is paused or held. A ramp goes on regardless, as it runs in the parent's time. */
+  running = true;
+
+  #parentAnchor: number;
+  #anchor: number;
+  #from: number;
+  #to: number;
+  #rampLength = 0;
+
+  constructor(parentTime: number, time: number, scale: number) {
+    this.#parentAnchor = parentTime;
+    this.#anchor = time;
+    this.#from = this.#to = scale;
+  }
+
+  timeAt(parentTime: number): number {
+    const elapsed = parentTime - this.#parentAnchor;
+    if (!this.running || elapsed <= 0) return this.#anchor;
+    if (elapsed >= this.#rampLength)
+      return this.#anchor + this.#rampTravel + (elapsed - this.#rampLength) * this.#to;
+    return this.#anchor + (elapsed * (this.#from + this.scaleAt(parentTime))) / 2;
+  }
+
+  scaleAt(parentTime: number): number {
+    const elapsed = Math.max(parentTime - this.#parentAnchor, 0);
+    return elapsed >= this.#rampLength
+      ? this.#to
+      : this.#from + ((this.#to - this.#from) * elapsed) / this.#rampLength;
+  }
+
+  get scaleOfAnchor(): number {
+    return this.#from;
+  }
+
+  /** Whether the clock will move no further after `parentTime`. */
+  stoppedAt(parentTime: number): boolean {
+    return !this.running || (this.#to === 0 && parentTime - this.#parentAnchor >= this.#rampLength);
+  }
+
+  /** When the clock reaches `time`, which may be never. The clock must not have stopped. */
+  parentTimeOf(time: number): number {
+    const travel = time - this.#anchor;
+    if (travel <= 0) return this.#parentAnchor;
+    if (travel > this.#rampTravel)
+      return this.#parentAnchor + this.#rampLength + (travel - this.#rampTravel) / this.#to;
+    // The root of the ramp's quadratic, in the form that does not cancel when the ramp is shallow.
+    const slope = (this.#to - this.#from) / this.#rampLength;
+    const scaleThen = Math.sqrt(Math.max(this.#from * this.#from + 2 * slope * travel, 0));
+    return this.#parentAnchor + (2 * travel) / (this.#from + scaleThen);
+  }
+
+  /** How far the clock moved in the `span` of parent's time that ended at `parentTime`. */
+  travelDuring(span: number, parentTime: number): number {
+    if (!this.running) return 0;
+    // A product where it can be, because a difference of two late times has lost its low digits.
+    if (this.#rampLength === 0 || parentTime - span - this.#parentAnchor >= this.#rampLength)
+      return span * this.#to;
+    return this.timeAt(parentTime) - this.timeAt(parentTime - span);
+  }
+
+  /** Moves the anchor to `parentTime`, where the clock reads `time`. What is left of a ramp goes on. */
+  rebase(parentTime: number, time: number): void {
+    this.#from = this.scaleAt(parentTime);
+    this.#rampLength = Math.max(this.#rampLength - Math.max(parentTime - this.#parentAnchor, 0), 0);
+    this.#parentAnchor = parentTime;
+    this.#anchor = time;
+  }
+
+  /** Gives the anchor new times, after a rewind. */
+  shiftAnchor(parentTime: number, time: number): void {
+    this.#parentAnchor = parentTime;
+    this.#anchor = time;
+  }
+
+  /** Starts a ramp at the anchor. */
+  rampTo(scale: number, length: number): void {
+    this.#to = scale;
+    this.#rampLength = length;
+    if (length === 0) this.#from = scale;
+  }
+
+  get #rampTravel(): number {
+    return (this.#rampLength * (this.#from + this.#to)) / 2;
+  }
+}

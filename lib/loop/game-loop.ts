@@ -1,0 +1,223 @@
+import { checkFinite, checkOneOf, checkOptions, checkPositive, checkSignal } from '../checks/arguments.js';
+import { globalClock } from '../clock/global-clock.js';
+import type { TimeSource } from '../clock/time-source.js';
+import { GameClock } from '../game-clock/game-clock.js';
+import type { Subscription } from '../game-clock/subscription.js';
+import type { System } from '../game-clock/system.js';
+import { DeltaGuard } from './delta-guard.js';
+import { ON_TIME } from './frame-grid.js';
+import { type Frame, FrameLimiter, type FrameLimiterOptions } from './frame-limiter.js';
+import { type FrameEnd, FrameRunner, type FrameStart, type GameLoopStats } from './frame-runner.js';
+import { type GameLoopOptions, LOOP_KEYS } from './loop-options.js';
+import { SMOOTHINGS, Smoother } from './smoothing.js';
+import { LoopSystem, type SystemOptions } from './systems.js';
+
+const DEFAULT_FPS = 60;
+
+/** One call of `run` or `runSync`. It has its own limiter, so the next can begin before this one has unwound. */
+interface Run {
+  readonly limiter: FrameLimiter;
+  readonly controller: AbortController;
+}
+
+/**
+ * Runs a game: each frame it advances the clocks, which fire timers and fixed-rate systems, and then
+ * updates the per-frame systems. It paces itself with `run` or `runSync`, or is driven with `tick`.
+ */
+export class GameLoop implements Disposable {
+  /** Goes on while the game is paused: for menus, or a debug camera. */
+  readonly realClock: GameClock;
+  /** Game time, a child of `realClock`. Pause it, scale it. */
+  readonly clock: GameClock;
+
+  readonly #source: TimeSource;
+  readonly #pacing: FrameLimiterOptions;
+  /** Caps `tick`. */
+  readonly #cap: FrameLimiter;
+  readonly #guard: DeltaGuard;
+  readonly #smoother: Smoother;
+  readonly #runner: FrameRunner;
+  #fps: number | undefined;
+  #run: Run | undefined;
+  /** The limiter of the last frame. Each has a time base of its own. */
+  #lastLimiter: FrameLimiter | undefined;
+
+  /** Throws a `TypeError` or `RangeError` for a bad option. */
+  constructor(options: GameLoopOptions = {}) {
+    const {
+      fps,
+      maxDelta = 250,
+      maxGap = 1000,
+      smoothing = 'off',
+      onError,
+    } = checkOptions(options, LOOP_KEYS);
+    const { whenLate = 'skip', swapInterval, maxSpin, source = globalClock } = options;
+    this.#source = source;
+    this.#pacing = { whenLate, swapInterval, maxSpin, source };
+    this.#cap = new FrameLimiter({ ...this.#pacing, fps: fps === undefined ? Infinity : fps });
+    this.#fps = fps;
+    this.#guard = new DeltaGuard(checkPositive('maxDelta', maxDelta), checkPositive('maxGap', maxGap));
+    this.#smoother = new Smoother(checkOneOf('smoothing', smoothing, SMOOTHINGS));
+    this.realClock = new GameClock({ onError });
+    this.clock = this.realClock.child();
+    this.#runner = new FrameRunner(this.realClock, this.clock, source);
+  }
+
+  /** The frame rate, which may change at any time. While undefined, `run` paces at 60 and `tick` is not capped. */
+  get fps(): number | undefined {
+    return this.#fps;
+  }
+
+  set fps(fps: number | undefined) {
+    this.#cap.fps = fps === undefined ? Infinity : fps;
+    this.#fps = fps;
+    if (this.#run) this.#run.limiter.fps = fps ?? DEFAULT_FPS;
+  }
+
+  /** Whether the loop is pacing itself. */
+  get running(): boolean {
+    return this.#run !== undefined;
+  }
+
+  /** The counters as they are now. */
+  get stats(): GameLoopStats {
+    return this.#runner.stats;
+  }
+
+  /** Adds a fixed-rate or per-frame system. Throws a `TypeError` or `RangeError` for a bad option. */
+  addSystem(options: SystemOptions): System {
+    return new LoopSystem(options, this.#runner);
+  }
+
+  /** Calls `listener` first in each frame, before time moves. */
+  onFrameStart(listener: (frame: FrameStart) => void): Subscription {
+    return this.#runner.onStart(listener);
+  }
+
+  /** Calls `listener` last in each frame. */
+  onFrameEnd(listener: (frame: FrameEnd) => void): Subscription {
+    return this.#runner.onEnd(listener);
+  }
+
+  /**
+   * Runs frames until `stop()` or `signal`, leaving the event loop free between them. Rejects if the loop
+   * is already running or, without `onError`, after a frame in which a callback threw.
+   */
+  async run(options: { signal?: AbortSignal } = {}): Promise<void> {
+    const signal = checkSignal(checkOptions(options, ['signal']).signal);
+    if (signal?.aborted) return;
+    const run = this.#begin();
+    const stop = (): void => this.#end(run);
+    const waitOptions = { signal: run.controller.signal };
+    signal?.addEventListener('abort', stop);
+    try {
+      while (this.#run === run) {
+        const idleSince = this.#source.now();
+        const period = this.#periodOf(run.limiter);
+        let frame: Frame;
+        try {
+          frame = await run.limiter.wait(waitOptions);
+        } catch (error) {
+          if (this.#run === run) throw error;
+          return;
+        }
+        if (this.#run === run) this.#pacedFrame(run.limiter, frame, idleSince, period);
+      }
+    } finally {
+      signal?.removeEventListener('abort', stop);
+      stop();
+    }
+  }
+
+  /** Runs frames until `stop()`, blocking between them, so no I/O or promise runs. Throws as `run` rejects. */
+  runSync(): void {
+    const run = this.#begin();
+    try {
+      while (this.#run === run) {
+        const idleSince = this.#source.now();
+        const period = this.#periodOf(run.limiter);
+        this.#pacedFrame(run.limiter, run.limiter.waitSync(), idleSince, period);
+      }
+    } finally {
+      this.#end(run);
+    }
+  }
+
+  /**
+   * Runs one frame at `timestamp`, in milliseconds from any origin, unless the cap says it is too soon.
+   * Returns whether it ran. Throws while the loop is running, and what callbacks threw if there is no `onError`.
+   */
+  tick(timestamp: number): boolean {
+    checkFinite('timestamp', timestamp);
+    this.#checkIdle();
+    if (this.#lastLimiter !== this.#cap) this.#cap.reset();
+    const frame = this.#cap.poll(timestamp);
+    if (frame !== undefined) this.#frame(this.#cap, frame, frame.time, this.#periodOf(this.#cap));
+    return frame !== undefined;
+  }
+
+  /** Ends `run` or `runSync` once the current frame, if any, has finished. */
+  stop(): void {
+    if (this.#run) this.#end(this.#run);
+  }
+
+  /** Makes the next frame count as one period however long it takes to come, as after loading a level. */
+  resync(): void {
+    this.#guard.resync();
+  }
+
+  /** Stops the loop for good, and disposes its clocks, systems and listeners. */
+  dispose(): void {
+    this.stop();
+    this.realClock.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  #checkIdle(): void {
+    if (this.realClock.disposed) throw new Error('This GameLoop is disposed');
+    if (this.#run) throw new Error('This GameLoop is already running; stop() it first');
+    if (this.#runner.inFrame) throw new Error('A frame cannot be started from inside a frame');
+  }
+
+  #begin(): Run {
+    this.#checkIdle();
+    const limiter = new FrameLimiter({ ...this.#pacing, fps: this.#fps ?? DEFAULT_FPS });
+    this.#run = { limiter, controller: new AbortController() };
+    return this.#run;
+  }
+
+  #end(run: Run): void {
+    if (this.#run === run) this.#run = undefined;
+    run.controller.abort();
+  }
+
+  #periodOf({ fps, swapInterval }: FrameLimiter): number {
+    return fps === Infinity ? 1000 / DEFAULT_FPS : (swapInterval * 1000) / fps;
+  }
+
+  // A frame that slept until its deadline counts as starting there. Its microseconds of lateness would
+  // else give a 60 Hz system two steps in one frame and none in the next.
+  #pacedFrame(limiter: FrameLimiter, frame: Frame, idleSince: number, period: number): void {
+    const onTime = idleSince <= frame.deadline + ON_TIME && frame.time - frame.deadline < period;
+    this.#frame(
+      limiter,
+      frame,
+      onTime ? frame.deadline : frame.time,
+      Math.max(period, this.#periodOf(limiter)),
+    );
+  }
+
+  #frame(limiter: FrameLimiter, { time, deadline, missed }: Frame, start: number, period: number): void {
+    if (limiter !== this.#lastLimiter) this.#guard.changeBase();
+    this.#lastLimiter = limiter;
+    const delta = this.#smoother.smooth(this.#guard.next(start, period));
+    const late = Math.max(time - deadline, 0);
+    this.#runner.run(
+      { index: this.#runner.frames, delta, late, missed, dropped: this.#guard.dropped },
+      period,
+    );
+  }
+}

@@ -1,0 +1,38 @@
+import type { TimeSource } from '../clock/time-source.js';
+import type { ErrorHandler } from '../game-clock/error-sink.js';
+import type { LatePolicy } from './frame-grid.js';
+import type { Smoothing } from './smoothing.js';
+
+/** Options of a `GameLoop`. Times are in milliseconds. */
+export interface GameLoopOptions {
+  /** The frame rate, or `Infinity` for no cap. Without it `run` paces at 60 and `tick` is not capped. */
+  fps?: number;
+  /** A longer delta is cut to this, which ends the spiral of death. Default 250. */
+  maxDelta?: number;
+  /** A longer gap, such as a breakpoint, counts as one period. Default 1000. */
+  maxGap?: number;
+  /** Default `'off'`. */
+  smoothing?: Smoothing;
+  /** Default `'skip'`: a loop that is a little late runs as fast as it can, where `'vsync'` would halve its rate. */
+  whenLate?: LatePolicy;
+  /** As for a `FrameLimiter`. Default 1. */
+  swapInterval?: number | 'auto';
+  /** The most to spin before a frame. Default 2. */
+  maxSpin?: number;
+  /** Default `globalClock`. */
+  source?: TimeSource;
+  /** Gets the errors that callbacks throw. Without it, the first frame with one ends the loop. */
+  onError?: ErrorHandler;
+}
+
+export const LOOP_KEYS = [
+  'fps',
+  'maxDelta',
+  'maxGap',
+  'smoothing',
+  'whenLate',
+  'swapInterval',
+  'maxSpin',
+  'source',
+  'onError',
+] as const;

@@ -1,0 +1,138 @@
+import { badNumber, badType } from '../checks/arguments.js';
+import { throwAll } from '../checks/errors.js';
+import { MAX_TIME } from './levels.js';
+import { EntryPool, NONE } from './pool.js';
+import { TimerQueue } from './queue.js';
+
+/**
+ * Callbacks may set timers for a time already reached: one for each timer that was pending, and this many
+ * more. Past that the rest wait for the next advance, so that re-arming cannot hang.
+ */
+const MAX_OVERDUE = 10_000;
+
+/**
+ * Up to 2^24 timers on a time that you move. Scheduling and cancelling are O(1) and allocate nothing once
+ * warm. Timers fire in deadline order, ties in order of scheduling, and never early.
+ */
+export class TimerWheel {
+  readonly #pool = new EntryPool<() => void>();
+  readonly #queue = new TimerQueue(this.#pool);
+  #now = 0;
+  #advancing = false;
+  /** The entry with `nextDeadline`, or `NONE` if it must be looked for. */
+  #first = NONE;
+  /** How many timers the callbacks of this advance have set for a time already reached. */
+  #overdue = 0;
+
+  /** The time of the last advance in milliseconds, or inside a callback its deadline. It starts at 0. */
+  get now(): number {
+    return this.#now;
+  }
+
+  /** The number of pending timers. */
+  get size(): number {
+    return this.#pool.size;
+  }
+
+  /** The earliest deadline, or `Infinity` if no timer will fire. */
+  get nextDeadline(): number {
+    if (this.#first === NONE) this.#first = this.#queue.findFirst();
+    return this.#first === NONE ? Infinity : this.#pool.deadline(this.#first);
+  }
+
+  /**
+   * Runs `callback` in the advance that reaches `deadline`, and returns an id that is never issued again.
+   * Throws a `TypeError` or `RangeError` for a bad argument, and a `RangeError` if the wheel is full.
+   */
+  schedule(deadline: number, callback: () => void): number {
+    // Kept small so that V8 inlines it: a fraction or an id that crosses a real call is boxed.
+    if (!isDeadline(deadline)) badDeadline(deadline);
+    if (typeof callback !== 'function') badType('callback', 'a function', callback);
+    const entry = this.#pool.acquire(callback);
+    this.#pool.setDeadline(entry, deadline);
+    this.#add(entry);
+    return this.#pool.idOf(entry);
+  }
+
+  /** Returns false if the timer has already fired or been cancelled. */
+  cancel(id: number): boolean {
+    if (typeof id !== 'number') badType('id', 'a number', id);
+    const entry = this.#pool.entryOf(id);
+    if (entry === NONE) return false;
+    this.#drop(entry);
+    return true;
+  }
+
+  /** Moves a pending timer, which keeps its id and counts as scheduled now. Returns false if it is not pending. */
+  reschedule(id: number, deadline: number): boolean {
+    if (typeof id !== 'number') badType('id', 'a number', id);
+    if (!isDeadline(deadline)) badDeadline(deadline);
+    const entry = this.#pool.entryOf(id);
+    if (entry === NONE) return false;
+    this.#remove(entry);
+    this.#pool.setDeadline(entry, deadline);
+    this.#pool.renewOrder(entry);
+    this.#add(entry);
+    return true;
+  }
+
+  /**
+   * Fires every timer due by `time`, and then throws whatever the callbacks threw. Throws at once if
+   * `time` is before `now` or past 2^52, or if called from a callback.
+   */
+  advanceTo(time: number): void {
+    if (this.#advancing) throw new Error("advanceTo cannot be called from a timer's callback");
+    if (!(typeof time === 'number' && time >= this.#now && time <= MAX_TIME)) {
+      badNumber('time', `a number from now (${this.#now}) to 2^52`, time);
+    }
+    if (this.#queue.bound > time) this.#now = time;
+    else this.#fireUntil(time);
+  }
+
+  #fireUntil(time: number): void {
+    const pool = this.#pool;
+    const errors: unknown[] = [];
+    const maxOverdue = MAX_OVERDUE + pool.size;
+    this.#overdue = 0;
+    this.#advancing = true;
+    for (let entry = this.#queue.peek(time); entry !== NONE; entry = this.#queue.peek(time)) {
+      const callback = pool.payload(entry);
+      this.#now = Math.max(this.#now, pool.deadline(entry));
+      this.#drop(entry);
+      try {
+        callback();
+      } catch (error) {
+        errors.push(error);
+      }
+      if (this.#overdue > maxOverdue) break;
+    }
+    this.#advancing = false;
+    this.#now = time;
+    throwAll(errors);
+  }
+
+  #add(entry: number): void {
+    if (this.#now >= this.#queue.tendAt) this.#queue.tend(this.#now);
+    this.#queue.add(entry);
+    if (this.#advancing && this.#pool.deadline(entry) <= this.#now) this.#overdue++;
+    if (this.#first !== NONE && this.#pool.precedes(entry, this.#first)) this.#first = entry;
+  }
+
+  #remove(entry: number): void {
+    this.#queue.remove(entry);
+    if (entry === this.#first) this.#first = NONE;
+  }
+
+  #drop(entry: number): void {
+    this.#remove(entry);
+    this.#pool.release(entry);
+  }
+}
+
+function isDeadline(value: number): boolean {
+  return typeof value === 'number' && (value <= MAX_TIME || value === Infinity);
+}
+
+function badDeadline(value: unknown): never {
+  badNumber('deadline', 'a number up to 2^52, or Infinity', value);
+}
