@@ -14,6 +14,7 @@ export {
 export { ManualClock } from './clock/manual-clock.js';
 export { Stopwatch, type StopwatchOptions } from './clock/stopwatch.js';
 export type { SleepOptions, SleepSyncOptions, TimeSource } from './clock/time-source.js';
+export * from './coroutine/index.js';
 export type { ErrorContext, ErrorHandler } from './game-clock/error-sink.js';
 export { type ChildClockOptions, GameClock, type GameClockOptions } from './game-clock/game-clock.js';
 export { globalTimers } from './game-clock/global-timers.js';
@@ -34,5 +35,7 @@ export { GameLoop } from './loop/game-loop.js';
 export type { GameLoopOptions } from './loop/loop-options.js';
 export type { Smoothing } from './loop/smoothing.js';
 export type { SystemOptions } from './loop/systems.js';
+export * from './motion/index.js';
 export type { Backend } from './platform/platform.js';
+export * from './profile/index.js';
 export { TimerWheel } from './wheel/timer-wheel.js';

@@ -7,6 +7,8 @@ interface Timers<Handle = unknown> {
   schedule(delay: number, callback: () => void): Handle;
   cancel(handle: Handle): unknown;
   advanceTo(time: number): void;
+  /** Whether `schedule` takes a delay and not a deadline. */
+  relative?: boolean;
 }
 
 const [name, measure, countText, spread] = process.argv.slice(2);
@@ -22,6 +24,7 @@ const delays = Float64Array.from({ length: count }, () => {
 function onClock(root: GameClock, clock: GameClock): Timers<{ cancel(): boolean }> {
   return {
     schedule: (delay, callback) => clock.after(delay, callback),
+    relative: true,
     cancel: (timer) => timer.cancel(),
     advanceTo: (time) => root.advance(time - root.now),
   };
@@ -40,21 +43,32 @@ const contenders: Record<string, (root: GameClock) => Timers> = {
     cancel: clearTimeout,
     advanceTo: nothing,
   }),
-  'binary heap': () => new HeapTimers(count),
-  'list scan': () => new ListTimers(count),
+  'binary heap': () => new HeapTimers(count + 1),
+  'list scan': () => new ListTimers(count + 1),
 };
 
 const baseline = liveBytes();
 const timers = contenders[name](new GameClock());
 
-function fill(): void {
-  for (let index = 0; index < count; index++) timers.schedule(delays[index], nothing);
+function fill(from: number = 0): void {
+  for (let index = 0; index < count; index++) timers.schedule(from + delays[index], nothing);
 }
 
-/** Sets every timer, and then cancels them in the same order. */
-function churn(handles: unknown[]): void {
+function scheduleAll(handles: unknown[]): void {
   for (let index = 0; index < count; index++) handles[index] = timers.schedule(delays[index], nothing);
+}
+
+function cancelAll(handles: unknown[]): void {
   for (let index = 0; index < count; index++) timers.cancel(handles[index]);
+}
+
+function churn(handles: unknown[]): void {
+  scheduleAll(handles);
+  cancelAll(handles);
+}
+
+function pairs(): void {
+  for (let index = 0; index < count; index++) timers.cancel(timers.schedule(delays[index], nothing));
 }
 
 function newHandles(): unknown[] {
@@ -69,11 +83,23 @@ function idle(from: number, advances: number): void {
   for (let advance = 1; advance <= advances; advance++) timers.advanceTo(from + (advance * 40) / advances);
 }
 
+function drain(from: number): number[] {
+  fill(timers.relative ? 0 : from);
+  globalThis.gc?.();
+  const frame = (index: number): void => timers.advanceTo(from + ((index + 1) * 1000) / 60);
+  return Array.from({ length: 3600 }, (_, index) => nanosEach(1000, () => frame(index)));
+}
+
 const measures: Record<string, () => unknown> = {
   churn(): number {
     const handles = newHandles();
     const rounds = Math.max(3, Math.min(5e6 / count, 50));
     return median(Array.from({ length: rounds + 1 }, () => nanosEach(count, () => churn(handles))).slice(1));
+  },
+  /** Sets and at once cancels a timer, among `count` pending ones. */
+  pair(): number {
+    fill();
+    return median(Array.from({ length: 5 }, () => nanosEach(count, pairs)));
   },
   allocation(): number {
     const handles = newHandles();
@@ -91,13 +117,11 @@ const measures: Record<string, () => unknown> = {
       Array.from({ length: 21 }, (_, round) => nanosEach(advances, () => idle(round * 41, advances))),
     );
   },
+  /** p50, p99.9 and max in microseconds, and then p99.9 of a first drain, in which V8 is still compiling. */
   drain(): number[] {
-    fill();
-    globalThis.gc?.();
-    const costs = Array.from({ length: 3600 }, (_, frame) =>
-      nanosEach(1000, () => timers.advanceTo(((frame + 1) * 1000) / 60)),
-    );
-    return [0.5, 0.999, 1].map((share) => quantile(costs, share));
+    const cold = drain(0);
+    const warm = drain(60_000);
+    return [quantile(warm, 0.5), quantile(warm, 0.999), quantile(warm, 1), quantile(cold, 0.999)];
   },
 };
 

@@ -79,7 +79,7 @@ export class ListTimers {
 
   cancel(id: number): void {
     this.#deadlines[id] = Infinity;
-    while (this.#size > 0 && this.#deadlines[this.#size - 1] === Infinity) this.#size--;
+    this.#trim();
   }
 
   advanceTo(time: number): void {
@@ -88,5 +88,10 @@ export class ListTimers {
       this.#deadlines[id] = Infinity;
       this.#callbacks[id]();
     }
+    this.#trim();
+  }
+
+  #trim(): void {
+    while (this.#size > 0 && this.#deadlines[this.#size - 1] === Infinity) this.#size--;
   }
 }

@@ -17,11 +17,12 @@ function forEach<Result = number>(names: string[], ...args: (string | number)[])
 const all = [...MOVABLE, 'setTimeout'];
 const churn = forEach(all, 'churn', MILLION);
 const equal = forEach(all, 'churn', MILLION, 'equal');
+const pair = forEach(all, 'pair', MILLION);
 const memory = forEach([...OURS, 'setTimeout'], 'memory', MILLION);
 printTable(
   'A million timers',
-  ['', 'set + cancel, ns', 'equal delays, ns', 'bytes each'],
-  all.map((name) => [name, churn[name], equal[name], memory[name] ?? '']),
+  ['', 'set all, cancel all, ns', 'with equal delays, ns', 'set one, cancel it, ns', 'bytes each'],
+  all.map((name) => [name, churn[name], equal[name], pair[name], memory[name] ?? '']),
 );
 
 const idleFew = forEach(MOVABLE, 'idle', 1000);
@@ -30,8 +31,24 @@ const drains = Array.from({ length: 3 }, () => forEach<number[]>(MOVABLE, 'drain
 const drain = (name: string, figure: number): number => median(drains.map((round) => round[name][figure]));
 printTable(
   'One advance',
-  ['', 'idle with 1,000, ns', 'idle with a million, ns', 'draining p50, µs', 'p99.9, µs', 'max, µs'],
-  MOVABLE.map((name) => [name, idleFew[name], idle[name], drain(name, 0), drain(name, 1), drain(name, 2)]),
+  [
+    '',
+    'idle with 1,000, ns',
+    'idle with a million, ns',
+    'draining p50, µs',
+    'p99.9, µs',
+    'max, µs',
+    'cold p99.9, µs',
+  ],
+  MOVABLE.map((name) => [
+    name,
+    idleFew[name],
+    idle[name],
+    drain(name, 0),
+    drain(name, 1),
+    drain(name, 2),
+    drain(name, 3),
+  ]),
 );
 
 if (process.argv[2] !== 'quick') {

@@ -1,5 +1,5 @@
 import { EntryHeap } from '../wheel/heap.js';
-import { EntryPool, NONE } from '../wheel/pool.js';
+import { Entry, EntryPool } from '../wheel/pool.js';
 import type { SleepSettings } from './time-source.js';
 
 /** One pending async sleep. */
@@ -25,7 +25,7 @@ export class Sleepers {
 
   get first(): Sleeper | undefined {
     const entry = this.#heap.first;
-    return entry === NONE ? undefined : this.#pool.payload(entry);
+    return entry === Entry.None ? undefined : this.#pool.payload(entry);
   }
 
   add(deadline: number, settings: SleepSettings): Promise<void> {

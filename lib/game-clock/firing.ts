@@ -1,4 +1,4 @@
-import { DETACHED, NONE } from '../wheel/pool.js';
+import { Entry } from '../wheel/pool.js';
 import { ClockNode } from './node.js';
 import type { Tree } from './tree.js';
 
@@ -22,13 +22,13 @@ export function fireUntil(top: ClockNode, limit: number, drive: Drive): void {
     const time = top.queue.bound;
     let node = top;
     let entry = top.queue.peek(time);
-    for (let payload: unknown; entry !== NONE; entry = node.queue.peek(node.armedFor)) {
+    for (let payload: unknown; entry !== Entry.None; entry = node.queue.peek(node.armedFor)) {
       payload = pool.payload(entry);
       if (!(payload instanceof ClockNode)) break;
       node = payload;
     }
     // A wake for a cancelled timer or a cascade. How many there are depends on the cuts, so it moves no clock.
-    if (entry === NONE) {
+    if (entry === Entry.None) {
       node.rearm();
       continue;
     }
@@ -55,7 +55,7 @@ function fire(tree: Tree, node: ClockNode, entry: number): void {
     tree.errors.report(error, node.clock);
   }
   // The entry lives through the callback so that the timer can reschedule itself.
-  if (pool.generation(entry) !== generation || pool.place(entry) !== DETACHED) return;
+  if (pool.generation(entry) !== generation || pool.place(entry) !== Entry.Detached) return;
   if (node.tree === tree) node.release(entry);
   else pool.release(entry);
 }

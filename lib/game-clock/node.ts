@@ -1,4 +1,4 @@
-import { DETACHED, NONE } from '../wheel/pool.js';
+import { Entry } from '../wheel/pool.js';
 import { TimerQueue } from '../wheel/queue.js';
 import type { GameClock } from './game-clock.js';
 import { TimeMap } from './time-map.js';
@@ -41,10 +41,10 @@ export class ClockNode {
   tree: Tree;
   parent: ClockNode | undefined;
   queue: TimerQueue;
-  children: Set<ClockNode> | undefined;
-  rewindables: Set<Rewindable> | undefined;
+  children: Set<ClockNode> | undefined = undefined;
+  rewindables: Set<Rewindable> | undefined = undefined;
   /** This clock's entry in its parent's queue. */
-  proxy = NONE;
+  proxy = Entry.None;
   /** The time on this clock for which `proxy` is set. No entry is due before it, though none need be due then. */
   armedFor = Infinity;
   disposed = false;
@@ -53,13 +53,13 @@ export class ClockNode {
   readonly start: number;
   readonly undoSpan: number;
 
-  #now: number;
-  #parentNow: number;
-  #version: number;
+  private cachedNow: number;
+  private cachedParentNow: number;
+  private version: number;
   /** The advance in which the map last changed, and how far this clock and its parent had moved in it by then. */
-  #epoch: number;
-  #moved = 0;
-  #parentMoved: number;
+  private epoch: number;
+  private movedBefore = 0;
+  private parentMoved: number;
 
   constructor(
     clock: GameClock,
@@ -73,13 +73,13 @@ export class ClockNode {
     this.tree = tree;
     this.parent = parent;
     this.queue = new TimerQueue(tree.pool);
-    this.start = this.#now = start;
+    this.start = this.cachedNow = start;
     this.undoSpan = undoSpan;
-    this.#parentNow = this.parentNow;
-    this.#version = tree.version;
-    this.#epoch = tree.epoch;
-    this.#parentMoved = parent?.moved ?? tree.moved;
-    this.map = new TimeMap(this.#parentNow, start, scale);
+    this.cachedParentNow = this.parentNow;
+    this.version = tree.version;
+    this.epoch = tree.epoch;
+    this.parentMoved = parent?.moved ?? tree.moved;
+    this.map = new TimeMap(this.cachedParentNow, start, scale);
     if (parent === undefined) return;
     this.proxy = parent.own(this);
     parent.children ??= new Set();
@@ -87,8 +87,8 @@ export class ClockNode {
   }
 
   get now(): number {
-    if (this.#version !== this.tree.version) this.#refresh();
-    return this.#now;
+    if (this.version !== this.tree.version) this.refresh();
+    return this.cachedNow;
   }
 
   get parentNow(): number {
@@ -98,8 +98,8 @@ export class ClockNode {
   /** How far the clock has moved in the latest advance, steps and rewinds aside. */
   get moved(): number {
     const parentMoved = this.parent?.moved ?? this.tree.moved;
-    if (this.#epoch !== this.tree.epoch) return this.map.travelDuring(parentMoved, this.parentNow);
-    return this.#moved + this.map.travelDuring(parentMoved - this.#parentMoved, this.parentNow);
+    if (this.epoch !== this.tree.epoch) return this.map.travelDuring(parentMoved, this.parentNow);
+    return this.movedBefore + this.map.travelDuring(parentMoved - this.parentMoved, this.parentNow);
   }
 
   /** When the queue next needs attention, in the parent's time. */
@@ -109,16 +109,16 @@ export class ClockNode {
 
   /** Sets the time outright. Mapping a due time to the parent and back rounds it: `3 / 0.7 * 0.7 < 3`. */
   pin(time: number, parentTime: number): void {
-    this.#now = time;
-    this.#parentNow = parentTime;
-    this.#version = this.tree.version;
+    this.cachedNow = time;
+    this.cachedParentNow = parentTime;
+    this.version = this.tree.version;
   }
 
   /** Anchors the map at this instant, so that a change to it leaves the past alone. `rearm` after the change. */
   rebase(): void {
-    this.#moved = this.moved;
-    this.#parentMoved = this.parent?.moved ?? this.tree.moved;
-    this.#epoch = this.tree.epoch;
+    this.movedBefore = this.moved;
+    this.parentMoved = this.parent?.moved ?? this.tree.moved;
+    this.epoch = this.tree.epoch;
     this.map.rebase(this.parentNow, this.now);
   }
 
@@ -129,7 +129,7 @@ export class ClockNode {
     if (parent === undefined) return;
     parent.queue.remove(this.proxy);
     this.tree.pool.setDeadline(this.proxy, this.nextWake);
-    parent.#insert(this.proxy);
+    parent.insert(this.proxy);
     parent.rearm();
   }
 
@@ -151,14 +151,14 @@ export class ClockNode {
     const now = this.now;
     const deadline = now + delay;
     if (delay >= MIN_DELAY && deadline > now) this.armAt(entry, deadline);
-    else this.#armNow(entry);
+    else this.armNow(entry);
   }
 
   /** Makes the entry due at `deadline`, which must not have passed. */
   armAt(entry: number, deadline: number): void {
-    this.#detach(entry);
+    this.detach(entry);
     this.tree.pool.setDeadline(entry, deadline);
-    this.#enqueue(entry);
+    this.enqueue(entry);
   }
 
   /** The time until the entry is due. */
@@ -168,7 +168,7 @@ export class ClockNode {
 
   /** Gives the entry up. The proxy is left as it is: waking early for nothing is cheaper than moving it each time. */
   release(entry: number): void {
-    this.#detach(entry);
+    this.detach(entry);
     this.tree.pool.release(entry);
   }
 
@@ -182,34 +182,34 @@ export class ClockNode {
     this.tree.errors.report(error, this.clock);
   }
 
-  #refresh(): void {
+  private refresh(): void {
     const parentNow = this.parentNow;
-    this.#version = this.tree.version;
-    if (parentNow === this.#parentNow) return;
-    this.#parentNow = parentNow;
+    this.version = this.tree.version;
+    if (parentNow === this.cachedParentNow) return;
+    this.cachedParentNow = parentNow;
     // Never below a pinned time, which may be a rounding error ahead of the map.
-    this.#now = Math.max(this.#now, this.map.timeAt(parentNow));
+    this.cachedNow = Math.max(this.cachedNow, this.map.timeAt(parentNow));
   }
 
-  #armNow(entry: number): void {
+  private armNow(entry: number): void {
     const { firing, zeroDelays, pool } = this.tree;
-    this.#detach(entry);
+    this.detach(entry);
     pool.setDeadline(entry, !firing || zeroDelays.admit(entry, this) ? this.now : Infinity);
-    this.#enqueue(entry);
+    this.enqueue(entry);
   }
 
-  #detach(entry: number): void {
+  private detach(entry: number): void {
     const { pool, zeroDelays } = this.tree;
-    if (pool.place(entry) !== DETACHED) this.queue.remove(entry);
+    if (pool.place(entry) !== Entry.Detached) this.queue.remove(entry);
     if (zeroDelays.active) zeroDelays.forget(entry);
   }
 
-  #enqueue(entry: number): void {
-    this.#insert(entry);
+  private enqueue(entry: number): void {
+    this.insert(entry);
     if (this.queue.bound < this.armedFor) this.rearm();
   }
 
-  #insert(entry: number): void {
+  private insert(entry: number): void {
     if (this.now >= this.queue.tendAt) this.queue.tend(this.now);
     this.queue.add(entry);
   }

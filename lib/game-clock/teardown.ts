@@ -1,4 +1,4 @@
-import { NONE } from '../wheel/pool.js';
+import { Entry } from '../wheel/pool.js';
 import { TimerQueue } from '../wheel/queue.js';
 import { ClockNode } from './node.js';
 import { Tree } from './tree.js';
@@ -51,7 +51,7 @@ function dropAll(node: ClockNode, disposing: boolean): void {
   // By id, because one task's callback may end another.
   for (const id of tasks.sort((a, b) => (pool.precedes(a, b) ? -1 : 1)).map((entry) => pool.idOf(entry))) {
     const entry = pool.entryOf(id);
-    const task = entry === NONE ? undefined : pool.payload(entry);
+    const task = entry === Entry.None ? undefined : pool.payload(entry);
     try {
       if (typeof task === 'object' && !(task instanceof ClockNode)) task.drop(disposing);
     } catch (error) {

@@ -1,5 +1,5 @@
 import { checkNonNegative } from '../checks/arguments.js';
-import { DETACHED } from '../wheel/pool.js';
+import { Entry } from '../wheel/pool.js';
 import type { ClockNode, Payload } from './node.js';
 
 /** `cancelled` is true only when `fireOnCancel` runs the callback. */
@@ -35,28 +35,28 @@ export class PlainTimer implements Timer {
 
   protected readonly node: ClockNode;
   protected readonly entry: number;
-  readonly #generation: number;
+  private readonly generation: number;
   /** `remaining` while it is paused. */
-  #frozen: number | undefined;
+  private frozen: number | undefined = undefined;
 
   /** Takes an entry and leaves it to the caller to arm. With no `payload`, the timer is its own task. */
   constructor(node: ClockNode, duration: number, payload?: Payload) {
     this.duration = duration;
     this.node = node;
     this.entry = node.acquire(payload ?? (this as unknown as Payload));
-    this.#generation = node.tree.pool.generation(this.entry);
+    this.generation = node.tree.pool.generation(this.entry);
   }
 
   get remaining(): number {
-    return this.active ? (this.#frozen ?? this.timeLeft) : 0;
+    return this.active ? (this.frozen ?? this.timeLeft) : 0;
   }
 
   get active(): boolean {
-    return this.ownsEntry && this.node.tree.pool.place(this.entry) !== DETACHED;
+    return this.ownsEntry && this.node.tree.pool.place(this.entry) !== Entry.Detached;
   }
 
   get paused(): boolean {
-    return this.#frozen !== undefined && this.active;
+    return this.frozen !== undefined && this.active;
   }
 
   /** Sets the first deadline. */
@@ -75,20 +75,20 @@ export class PlainTimer implements Timer {
     checkNonNegative('ms', ms);
     if (!this.ownsEntry || this.node.disposed) return false;
     this.duration = ms;
-    if (this.#frozen === undefined) this.start(ms);
-    else this.#frozen = ms;
+    if (this.frozen === undefined) this.start(ms);
+    else this.frozen = ms;
     return true;
   }
 
   pause(): void {
-    if (!this.active || this.#frozen !== undefined) return;
-    this.#frozen = this.timeLeft;
+    if (!this.active || this.frozen !== undefined) return;
+    this.frozen = this.timeLeft;
     this.node.armAt(this.entry, Infinity);
   }
 
   resume(): void {
-    const delay = this.#frozen;
-    this.#frozen = undefined;
+    const delay = this.frozen;
+    this.frozen = undefined;
     if (delay !== undefined && this.active) this.start(delay);
   }
 
@@ -102,6 +102,6 @@ export class PlainTimer implements Timer {
 
   /** True while it is pending, and during a one-shot's callback. */
   protected get ownsEntry(): boolean {
-    return this.node.tree.pool.generation(this.entry) === this.#generation;
+    return this.node.tree.pool.generation(this.entry) === this.generation;
   }
 }

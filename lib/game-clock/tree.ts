@@ -28,8 +28,8 @@ export class Tree {
   /** Counts advances. */
   epoch = 0;
   /** How far clocks were stepped since the latest advance, and before it. The latter is part of their `delta`. */
-  steppedSince: Map<ClockNode, number> | undefined;
-  steppedBefore: Map<ClockNode, number> | undefined;
+  steppedSince: Map<ClockNode, number> | undefined = undefined;
+  steppedBefore: Map<ClockNode, number> | undefined = undefined;
 
   /** True from the start of an advance to the end of its listeners. */
   advancing = false;

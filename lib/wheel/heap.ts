@@ -1,64 +1,64 @@
-import { DETACHED, type EntryPool, NONE } from './pool.js';
+import { Entry, type EntryPool } from './pool.js';
 
 /** A binary heap of a pool's entries in firing order, from which any entry can be removed. */
 export class EntryHeap {
   size = 0;
 
-  readonly #pool: EntryPool<unknown>;
+  private readonly pool: EntryPool<unknown>;
   // Never shortened, because V8 would then reallocate it as the heap fills and empties.
-  readonly #entries: number[] = [];
+  private readonly entries: number[] = [];
 
   constructor(pool: EntryPool<unknown>) {
-    this.#pool = pool;
+    this.pool = pool;
   }
 
-  /** The entry that fires first, or `NONE`. */
+  /** The entry that fires first, or `Entry.None`. */
   get first(): number {
-    return this.size > 0 ? this.#entries[0] : NONE;
+    return this.size > 0 ? this.entries[0] : Entry.None;
   }
 
   add(entry: number): void {
-    this.#siftUp(entry, this.size++);
+    this.siftUp(entry, this.size++);
   }
 
   remove(entry: number): void {
-    const index = this.#pool.place(entry);
-    const last = this.#entries[--this.size];
-    this.#pool.setPlace(entry, DETACHED);
-    if (last !== entry) this.#siftUp(last, this.#sinkHole(index));
+    const index = this.pool.place(entry);
+    const last = this.entries[--this.size];
+    this.pool.setPlace(entry, Entry.Detached);
+    if (last !== entry) this.siftUp(last, this.sinkHole(index));
   }
 
   /** The entries, in no order. */
   toArray(): number[] {
-    return this.#entries.slice(0, this.size);
+    return this.entries.slice(0, this.size);
   }
 
-  #siftUp(entry: number, from: number): void {
+  private siftUp(entry: number, from: number): void {
     let index = from;
     while (index > 0) {
       const parent = (index - 1) >> 1;
-      if (!this.#pool.precedes(entry, this.#entries[parent])) break;
-      this.#put(this.#entries[parent], index);
+      if (!this.pool.precedes(entry, this.entries[parent])) break;
+      this.put(this.entries[parent], index);
       index = parent;
     }
-    this.#put(entry, index);
+    this.put(entry, index);
   }
 
   // Moves a hole down to a leaf. Its filler, the last entry, mostly belongs there, so this takes half
   // the comparisons of sifting the filler down.
-  #sinkHole(from: number): number {
-    const entries = this.#entries;
+  private sinkHole(from: number): number {
+    const entries = this.entries;
     let hole = from;
     for (let child = hole * 2 + 1; child < this.size; child = hole * 2 + 1) {
-      if (child + 1 < this.size && this.#pool.precedes(entries[child + 1], entries[child])) child++;
-      this.#put(entries[child], hole);
+      if (child + 1 < this.size && this.pool.precedes(entries[child + 1], entries[child])) child++;
+      this.put(entries[child], hole);
       hole = child;
     }
     return hole;
   }
 
-  #put(entry: number, index: number): void {
-    this.#entries[index] = entry;
-    this.#pool.setPlace(entry, index);
+  private put(entry: number, index: number): void {
+    this.entries[index] = entry;
+    this.pool.setPlace(entry, index);
   }
 }

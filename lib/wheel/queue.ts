@@ -1,6 +1,6 @@
 import { EntryHeap } from './heap.js';
 import { Levels } from './levels.js';
-import { type EntryPool, NONE } from './pool.js';
+import { Entry, type EntryPool } from './pool.js';
 
 /** A queue this small is only a heap. The levels take 6 KB, and most clocks never need them. */
 const SMALL = 32;
@@ -13,73 +13,73 @@ export class TimerQueue {
   /** The owner calls `tend` before an `add` at or after this time. */
   tendAt = Infinity;
 
-  readonly #pool: EntryPool<unknown>;
-  readonly #heap: EntryHeap;
-  #levels: Levels | undefined;
+  private readonly pool: EntryPool<unknown>;
+  private readonly heap: EntryHeap;
+  private levels: Levels | undefined = undefined;
 
   constructor(pool: EntryPool<unknown>) {
-    this.#pool = pool;
-    this.#heap = new EntryHeap(pool);
+    this.pool = pool;
+    this.heap = new EntryHeap(pool);
   }
 
   /** No entry is due before this time, and `peek` has nothing to do before it. */
   get bound(): number {
-    if (this.#heap.size > 0) return this.#pool.deadline(this.#heap.first);
-    return this.#levels === undefined ? Infinity : this.#levels.wake;
+    if (this.heap.size > 0) return this.pool.deadline(this.heap.first);
+    return this.levels === undefined ? Infinity : this.levels.wake;
   }
 
   /** Whether an entry is due exactly at `bound`. */
   get boundIsExact(): boolean {
-    return this.#heap.size > 0;
+    return this.heap.size > 0;
   }
 
   /** Adds a detached entry at the deadline it has in the pool. */
   add(entry: number): void {
-    const levels = this.#levels;
+    const levels = this.levels;
     this.size++;
-    if (levels !== undefined && this.#pool.deadline(entry) >= levels.cursor) {
+    if (levels !== undefined && this.pool.deadline(entry) >= levels.cursor) {
       levels.add(entry);
     } else {
-      this.#heap.add(entry);
+      this.heap.add(entry);
       if (levels === undefined && this.size >= SMALL) this.tendAt = -Infinity;
     }
   }
 
   remove(entry: number): void {
     this.size--;
-    if (this.#pool.place(entry) >= 0) this.#heap.remove(entry);
-    else this.#levels?.remove(entry);
+    if (this.pool.place(entry) >= 0) this.heap.remove(entry);
+    else this.levels?.remove(entry);
   }
 
-  /** The first entry if it is due by `limit`, which must be finite; else `NONE`. */
+  /** The first entry if it is due by `limit`, which must be finite; else `Entry.None`. */
   peek(limit: number): number {
-    const heap = this.#heap;
-    const levels = this.#levels;
+    const heap = this.heap;
+    const levels = this.levels;
     if (levels !== undefined) while (heap.size === 0 && levels.wake <= limit) levels.work(heap);
-    return heap.size > 0 && this.#pool.deadline(heap.first) <= limit ? heap.first : NONE;
+    return heap.size > 0 && this.pool.deadline(heap.first) <= limit ? heap.first : Entry.None;
   }
 
-  /** The first entry whenever it is due, or `NONE`. It may search a slot, so keep it off hot paths. */
+  /** The first entry whenever it is due, or `Entry.None`. It may search a slot, so keep it off hot paths. */
   findFirst(): number {
-    return this.#heap.size > 0 ? this.#heap.first : (this.#levels?.findFirst() ?? NONE);
+    return this.heap.size > 0 ? this.heap.first : (this.levels?.findFirst() ?? Entry.None);
   }
 
   /** Every entry, in no order. */
   toArray(): number[] {
-    const entries = this.#heap.toArray();
-    this.#levels?.collect(entries);
+    const entries = this.heap.toArray();
+    this.levels?.collect(entries);
     return entries;
   }
 
   /** Tells the queue the time, which it needs only to place entries well. */
   tend(time: number): void {
     this.tendAt = time + MAX_LAG;
-    if (this.#levels !== undefined) {
-      this.#levels.catchUp(time);
+    if (this.levels !== undefined) {
+      this.levels.catchUp(time);
       return;
     }
-    this.#levels = new Levels(this.#pool, time);
-    for (const entry of this.#heap.toArray()) {
+    this.levels = new Levels(this.pool, time);
+    for (const entry of this.heap.toArray()) {
       this.remove(entry);
       this.add(entry);
     }

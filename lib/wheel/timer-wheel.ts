@@ -1,7 +1,7 @@
 import { badNumber, badType } from '../checks/arguments.js';
 import { throwAll } from '../checks/errors.js';
 import { MAX_TIME } from './levels.js';
-import { EntryPool, NONE } from './pool.js';
+import { Entry, EntryPool } from './pool.js';
 import { TimerQueue } from './queue.js';
 
 /**
@@ -19,8 +19,8 @@ export class TimerWheel {
   readonly #queue = new TimerQueue(this.#pool);
   #now = 0;
   #advancing = false;
-  /** The entry with `nextDeadline`, or `NONE` if it must be looked for. */
-  #first = NONE;
+  /** The entry with `nextDeadline`, or `Entry.None` if it must be looked for. */
+  #first = Entry.None;
   /** How many timers the callbacks of this advance have set for a time already reached. */
   #overdue = 0;
 
@@ -36,8 +36,8 @@ export class TimerWheel {
 
   /** The earliest deadline, or `Infinity` if no timer will fire. */
   get nextDeadline(): number {
-    if (this.#first === NONE) this.#first = this.#queue.findFirst();
-    return this.#first === NONE ? Infinity : this.#pool.deadline(this.#first);
+    if (this.#first === Entry.None) this.#first = this.#queue.findFirst();
+    return this.#first === Entry.None ? Infinity : this.#pool.deadline(this.#first);
   }
 
   /**
@@ -58,7 +58,7 @@ export class TimerWheel {
   cancel(id: number): boolean {
     if (typeof id !== 'number') badType('id', 'a number', id);
     const entry = this.#pool.entryOf(id);
-    if (entry === NONE) return false;
+    if (entry === Entry.None) return false;
     this.#drop(entry);
     return true;
   }
@@ -68,7 +68,7 @@ export class TimerWheel {
     if (typeof id !== 'number') badType('id', 'a number', id);
     if (!isDeadline(deadline)) badDeadline(deadline);
     const entry = this.#pool.entryOf(id);
-    if (entry === NONE) return false;
+    if (entry === Entry.None) return false;
     this.#remove(entry);
     this.#pool.setDeadline(entry, deadline);
     this.#pool.renewOrder(entry);
@@ -95,7 +95,7 @@ export class TimerWheel {
     const maxOverdue = MAX_OVERDUE + pool.size;
     this.#overdue = 0;
     this.#advancing = true;
-    for (let entry = this.#queue.peek(time); entry !== NONE; entry = this.#queue.peek(time)) {
+    for (let entry = this.#queue.peek(time); entry !== Entry.None; entry = this.#queue.peek(time)) {
       const callback = pool.payload(entry);
       this.#now = Math.max(this.#now, pool.deadline(entry));
       this.#drop(entry);
@@ -115,12 +115,12 @@ export class TimerWheel {
     if (this.#now >= this.#queue.tendAt) this.#queue.tend(this.#now);
     this.#queue.add(entry);
     if (this.#advancing && this.#pool.deadline(entry) <= this.#now) this.#overdue++;
-    if (this.#first !== NONE && this.#pool.precedes(entry, this.#first)) this.#first = entry;
+    if (this.#first !== Entry.None && this.#pool.precedes(entry, this.#first)) this.#first = entry;
   }
 
   #remove(entry: number): void {
     this.#queue.remove(entry);
-    if (entry === this.#first) this.#first = NONE;
+    if (entry === this.#first) this.#first = Entry.None;
   }
 
   #drop(entry: number): void {

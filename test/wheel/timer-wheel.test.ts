@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TimerWheel } from '../../lib/index.js';
-import { EntryPool, MAX_ENTRIES } from '../../lib/wheel/pool.js';
+import { Levels } from '../../lib/wheel/levels.js';
+import { Entry } from '../../lib/wheel/pool.js';
 import { isCollected } from '../support/collect.js';
 
 const nothing = () => {};
@@ -82,11 +83,11 @@ test('a 1 ms timer set at 2^k − 1 fires at 2^k', () => {
 test('a crowded slot is cascaded a little in each advance', () => {
   const wheel = leveled();
   for (let index = 0; index < 100_000; index++) wheel.schedule(8192 + (index % 1024), nothing);
-  const link = EntryPool.prototype.link;
+  const add = Levels.prototype.add;
   const moves = [];
-  EntryPool.prototype.link = function (...args) {
+  Levels.prototype.add = function (...args) {
     moves[moves.length - 1]++;
-    link.apply(this, args);
+    add.apply(this, args);
   };
   try {
     for (let time = 0; time < 10_000; time += 16) {
@@ -94,7 +95,7 @@ test('a crowded slot is cascaded a little in each advance', () => {
       wheel.advanceTo(time);
     }
   } finally {
-    EntryPool.prototype.link = link;
+    Levels.prototype.add = add;
   }
   expect(wheel.size).toBe(40);
   expect(Math.max(...moves)).toBeLessThan(4000);
@@ -141,7 +142,7 @@ test('bad arguments change nothing', () => {
 test('a full wheel refuses at once, and goes on working', () => {
   const wheel = new TimerWheel();
   let id = 0;
-  for (let count = 0; count < MAX_ENTRIES; count++) id = wheel.schedule(1e6, nothing);
+  for (let count = 0; count < Entry.Limit; count++) id = wheel.schedule(1e6, nothing);
   expect(() => wheel.schedule(1, nothing)).toThrow(new RangeError('Too many timers: the limit is 16777216'));
   wheel.cancel(id);
   expect(wheel.schedule(1, nothing)).not.toBe(id);
