@@ -48,7 +48,9 @@ Napi::Value ReadNanos(const Napi::CallbackInfo& info) {
   return Napi::BigInt::New(info.Env(), StateOf(info.Env()).clock.Nanos());
 }
 
-Napi::Value ReadCounter(const Napi::CallbackInfo& info) { return Napi::BigInt::New(info.Env(), os::ReadCounter()); }
+Napi::Value ReadCounter(const Napi::CallbackInfo& info) {
+  return Napi::BigInt::New(info.Env(), os::ReadCounter());
+}
 
 Napi::Value Block(const Napi::CallbackInfo& info) {
   std::optional<os::Timer>& timer = StateOf(info.Env()).blocker;

@@ -19,7 +19,8 @@ namespace {
 
 class LoopAlarm final : public Alarm {
  public:
-  explicit LoopAlarm(Napi::Function ring) : ring_(Napi::Persistent(ring)), context_(ring.Env(), "tickwright:alarm") {}
+  explicit LoopAlarm(Napi::Function ring)
+      : ring_(Napi::Persistent(ring)), context_(ring.Env(), "tickwright:alarm") {}
 
   bool Start() {
     // libuv is outside Node-API's promise, but keeps its own ABI within a major version.

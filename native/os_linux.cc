@@ -35,7 +35,8 @@ bool TscIsReliable() {
 
   // The flag says nothing of skew between sockets or of a hypervisor. The kernel tests for both, and
   // keeps `tsc` as its clocksource only while the counter passes.
-  const int file = open("/sys/devices/system/clocksource/clocksource0/current_clocksource", O_RDONLY | O_CLOEXEC);
+  const int file =
+      open("/sys/devices/system/clocksource/clocksource0/current_clocksource", O_RDONLY | O_CLOEXEC);
   if (file < 0) return false;
   char name[8];
   const ssize_t length = read(file, name, sizeof name);

@@ -1,10 +1,10 @@
 #ifdef __APPLE__
 
+#include "os.h"
+
 #include <mach/mach_time.h>
 #include <sys/event.h>
 #include <unistd.h>
-
-#include "os.h"
 
 namespace tickwright::os {
 

@@ -1,9 +1,8 @@
 #ifdef _WIN32
 
-// clang-format off: timeapi.h needs windows.h before it.
 #include <windows.h>
+// After windows.h, which it needs.
 #include <timeapi.h>
-// clang-format on
 
 #include "os.h"
 
@@ -30,7 +29,8 @@ uint64_t ReadCounter() {
 bool TscIsReliable() { return false; }
 
 Timer::Timer() {
-  HANDLE timer = CreateWaitableTimerExW(nullptr, nullptr, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+  HANDLE timer =
+      CreateWaitableTimerExW(nullptr, nullptr, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);
   coarse_ = timer == nullptr;  // Before Windows 10 1803.
   if (coarse_) timer = CreateWaitableTimerExW(nullptr, nullptr, 0, TIMER_ALL_ACCESS);
   if (timer != nullptr) handle_ = reinterpret_cast<intptr_t>(timer);

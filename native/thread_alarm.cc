@@ -13,8 +13,8 @@ class ThreadAlarm final : public Alarm {
   bool Start(Napi::Function ring) {
     env_ = ring.Env();
     const Napi::String name = Napi::String::New(env_, "tickwright:alarm");
-    if (!timer_.ok() || napi_create_threadsafe_function(env_, ring, nullptr, name, 0, 1, nullptr, nullptr, nullptr,
-                                                        Ring, &function_) != napi_ok) {
+    if (!timer_.ok() || napi_create_threadsafe_function(env_, ring, nullptr, name, 0, 1, nullptr, nullptr,
+                                                        nullptr, Ring, &function_) != napi_ok) {
       return false;
     }
     SetRef(false);

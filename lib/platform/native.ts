@@ -6,7 +6,8 @@ import type { Alarm, Platform } from './platform.js';
 /** The platform of Node with the addon. */
 export function nativePlatform(module: AddonModule, allowTsc: boolean): Platform {
   const { setImmediate } = process.getBuiltinModule('timers');
-  const reading = new Float64Array(1);
+  // On an explicit buffer: Bun moves a small array's own storage, and the addon would write to the old place.
+  const reading = new Float64Array(new ArrayBuffer(8));
   const addon = module.open(reading, process.uptime() * 1000, allowTsc);
   const { read, block } = addon;
   const spareBlock = atomicsBlock();

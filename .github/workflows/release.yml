@@ -1,0 +1,89 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  pack:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: build
+          create-args: zig=0.15
+      - run: npm ci
+      - run: npm run prebuilds && npm pack
+        shell: bash -el {0}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: tarball
+          path: tickwright-*.tgz
+
+  test:
+    needs: pack
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, windows-latest, windows-11-arm, macos-15-intel, macos-latest]
+        node: [20, 24]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: ${{ matrix.node }}
+      - uses: actions/download-artifact@v4
+        with:
+          name: tarball
+      - name: Check the shipped binary
+        run: |
+          tar xzf tickwright-*.tgz
+          cp -r test package/
+          node package/test/fixtures/runtime-checks.mjs
+          rm -r package
+        env:
+          TICKWRIGHT_BACKEND: native
+      - name: Build with this system's own compiler, and test
+        run: npm ci && npm test
+
+  test-musl:
+    needs: pack
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: tarball
+      - name: Check the shipped binary
+        run: |
+          tar xzf tickwright-*.tgz
+          cp -r test package/
+          docker run --rm -e TICKWRIGHT_BACKEND=native -v "$PWD/package:/package" node:22-alpine node /package/test/fixtures/runtime-checks.mjs
+
+  publish:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [test, test-musl]
+    runs-on: ubuntu-latest
+    permissions:
+      id-token: write
+    steps:
+      # Its npm signs in through the workflow's identity, so there is no token to keep.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - uses: actions/download-artifact@v4
+        with:
+          name: tarball
+      - run: npm publish ./tickwright-*.tgz

@@ -1,0 +1,63 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { bundlers, copyPackage, scratchFolder } from '../support/bundle.js';
+import { runNode } from '../support/run-node.js';
+
+const project = scratchFolder();
+const addon = join(copyPackage(project, 'build/Release/tickwright.node'), 'build/Release/tickwright.node');
+
+describe.each(Object.entries(bundlers))('%s', (_, bundle) => {
+  const using = (names, from = 'tickwright') =>
+    bundle(
+      project,
+      `import ${names} from '${from}'; console.log(${names.split(' ').at(-1) === 'all' ? 'all' : names})`,
+    );
+
+  test.each(['tickwright', 'tickwright/lockstep'])(
+    "a page's bundle of %s has nothing of Node's",
+    async (entry) => {
+      expect(await using('* as all', entry)).not.toMatch(
+        /["'`]node:|dlopen|TICKWRIGHT_|\beval\(|new Function/,
+      );
+    },
+  );
+
+  test('unused parts are shaken out', async () => {
+    const marks = {
+      wheel: 'advanceTo cannot',
+      clock: 'Only a root',
+      sleeps: 'may not block',
+      loop: 'already running',
+      profiler: 'traceEvents',
+    };
+    const parts = async (names) => {
+      const text = await using(names);
+      return Object.keys(marks).filter((part) => text.includes(marks[part]));
+    };
+    expect(await parts('* as all')).toEqual(Object.keys(marks));
+    expect(await parts('{ TimerWheel }')).toEqual(['wheel']);
+    expect(await parts('{ GameClock }')).toEqual(['clock']);
+    expect(await parts('{ FrameLimiter }')).toEqual(['sleeps']);
+    expect(await parts('{ GameLoop }')).toEqual(['clock', 'sleeps', 'loop']);
+  });
+
+  async function backendInNode(options, env = {}) {
+    const code =
+      "import { backend, sleep } from 'tickwright'; await sleep(1); console.log(JSON.stringify(backend))";
+    writeFileSync(join(project, 'bundle.mjs'), await bundle(project, code, { node: true, ...options }));
+    return JSON.parse(runNode([join(project, 'bundle.mjs')], { TICKWRIGHT_BACKEND: '', ...env }).stdout);
+  }
+
+  test('for Node it is native when external, or when TICKWRIGHT_ADDON is set', async () => {
+    expect((await backendInNode({ external: true })).kind).toBe('native');
+    expect((await backendInNode({}, { TICKWRIGHT_ADDON: addon })).kind).toBe('native');
+  });
+
+  test('for Node it otherwise falls back, and says how to mend that', async () => {
+    expect(await backendInNode({})).toMatchObject({
+      kind: 'js',
+      reason: expect.stringMatching(/external, or set TICKWRIGHT_ADDON/),
+    });
+  });
+});

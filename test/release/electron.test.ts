@@ -1,0 +1,56 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { createPackageWithOptions } from '@electron/asar';
+import { expect, test } from 'vitest';
+import { headlessElectron } from '../../scripts/headless-electron.js';
+import { copyPackage, scratchFolder } from '../support/bundle.js';
+import { root } from '../support/run-node.js';
+import { needProgram, needTool, run } from './support.js';
+
+const scratch = scratchFolder();
+const app = join(scratch, 'app');
+cpSync(join(root, 'test/fixtures/electron'), app, { recursive: true });
+cpSync(join(root, 'test/fixtures/page-checks.mjs'), join(app, 'page-checks.mjs'));
+copyPackage(app, 'prebuilds');
+
+function check(context, name, path = app) {
+  needProgram(context, 'xvfb-run');
+  const command = ['timeout', '120', ...headlessElectron(needTool(context, 'electron'), path)];
+  const output = run(command, scratch, { CHECK: name, XDG_CONFIG_HOME: scratch });
+  return JSON.parse(output.match(/^result (.*)/m)?.[1] ?? JSON.stringify(output));
+}
+
+const native = { kind: 'native', order: [0, 100, 200], early: 0, blocks: true };
+
+test('the main process is native', (context) => expect(check(context, 'main')).toEqual(native));
+
+test('a utility process is native', (context) => expect(check(context, 'utility')).toEqual(native));
+
+test('an unsandboxed renderer is native, across reloads in mid-loop', (context) => {
+  expect(check(context, 'unsandboxed')).toEqual([native, native, native]);
+});
+
+test('the default renderer runs on the fallback', (context) => {
+  expect(check(context, 'sandboxed')).toEqual({
+    ...native,
+    kind: 'js',
+    blocks: expect.stringMatching(/async form/),
+  });
+});
+
+test.for(['*.node', undefined])('an app in an asar is native, unpacking %s', async (unpack, context) => {
+  const archive = join(scratch, unpack ? 'unpacked.asar' : 'packed.asar');
+  await createPackageWithOptions(app, archive, { unpack });
+  expect(check(context, 'main', archive)).toEqual(native);
+});
+
+test.for(['throttled', 'unthrottled'])(
+  'a loop on animation frames keeps its cap and goes on while hidden and %s',
+  (name, context) => {
+    const { hidden, now, steps, frames } = check(context, name);
+    expect(hidden).toBe(name === 'throttled');
+    expect(now).toBeGreaterThanOrEqual(3100);
+    expect(steps).toBe(Math.floor(now * 0.12 + 1e-4));
+    expect(frames).toBeLessThanOrEqual(now * 0.0305 + 3);
+  },
+);

@@ -1,0 +1,62 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { copyPackage, scratchFolder } from '../support/bundle.js';
+import { needProgram, needTool, run } from './support.js';
+
+const CHECKS = 'test/fixtures/runtime-checks.mjs';
+const scratch = scratchFolder();
+// With no build/ folder, so that only a prebuild can load.
+const folder = copyPackage(scratch, 'prebuilds', CHECKS);
+
+function expectToPass(command, env = {}) {
+  for (const kind of ['native', 'js']) {
+    expect(run([...command, CHECKS], folder, { ...env, TICKWRIGHT_BACKEND: kind })).toContain(`ok ${kind} `);
+  }
+}
+
+test('this Node', () => expectToPass([process.execPath]));
+
+test.for(['node22', 'node24', 'bun'])('%s', (name, context) => expectToPass([needTool(context, name)]));
+
+test('deno', (context) =>
+  expectToPass([needTool(context, 'deno'), 'run', '--allow-all'], { DENO_NO_UPDATE_CHECK: '1' }));
+
+test('Electron as Node', (context) =>
+  expectToPass([needTool(context, 'electron')], { ELECTRON_RUN_AS_NODE: '1' }));
+
+test('arm64 Node in qemu', (context) => {
+  expectToPass([
+    needProgram(context, 'qemu-aarch64'),
+    '-L',
+    '/usr/aarch64-linux-gnu',
+    needTool(context, 'node-arm64'),
+  ]);
+});
+
+test.for(['node.exe', 'electron.exe'])('Windows Node in Wine, named %s', (name, context) => {
+  const wine = needProgram(context, 'wine');
+  const node = needTool(context, 'node-windows');
+  const host = join(scratch, 'windows', name);
+  const env = {
+    WINEPREFIX: join(dirname(node), '../wine'),
+    WINEDEBUG: '-all',
+    WINEDLLOVERRIDES: 'mscoree,mshtml=',
+  };
+  cpSync(node, host);
+  // Node under Wine cannot write to a pipe.
+  const inWine = (args, more) =>
+    run(
+      ['sh', '-c', '"$@" >wine.log 2>&1 </dev/null || { cat wine.log; exit 1; }', 'sh', wine, ...args],
+      folder,
+      { ...env, ...more },
+    );
+  inWine(['winecfg', '-v', 'win10']);
+  for (const [kind, counter] of [
+    ['native', 'QueryPerformanceCounter'],
+    ['js', 'process.hrtime'],
+  ]) {
+    inWine([host, CHECKS], { TICKWRIGHT_BACKEND: kind });
+    expect(readFileSync(join(folder, 'wine.log'), 'utf8')).toContain(`ok ${kind} ${counter}`);
+  }
+});

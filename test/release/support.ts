@@ -1,0 +1,35 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { findTool } from '../../scripts/tools.js';
+import { findProgram } from '../support/programs.js';
+import { root } from '../support/run-node.js';
+
+if (!existsSync(join(root, 'prebuilds'))) throw new Error('These tests need `npm run prebuilds` first');
+
+/** Skips the test, saying what is missing; under REQUIRE_PROGRAMS that is a failure. */
+function need(context, found, message) {
+  if (!found && process.env.REQUIRE_PROGRAMS) throw new Error(message);
+  context.skip(!found, message);
+  return found;
+}
+
+export const needTool = (context, name) =>
+  need(context, findTool(name), `needs \`npm run tools -- ${name}\``);
+export const needProgram = (context, name) => need(context, findProgram(name), `needs ${name} on the PATH`);
+
+/** Runs a program without the settings that `npm run` passes down. Returns all it printed, or throws that. */
+export function run(command: string[], cwd: string, env = {}) {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|NODE_ENV)/.test(name),
+  );
+  const { status, signal, stdout, stderr, error } = spawnSync(command[0], command.slice(1), {
+    cwd,
+    env: { ...Object.fromEntries(inherited), ...env },
+    encoding: 'utf8',
+    timeout: 800_000,
+  });
+  if (status !== 0)
+    throw new Error(`${command.join(' ')} ended with ${status ?? signal ?? error}:\n${stdout}${stderr}`);
+  return stdout + stderr;
+}
