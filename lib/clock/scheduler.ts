@@ -10,6 +10,8 @@ const SPIN_SHARE = 0.1;
 const SPIN_RESERVE = 10;
 /** The longest setting of the alarm. The OS's timer and our counter may run at slightly different rates. */
 const MAX_ALARM = 10_000;
+/** How early, in milliseconds, a timer that counts whole ones may ring. An earlier ring was for another sleep. */
+const EARLY_RING = 2;
 
 /** Wakes all the async sleeps of a thread with one alarm and one spin budget. */
 export class Scheduler {
@@ -87,9 +89,10 @@ export class Scheduler {
   readonly #onRing = (): void => {
     const first = this.#sleepers.first;
     const time = this.#platform.now();
-    if (time >= this.#expectedAt - 1) this.#margin.record(time - this.#expectedAt);
+    if (time >= this.#expectedAt - EARLY_RING) this.#margin.record(time - this.#expectedAt);
     this.#armedFor = undefined;
-    if (first !== undefined && first.deadline - time <= first.settings.maxSpin) {
+    const reach = this.#approach.lead(this.#margin) + EARLY_RING;
+    if (first !== undefined && first.deadline - time <= Math.min(reach, first.settings.maxSpin)) {
       this.#sleepers.wakeUntil(Math.max(time, first.deadline));
     }
     this.#arm();

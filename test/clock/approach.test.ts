@@ -53,6 +53,14 @@ test('an 8 s wait is a few slices and next to no spin', async () => {
   expect(fake.reads).toBeLessThan(1000);
 });
 
+test('a long async sleep does not hold the event loop, whatever maxSpin allows', async () => {
+  const fake = fakePlatform();
+  new Scheduler(fake, new Approach(fake)).sleepUntil(60_000, { ...settings, maxSpin: Infinity });
+  await fake.run();
+  expect(fake.time).toBeGreaterThanOrEqual(60_000);
+  expect(Math.max(...fake.blocks)).toBeLessThan(1);
+});
+
 test('a spin ends when the clock stands still, and the sleep is still not early', () => {
   const fake = fakePlatform();
   Object.assign(fake, { time: 9.99, readCost: 0 });
