@@ -28,6 +28,10 @@ export class Approach {
     this.#block = block;
   }
 
+  get canBlock(): boolean {
+    return this.#block !== undefined;
+  }
+
   /** How long before the deadline a long sleep should end, given how late such sleeps are. */
   lead(sleepMargin: Margin): number {
     return (sleepMargin.value + (this.#block ? this.#napMargin.value : 0)) * HEADROOM;

@@ -45,19 +45,25 @@ export class Scheduler {
   }
 
   #finish(deadline: number, maxSpin: number): boolean {
-    const time = this.#platform.now();
-    if (time >= deadline) return true;
-    const spun = this.#approach.spun;
+    return this.#approach.finish(deadline, this.#credit > 0 ? maxSpin : 0);
+  }
+
+  /** How long before its deadline a sleep may be let go. With no budget left, only a nap could fill that time. */
+  #holdFor({ settings }: Sleeper): number {
+    return this.#credit > 0 || this.#approach.canBlock ? settings.maxSpin : 0;
+  }
+
+  #updateCredit(time: number): void {
+    const { spun } = this.#approach;
     this.#credit = Math.min(
       this.#credit + (time - this.#creditedAt) * SPIN_SHARE - (spun - this.#charged),
       SPIN_RESERVE,
     );
     this.#creditedAt = time;
     this.#charged = spun;
-    return this.#approach.finish(deadline, this.#credit > 0 ? maxSpin : 0);
   }
 
-  /** For when the budget is spent or the clock stands still: leaves the rest of the wait to the alarm. */
+  /** For when the clock stands still: leaves the rest of the wait to the alarm. */
   #retry(deadline: number, settings: SleepSettings): Promise<void> {
     return this.sleepUntil(deadline, { ...settings, maxSpin: 0 });
   }
@@ -75,7 +81,7 @@ export class Scheduler {
     if (first === undefined) return;
 
     const time = this.#platform.now();
-    const lead = Math.min(this.#approach.lead(this.#margin), first.settings.maxSpin);
+    const lead = Math.min(this.#approach.lead(this.#margin), this.#holdFor(first));
     const delay = first.deadline - lead - time;
     if (delay > 0) {
       if (delay <= MAX_ALARM) this.#expectedAt = time + delay;
@@ -91,8 +97,9 @@ export class Scheduler {
     const time = this.#platform.now();
     if (time >= this.#expectedAt - EARLY_RING) this.#margin.record(time - this.#expectedAt);
     this.#armedFor = undefined;
+    this.#updateCredit(time);
     const reach = this.#approach.lead(this.#margin) + EARLY_RING;
-    if (first !== undefined && first.deadline - time <= Math.min(reach, first.settings.maxSpin)) {
+    if (first !== undefined && first.deadline - time <= Math.min(reach, this.#holdFor(first))) {
       this.#sleepers.wakeUntil(Math.max(time, first.deadline));
     }
     this.#arm();

@@ -21,8 +21,10 @@ export class TimerWheel {
   #advancing = false;
   /** The entry with `nextDeadline`, or `Entry.None` if it must be looked for. */
   #first = Entry.None;
-  /** How many timers the callbacks of this advance have set for a time already reached. */
-  #overdue = 0;
+  /** How many more timers the callbacks of this advance may set for a time already reached. */
+  #overdueLeft = 0;
+  /** The deadlines of those past that limit, which wait at `Infinity` until the advance ends. */
+  #heldBack: Map<number, number> | undefined;
 
   /** The time of the last advance in milliseconds, or inside a callback its deadline. It starts at 0. */
   get now(): number {
@@ -92,8 +94,7 @@ export class TimerWheel {
   #fireUntil(time: number): void {
     const pool = this.#pool;
     const errors: unknown[] = [];
-    const maxOverdue = MAX_OVERDUE + pool.size;
-    this.#overdue = 0;
+    this.#overdueLeft = MAX_OVERDUE + pool.size;
     this.#advancing = true;
     for (let entry = this.#queue.peek(time); entry !== Entry.None; entry = this.#queue.peek(time)) {
       const callback = pool.payload(entry);
@@ -104,22 +105,40 @@ export class TimerWheel {
       } catch (error) {
         errors.push(error);
       }
-      if (this.#overdue > maxOverdue) break;
     }
     this.#advancing = false;
     this.#now = time;
+    this.#releaseHeldBack();
     throwAll(errors);
   }
 
+  #holdBackIfExcess(entry: number): void {
+    const deadline = this.#pool.deadline(entry);
+    if (deadline > this.#now || this.#overdueLeft-- > 0) return;
+    this.#heldBack ??= new Map();
+    this.#heldBack.set(entry, deadline);
+    this.#pool.setDeadline(entry, Infinity);
+  }
+
+  #releaseHeldBack(): void {
+    for (const [entry, deadline] of this.#heldBack ?? []) {
+      this.#remove(entry);
+      this.#pool.setDeadline(entry, deadline);
+      this.#add(entry);
+    }
+    this.#heldBack = undefined;
+  }
+
   #add(entry: number): void {
+    if (this.#advancing) this.#holdBackIfExcess(entry);
     if (this.#now >= this.#queue.tendAt) this.#queue.tend(this.#now);
     this.#queue.add(entry);
-    if (this.#advancing && this.#pool.deadline(entry) <= this.#now) this.#overdue++;
     if (this.#first !== Entry.None && this.#pool.precedes(entry, this.#first)) this.#first = entry;
   }
 
   #remove(entry: number): void {
     this.#queue.remove(entry);
+    this.#heldBack?.delete(entry);
     if (entry === this.#first) this.#first = Entry.None;
   }
 

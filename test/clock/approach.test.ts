@@ -82,14 +82,18 @@ test.each([true, false])(
     const approach = new Approach({ now: fake.now, block: canBlock ? fake.block : undefined });
     const scheduler = new Scheduler(fake, approach);
     let early = 0;
+    let latest = 0;
+    let outOfOrder = 0;
     const loops = Array.from({ length: 200 }, async (_, loop) => {
       for (let deadline = 1 + loop * 0.08; deadline < 1000; deadline += 16) {
         await scheduler.sleepUntil(deadline, settings);
         if (fake.time < deadline) early++;
+        if (deadline < latest) outOfOrder++;
+        latest = deadline;
       }
     });
     await Promise.all([fake.run(), ...loops]);
-    expect([fake.alarms, early]).toEqual([1, 0]);
+    expect([fake.alarms, early, outOfOrder]).toEqual([1, 0, 0]);
     expect(approach.spun).toBeLessThan(115);
   },
 );

@@ -121,12 +121,14 @@ test('a throw costs no other timer its turn', () => {
   expect([fired, wheel.now, wheel.size]).toEqual([[3], 5, 0]);
 });
 
-test('a timer that re-arms for the present cannot hang an advance', () => {
+test('a timer that re-arms for the present neither hangs an advance nor starves the others', () => {
   const wheel = new TimerWheel();
   const again = () => wheel.schedule(wheel.now, again);
+  const seen = [];
   again();
-  wheel.advanceTo(1);
-  expect([wheel.now, wheel.size]).toEqual([1, 1]);
+  wheel.schedule(5, () => seen.push(wheel.now));
+  wheel.advanceTo(16);
+  expect([seen, wheel.size, wheel.nextDeadline]).toEqual([[5], 1, 0]);
 });
 
 test('bad arguments change nothing', () => {
