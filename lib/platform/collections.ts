@@ -1,0 +1,74 @@
+/** Node queues a report of each collection until the event loop turns, which under a blocking loop it never does. */
+const MAX_BLOCKED = 60_000;
+
+/** By the `kind` in an entry's detail. */
+const NAMES: Record<number, string> = { 1: 'minor GC', 2: 'minor GC', 4: 'major GC', 8: 'incremental GC' };
+
+/** Hears of a garbage collection. Times are in milliseconds. */
+export interface CollectionListener {
+  collected(name: string, start: number, end: number): void;
+}
+
+export interface CollectionWatch {
+  /** Delivers what the runtime has reported so far. */
+  flush(): void;
+  /** Call it often. It suspends the watch while the event loop has been blocked for long. */
+  check(time: number): void;
+  stop(): void;
+}
+
+/**
+ * Reports this thread's garbage collections on the clock `now`, a turn of the event loop after they happen.
+ * It keeps neither the process nor `listener` alive. Undefined where the runtime reports none.
+ */
+export function watchCollections(
+  now: () => number,
+  listener: CollectionListener,
+): CollectionWatch | undefined {
+  if (typeof globalThis.process?.getBuiltinModule !== 'function') return undefined;
+  const { PerformanceObserver } = process.getBuiltinModule('perf_hooks');
+  const { supportedEntryTypes } = PerformanceObserver as { supportedEntryTypes?: readonly string[] };
+  return supportedEntryTypes?.includes('gc') ? observe(now, new WeakRef(listener)) : undefined;
+}
+
+function observe(now: () => number, listener: WeakRef<CollectionListener>): CollectionWatch {
+  const { PerformanceObserver, performance } = process.getBuiltinModule('perf_hooks');
+  const { setImmediate } = process.getBuiltinModule('timers');
+  const observer = new PerformanceObserver((list) => deliver(list.getEntries()));
+  let nextCheck = -Infinity;
+  let turned = true;
+  let stopped = false;
+
+  function deliver(entries: readonly { startTime: number; duration: number; detail?: unknown }[]): void {
+    const target = listener.deref();
+    if (target === undefined) stop();
+    // The two clocks drift apart, so the offset is taken anew. An interruption between the reads lowers a sample.
+    let offset = -Infinity;
+    for (let sample = 0; sample < 4; sample++) offset = Math.max(offset, now() - performance.now());
+    for (const { startTime, duration, detail } of entries) {
+      const name = NAMES[(detail as { kind?: number } | undefined)?.kind ?? 0] ?? 'GC';
+      target?.collected(name, startTime + offset, startTime + offset + duration);
+    }
+  }
+
+  function check(time: number): void {
+    if (time < nextCheck) return;
+    nextCheck = time + MAX_BLOCKED;
+    if (turned) setImmediate(resume).unref();
+    else observer.disconnect();
+    turned = false;
+  }
+
+  function resume(): void {
+    turned = true;
+    if (!stopped) observer.observe({ type: 'gc' });
+  }
+
+  function stop(): void {
+    stopped = true;
+    observer.disconnect();
+  }
+
+  resume();
+  return { flush: (): void => deliver(observer.takeRecords()), check, stop };
+}
