@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { show } from '../checks/arguments.js';
 
@@ -11,6 +12,8 @@ Paces frames with tickwright and then with setInterval, and compares the two.
   --fps RATE     frames per second, 1 to ${MAX_FPS}: 144, 59.94 or 60000/1001 (default 60)
   --seconds N    how long each of the two runs, up to ${MAX_SECONDS} (default 3)
   --json         print the result as JSON
+  --html FILE    write a profile of tickwright's run, as a page
+  --trace FILE   write a trace of both runs, for Perfetto or Chrome DevTools
   -h, --help     print this text
 `;
 
@@ -18,6 +21,8 @@ const OPTIONS = {
   fps: { type: 'string' },
   seconds: { type: 'string' },
   json: { type: 'boolean' },
+  html: { type: 'string' },
+  trace: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
 } as const;
 
@@ -28,6 +33,8 @@ export interface Flags {
   fps: number;
   seconds: number;
   json: boolean;
+  html: string | undefined;
+  trace: string | undefined;
   help: boolean;
 }
 
@@ -56,7 +63,10 @@ export function parseFlags(args: string[]): Flags {
       `--seconds must be a number above 0 and up to ${MAX_SECONDS}, got ${show(values.seconds)}`,
     );
   }
-  return { fps, seconds, json: values.json === true, help: values.help === true };
+  const { html, trace } = values as { html?: string; trace?: string };
+  if (html && trace && resolve(html) === resolve(trace))
+    throw new UsageError(`--html and --trace both name ${show(html)}`);
+  return { fps, seconds, json: values.json === true, html, trace, help: values.help === true };
 }
 
 /** A decimal or a fraction; NaN for anything else. */

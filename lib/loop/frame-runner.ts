@@ -1,10 +1,12 @@
 import { checkFunction } from '../checks/arguments.js';
 import type { TimeSource } from '../clock/time-source.js';
+import type { ErrorSink } from '../game-clock/error-sink.js';
 import { type GameClock, nodeOf } from '../game-clock/game-clock.js';
 import { Listener } from '../game-clock/listener.js';
 import type { ClockNode } from '../game-clock/node.js';
 import { Roster } from '../game-clock/roster.js';
 import type { Subscription } from '../game-clock/subscription.js';
+import type { LoopProbe } from '../profile/loop-probe.js';
 import type { SystemHost } from './systems.js';
 
 /** A frame that is about to run. Times are in real milliseconds. */
@@ -46,6 +48,7 @@ export interface GameLoopStats {
 export class FrameRunner implements SystemHost {
   readonly root: ClockNode;
   readonly defaultClock: GameClock;
+  readonly probe: LoopProbe | undefined;
   readonly perFrame = new Roster();
   droppedSteps = 0;
   frames = 0;
@@ -56,8 +59,15 @@ export class FrameRunner implements SystemHost {
   readonly #endListeners = new Roster();
   readonly #totals = { missed: 0, overruns: 0, workTime: 0, droppedTime: 0 };
   #current: FrameStart | FrameEnd | undefined;
+  #restAfterFrame = false;
 
-  constructor(realClock: GameClock, defaultClock: GameClock, source: TimeSource) {
+  constructor(
+    realClock: GameClock,
+    defaultClock: GameClock,
+    source: TimeSource,
+    probe: LoopProbe | undefined,
+  ) {
+    this.probe = probe;
     this.root = nodeOf(realClock);
     this.defaultClock = defaultClock;
     this.#source = source;
@@ -81,13 +91,16 @@ export class FrameRunner implements SystemHost {
   run(frame: FrameStart, period: number): void {
     const { index, delta, late, missed, dropped } = frame;
     const { errors } = this.root.tree;
+    const { probe } = this;
     const began = this.#source.now();
     errors.open();
     this.inFrame = true;
     try {
       this.#current = frame;
-      this.#startListeners.run();
-      this.root.clock.advance(delta);
+      if (probe) this.#guarded(errors, () => probe.beginFrame(missed));
+      this.#notify(errors, this.#startListeners);
+      if (probe) this.#guarded(errors, () => probe.timers(() => this.root.clock.advance(delta)));
+      else this.root.clock.advance(delta);
       this.perFrame.run();
 
       const work = this.#source.now() - began;
@@ -97,10 +110,34 @@ export class FrameRunner implements SystemHost {
       this.#totals.droppedTime += dropped;
       if (work > period) this.#totals.overruns++;
       this.#current = { index, delta, late, missed, dropped, work };
-      this.#endListeners.run();
+      this.#notify(errors, this.#endListeners);
     } finally {
       this.inFrame = false;
+      if (this.#restAfterFrame) this.rest(errors);
+      else probe?.endWork();
       errors.close();
+    }
+  }
+
+  /** Tells the profiler that no frame follows, so that it does not take the pause for a slow frame. */
+  rest(errors: ErrorSink = this.root.tree.errors): void {
+    const { probe } = this;
+    this.#restAfterFrame = this.inFrame;
+    if (probe && !this.inFrame) this.#guarded(errors, () => probe.interrupt());
+  }
+
+  #notify(errors: ErrorSink, listeners: Roster): void {
+    const { probe } = this;
+    if (probe && listeners.size > 0) this.#guarded(errors, () => probe.listeners(() => listeners.run()));
+    else listeners.run();
+  }
+
+  /** A budget listener that throws, or a zone left open, is one more error of the frame. */
+  #guarded(errors: ErrorSink, action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      errors.report(error, this.root.clock);
     }
   }
 }

@@ -1,4 +1,11 @@
-import { checkFinite, checkOneOf, checkOptions, checkPositive, checkSignal } from '../checks/arguments.js';
+import {
+  badType,
+  checkFinite,
+  checkOneOf,
+  checkOptions,
+  checkPositive,
+  checkSignal,
+} from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
 import type { TimeSource } from '../clock/time-source.js';
 import { GameClock } from '../game-clock/game-clock.js';
@@ -49,6 +56,7 @@ export class GameLoop implements Disposable {
       maxDelta = 250,
       maxGap = 1000,
       smoothing = 'off',
+      profiler,
       onError,
     } = checkOptions(options, LOOP_KEYS);
     const { whenLate = 'skip', swapInterval, maxSpin, source = globalClock } = options;
@@ -58,9 +66,12 @@ export class GameLoop implements Disposable {
     this.#fps = fps;
     this.#guard = new DeltaGuard(checkPositive('maxDelta', maxDelta), checkPositive('maxGap', maxGap));
     this.#smoother = new Smoother(checkOneOf('smoothing', smoothing, SMOOTHINGS));
+    // Not `instanceof`, which would put the profiler in every bundle.
+    if (profiler !== undefined && typeof profiler?.loopProbe !== 'function')
+      badType('profiler', 'a Profiler', profiler);
     this.realClock = new GameClock({ onError });
     this.clock = this.realClock.child();
-    this.#runner = new FrameRunner(this.realClock, this.clock, source);
+    this.#runner = new FrameRunner(this.realClock, this.clock, source, profiler?.loopProbe());
   }
 
   /** The frame rate, which may change at any time. While undefined, `run` paces at 60 and `tick` is not capped. */
@@ -168,8 +179,12 @@ export class GameLoop implements Disposable {
 
   /** Stops the loop for good, and disposes its clocks, systems and listeners. */
   dispose(): void {
-    this.stop();
-    this.realClock.dispose();
+    try {
+      if (this.#run) this.stop();
+      else this.#runner.rest();
+    } finally {
+      this.realClock.dispose();
+    }
   }
 
   [Symbol.dispose](): void {
@@ -190,8 +205,10 @@ export class GameLoop implements Disposable {
   }
 
   #end(run: Run): void {
-    if (this.#run === run) this.#run = undefined;
+    if (this.#run !== run) return;
+    this.#run = undefined;
     run.controller.abort();
+    this.#runner.rest();
   }
 
   #periodOf({ fps, swapInterval }: FrameLimiter): number {

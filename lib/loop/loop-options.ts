@@ -1,5 +1,6 @@
 import type { TimeSource } from '../clock/time-source.js';
 import type { ErrorHandler } from '../game-clock/error-sink.js';
+import type { Profiler } from '../profile/profiler.js';
 import type { LatePolicy } from './frame-grid.js';
 import type { Smoothing } from './smoothing.js';
 
@@ -21,6 +22,8 @@ export interface GameLoopOptions {
   maxSpin?: number;
   /** Default `globalClock`. */
   source?: TimeSource;
+  /** Gets the frames, and a zone for each system's name, `timers`, `listeners` and `sleep`. Give each loop its own. */
+  profiler?: Profiler;
   /** Gets the errors that callbacks throw. Without it, the first frame with one ends the loop. */
   onError?: ErrorHandler;
 }
@@ -34,5 +37,6 @@ export const LOOP_KEYS = [
   'swapInterval',
   'maxSpin',
   'source',
+  'profiler',
   'onError',
 ] as const;

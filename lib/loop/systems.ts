@@ -12,6 +12,7 @@ import type { ClockNode } from '../game-clock/node.js';
 import { Repeat } from '../game-clock/repeat.js';
 import type { Roster } from '../game-clock/roster.js';
 import type { System } from '../game-clock/system.js';
+import type { LoopProbe, Timed } from '../profile/loop-probe.js';
 
 const MIN_HZ = 1e-6;
 const MAX_HZ = 1e6;
@@ -19,7 +20,7 @@ const JUST_UNDER_ONE = 1 - Number.EPSILON / 2;
 
 /** Options of `GameLoop.addSystem`. */
 export interface SystemOptions {
-  /** Names it in errors and profiles. Default `'system'`. */
+  /** Names it in errors and profiles, where systems of one name share a zone. Default `'system'`. */
   name?: string;
   /** Steps per second of its clock's time, up to a million. Without it, the system runs once a frame. */
   hz?: number;
@@ -36,11 +37,25 @@ export interface SystemHost {
   readonly defaultClock: GameClock;
   readonly root: ClockNode;
   readonly perFrame: Roster;
+  readonly probe: LoopProbe | undefined;
   droppedSteps: number;
+}
+
+/** The listener behind a system without `hz`. */
+class EachFrame extends Listener {
+  onEnd: (() => void) | undefined;
+
+  override dispose(): void {
+    super.dispose();
+    this.onEnd?.();
+    this.onEnd = undefined;
+  }
 }
 
 /** The repeat behind a system with `hz`. */
 class Stepper extends Repeat {
+  onEnd: (() => void) | undefined;
+
   readonly #hz: number;
   readonly #added: number;
   readonly #host: SystemHost;
@@ -64,6 +79,12 @@ class Stepper extends Repeat {
     if (disposing) this.cancel();
   }
 
+  protected override end(): void {
+    super.end();
+    this.onEnd?.();
+    this.onEnd = undefined;
+  }
+
   // Dividing last puts step 120 of 120 Hz at exactly 1000.
   protected override dueTime(slot: number): number {
     return this.#added + ((slot + 1) * 1000) / this.#hz;
@@ -79,7 +100,7 @@ export class LoopSystem implements System {
   readonly hz: number | undefined;
 
   readonly #node: ClockNode;
-  readonly #driver: Stepper | Listener;
+  readonly #driver: Stepper | EachFrame;
   #enabled = true;
   #steps = 0;
 
@@ -96,10 +117,15 @@ export class LoopSystem implements System {
     if (!node.disposed && node.tree !== host.root.tree) {
       throw new RangeError("clock must be this loop's realClock or a clock below it");
     }
+    const step = (): void => update(hz === undefined ? clock.delta : 1000 / hz);
+    const run = (): void => this.#run(step, timed);
     this.#driver =
       hz === undefined
-        ? new Listener(node, host.perFrame, () => this.#run(update, clock.delta))
-        : new Stepper(node, hz, maxSteps ?? Infinity, host, () => this.#run(update, 1000 / hz));
+        ? new EachFrame(node, host.perFrame, run)
+        : new Stepper(node, hz, maxSteps ?? Infinity, host, run);
+    // Last, so that a system that was refused leaves no zone.
+    const timed: Timed | undefined = host.probe?.system(name, step);
+    this.#driver.onEnd = timed?.release;
   }
 
   get alpha(): number {
@@ -126,12 +152,13 @@ export class LoopSystem implements System {
     this.dispose();
   }
 
-  #run(update: (dt: number) => void, dt: number): void {
+  #run(step: () => void, timed: Timed | undefined): void {
     if (!this.#enabled) return;
     const { errors } = this.#node.tree;
     this.#steps++;
     try {
-      update(dt);
+      if (timed) timed.run();
+      else step();
     } catch (error) {
       errors.report(error, this.#node.clock, this);
     }

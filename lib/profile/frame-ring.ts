@@ -3,8 +3,6 @@ export interface FrameRecord {
   readonly index: number;
   readonly start: number;
   readonly end: number;
-  /** How much of it a loop slept. */
-  readonly idle: number;
   /** Slots passed over before the next frame began. */
   readonly missed: number;
   /** Set if recording began or ended inside it, so that its length is not an interval between frames. */
@@ -17,7 +15,6 @@ export interface FrameRecord {
 const enum Field {
   Start,
   End,
-  Idle,
   Missed,
   Partial,
   FirstSpan,
@@ -49,7 +46,6 @@ export class FrameRing {
     const row = this.#rowOf(this.next++);
     rows[row + Field.Start] = frame.start;
     rows[row + Field.End] = frame.end;
-    rows[row + Field.Idle] = frame.idle;
     rows[row + Field.Missed] = frame.missed;
     rows[row + Field.Partial] = frame.partial ? 1 : 0;
     rows[row + Field.FirstSpan] = frame.firstSpan;
@@ -69,7 +65,6 @@ export class FrameRing {
       index,
       start: rows[row + Field.Start],
       end: rows[row + Field.End],
-      idle: rows[row + Field.Idle],
       missed: rows[row + Field.Missed],
       partial: rows[row + Field.Partial] === 1,
       firstSpan: rows[row + Field.FirstSpan],

@@ -11,8 +11,12 @@ import { throwAll } from '../checks/errors.js';
 import { globalClock } from '../clock/global-clock.js';
 import { checkSource, type TimeSource } from '../clock/time-source.js';
 import { type Subscription, subscription } from '../game-clock/subscription.js';
+import { LoopProbe } from './loop-probe.js';
+import { pageData } from './page/data.js';
+import { formatHtml } from './page/html.js';
 import { type OverBudget, Recorder } from './recorder.js';
 import { buildReport, type ProfileReport } from './report.js';
+import { formatTable } from './table.js';
 import { readTimeline, type ThreadTimeline } from './timeline.js';
 import { formatTrace } from './trace.js';
 import { ProfilerZone, type Zone } from './zone.js';
@@ -88,7 +92,7 @@ export class Profiler implements Disposable {
     checkString('name', name);
     const budget = options === undefined ? undefined : checkOptions(options, ['budget']).budget;
     if (budget !== undefined) checkPositive('budget', budget);
-    const zone = this.#zones.get(name) ?? new ProfilerZone(name, this.#recorder, this.#zones);
+    const zone = this.#zoneOf(name);
     if (budget !== undefined) zone.budget = budget;
     return zone;
   }
@@ -130,6 +134,16 @@ export class Profiler implements Disposable {
     return buildReport(this.#recorder, tallies);
   }
 
+  /** The report as a table for a terminal, without colours. */
+  toTable(): string {
+    return formatTable(this.report());
+  }
+
+  /** One offline page, with the frame times, their histogram, the zones and each frame's flame chart. */
+  toHtml(): string {
+    return formatHtml(pageData(this.#name, this.report(), this.#recorder));
+  }
+
   /** The window and the slowest frames as JSON in Chrome's trace event format, for Perfetto or DevTools. */
   toTrace(): string {
     return formatTrace([this.timeline(), ...[...this.#otherThreads].flatMap(({ read }) => read())]);
@@ -162,6 +176,19 @@ export class Profiler implements Disposable {
     const entry = { read };
     this.#otherThreads.add(entry);
     return subscription(() => this.#otherThreads.delete(entry));
+  }
+
+  /** @internal */
+  loopProbe(): LoopProbe {
+    return new LoopProbe(
+      this.#recorder,
+      (name) => this.#zoneOf(name),
+      () => this.#announce(),
+    );
+  }
+
+  #zoneOf(name: string): ProfilerZone {
+    return this.#zones.get(name) ?? new ProfilerZone(name, this.#recorder, this.#zones);
   }
 
   #announce(): void {

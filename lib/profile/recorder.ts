@@ -8,6 +8,8 @@ import type { Tally, ZoneTime } from './tally.js';
 import { ZoneStack } from './zone-stack.js';
 
 const MAX_COLLECTIONS = 4096;
+/** A nanosecond, so that a zone that takes exactly its budget on a `ManualClock` is not over it. */
+const ROUNDING = 1e-6;
 
 /** A zone that took longer in one frame than its budget. Times are in milliseconds. */
 export interface OverBudget {
@@ -35,7 +37,7 @@ export class Recorder implements CollectionListener {
 
   readonly #realTime: boolean;
   /** The frame under way. Its `start` is NaN before the first boundary and after an interruption. */
-  readonly #frame = { start: NaN, end: NaN, idle: 0, missed: 0, partial: false, firstSpan: 0, endSpan: 0 };
+  readonly #frame = { start: NaN, end: NaN, missed: 0, partial: false, firstSpan: 0, endSpan: 0 };
   #collections = new SpanRing(MAX_COLLECTIONS);
   #watch: CollectionWatch | undefined;
   #strictFrom = 0;
@@ -79,7 +81,7 @@ export class Recorder implements CollectionListener {
   disable(): void {
     if (!this.stack.enabled) return;
     this.stack.unwind(0);
-    this.interrupt();
+    this.interrupt(true);
     this.stack.enabled = false;
     this.#watch?.flush();
     this.#watch?.stop();
@@ -89,8 +91,7 @@ export class Recorder implements CollectionListener {
   /** Ends a frame and begins the next. With `adopt`, zones from before the first boundary make a frame too. */
   boundary(missed: number, adopt: boolean): void {
     const frame = this.#frame;
-    this.#settle();
-    if (adopt && Number.isNaN(frame.start) && this.stack.ranCount > 0) frame.start = this.stack.firstStart;
+    this.#settle(adopt);
     frame.missed = missed;
     this.#close();
     frame.start = frame.end;
@@ -98,9 +99,9 @@ export class Recorder implements CollectionListener {
   }
 
   /** Ends a frame that no other follows, so that the pause is not taken for a slow frame. */
-  interrupt(): void {
+  interrupt(adopt: boolean): void {
     const frame = this.#frame;
-    this.#settle();
+    this.#settle(adopt);
     if (this.stack.ranCount === 0) frame.start = NaN;
     frame.missed = 0;
     frame.partial = true;
@@ -120,7 +121,7 @@ export class Recorder implements CollectionListener {
   }
 
   reset(): void {
-    this.interrupt();
+    this.interrupt(false);
     this.#watch?.flush();
     this.#frame.partial = true;
     this.frames.clear();
@@ -130,18 +131,18 @@ export class Recorder implements CollectionListener {
   }
 
   /** Books what is still going on. */
-  #settle(): void {
+  #settle(adopt: boolean): void {
     const { stack } = this;
     const frame = this.#frame;
     frame.end = stack.now();
-    frame.idle = 0;
     // Inside a zone that began or ended meanwhile, the sleep would not nest.
     if (this.#sleep !== undefined && this.#depthAtSleep === 0 && stack.depth === 0) {
-      frame.idle = frame.end - this.#sleepStart - (stack.innerTime - this.#innerAtSleep);
-      stack.add(this.#sleep, this.#sleepStart, frame.end, frame.idle);
+      const idle = frame.end - this.#sleepStart - (stack.innerTime - this.#innerAtSleep);
+      stack.add(this.#sleep, this.#sleepStart, frame.end, idle);
     }
     this.#sleep = undefined;
     stack.split(frame.end);
+    if (adopt && Number.isNaN(frame.start) && stack.ranCount > 0) frame.start = stack.firstStart;
   }
 
   #close(): void {
@@ -162,7 +163,7 @@ export class Recorder implements CollectionListener {
     for (let at = 0; at < ranCount; at++) {
       const tally = ran[at] as Tally;
       tally.store(index);
-      if (tally.total > tally.budget)
+      if (tally.total > tally.budget + ROUNDING)
         this.overruns.push({ name: tally.name, time: tally.total, budget: tally.budget, frame: index });
     }
     if (this.#frame.end - this.#frame.start > this.slowest.threshold) this.#keep(index);

@@ -58,6 +58,7 @@ export class Tally implements ZoneTime {
   /** Frees the history. The zone may still be open, so the sums go on working. */
   release(): void {
     this.#rows = undefined;
+    this.budget = Infinity;
   }
 
   countIn(frame: number): number {

@@ -1,0 +1,50 @@
+import type { PageFrame } from './data.js';
+import type { Page } from './script.js';
+
+export function start(page: Page): void {
+  page.data = JSON.parse(page.byId('data').textContent as string);
+  page.all = page.data.older.concat(page.data.frames);
+  document.title = `${page.data.title} · tickwright profile`;
+  page.byId('title').textContent = page.data.title;
+  page.byId(page.all.length === 0 ? 'empty' : 'profile').hidden = false;
+  if (page.all.length === 0) return;
+
+  page.drawSummary(page);
+  page.drawHistogram(page);
+  page.setUpPlot(page);
+  page.setUpFlame(page);
+  page.setUpZones(page);
+  page.select(
+    page,
+    page.all.reduce((slowest, frame) => (frame.time > slowest.time ? frame : slowest)),
+  );
+  page.drawPlot(page);
+  addEventListener('resize', () => {
+    page.drawPlot(page);
+    page.drawFlame(page);
+  });
+  addEventListener('keydown', (event) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === 'Escape') page.zoom(page, 0, page.selected.time);
+    const step = Number(event.key === 'ArrowRight') - Number(event.key === 'ArrowLeft');
+    const next = page.all[page.all.indexOf(page.selected) + step];
+    if (step === 0 || !next) return;
+    event.preventDefault();
+    page.select(page, next);
+  });
+}
+
+export function select(page: Page, frame: PageFrame): void {
+  page.selected = frame;
+  const notes = [page.duration(frame.time)];
+  if (frame.missed > 0) notes.push(`${frame.missed} missed`);
+  if (page.data.older.includes(frame)) notes.push('from before the window');
+  if (!frame.counted) notes.push('cut short');
+  if (frame.dropped > 0) notes.push(`${frame.dropped} of its spans dropped`);
+  page.byId('frame').textContent = `Frame ${frame.index}`;
+  page.byId('notes').textContent = notes.join(' · ');
+  page.drawSlowest(page);
+  page.markPlot(page);
+  page.zoom(page, 0, frame.time);
+  page.drawZones(page);
+}
