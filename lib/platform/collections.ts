@@ -10,11 +10,13 @@ export interface CollectionListener {
 }
 
 export interface CollectionWatch {
+  listen(): void;
+  /** Stops listening, once the collections so far have been reported. */
+  windDown(): void;
   /** Delivers what the runtime has reported so far. */
   flush(): void;
   /** Call it often. It suspends the watch while the event loop has been blocked for long. */
   check(time: number): void;
-  stop(): void;
 }
 
 /**
@@ -37,11 +39,11 @@ function observe(now: () => number, listener: WeakRef<CollectionListener>): Coll
   const observer = new PerformanceObserver((list) => deliver(list.getEntries()));
   let nextCheck = -Infinity;
   let turned = true;
-  let stopped = false;
+  let wanted = false;
 
   function deliver(entries: readonly { startTime: number; duration: number; detail?: unknown }[]): void {
     const target = listener.deref();
-    if (target === undefined) stop();
+    if (target === undefined) observer.disconnect();
     // The two clocks drift apart, so the offset is taken anew. An interruption between the reads lowers a sample.
     let offset = -Infinity;
     for (let sample = 0; sample < 4; sample++) offset = Math.max(offset, now() - performance.now());
@@ -51,24 +53,34 @@ function observe(now: () => number, listener: WeakRef<CollectionListener>): Coll
     }
   }
 
-  function check(time: number): void {
-    if (time < nextCheck) return;
-    nextCheck = time + MAX_BLOCKED;
-    if (turned) setImmediate(resume).unref();
-    else observer.disconnect();
+  function afterTurn(): void {
+    if (turned) setImmediate(onTurn).unref();
     turned = false;
   }
 
-  function resume(): void {
+  function onTurn(): void {
     turned = true;
-    if (!stopped) observer.observe({ type: 'gc' });
+    watch.flush();
+    if (wanted && listener.deref()) observer.observe({ type: 'gc' });
+    else observer.disconnect();
   }
 
-  function stop(): void {
-    stopped = true;
-    observer.disconnect();
-  }
-
-  resume();
-  return { flush: (): void => deliver(observer.takeRecords()), check, stop };
+  const watch: CollectionWatch = {
+    listen(): void {
+      wanted = true;
+      observer.observe({ type: 'gc' });
+    },
+    windDown(): void {
+      wanted = false;
+      afterTurn();
+    },
+    flush: (): void => deliver(observer.takeRecords()),
+    check(time: number): void {
+      if (time < nextCheck) return;
+      if (!turned && nextCheck > -Infinity) observer.disconnect();
+      nextCheck = time + MAX_BLOCKED;
+      afterTurn();
+    },
+  };
+  return watch;
 }

@@ -25,7 +25,6 @@ export class LoopProbe {
 
   /** Throws what budget listeners threw. */
   beginFrame(missed: number): void {
-    if (!this.#recorder.stack.enabled) return;
     this.#recorder.boundary(missed, false);
     this.#announce();
   }

@@ -61,13 +61,11 @@ export class Profiler implements Disposable {
     const { frames = 600, spans = 100_000, slowest = 5 } = options;
     const { name = 'main', enabled = true, source = globalClock } = options;
     this.#name = checkString('name', name);
-    checkBoolean('enabled', enabled);
-    this.#recorder = new Recorder(checkSource(source), {
+    this.#recorder = new Recorder(checkSource(source), checkBoolean('enabled', enabled), {
       frames: checkInteger('frames', frames, 1, MAX_FRAMES),
       spans: checkInteger('spans', spans, 1, MAX_SPANS),
       slowest: checkInteger('slowest', slowest, 0, MAX_SLOWEST),
     });
-    this.enabled = enabled;
   }
 
   /** While false nothing is measured, and what was measured stays. It may change at any time, even inside a zone. */
@@ -103,7 +101,6 @@ export class Profiler implements Disposable {
    */
   frame(missed: number = 0): void {
     checkInteger('missed', missed, 0, Number.MAX_SAFE_INTEGER);
-    if (!this.enabled) return;
     this.#recorder.boundary(missed, true);
     this.#announce();
   }

@@ -35,23 +35,23 @@ export class Recorder implements CollectionListener {
   /** Budgets exceeded that listeners have yet to hear of. */
   readonly overruns: OverBudget[] = [];
 
-  readonly #realTime: boolean;
+  readonly #watch: CollectionWatch | undefined;
   /** The frame under way. Its `start` is NaN before the first boundary and after an interruption. */
   readonly #frame = { start: NaN, end: NaN, missed: 0, partial: false, firstSpan: 0, endSpan: 0 };
   #collections = new SpanRing(MAX_COLLECTIONS);
-  #watch: CollectionWatch | undefined;
   #strictFrom = 0;
   #sleep: Tally | undefined;
   #sleepStart = NaN;
   #innerAtSleep = 0;
   #depthAtSleep = 0;
 
-  constructor(source: TimeSource, { frames, spans, slowest }: Capacities) {
+  constructor(source: TimeSource, enabled: boolean, { frames, spans, slowest }: Capacities) {
     this.stack = new ZoneStack(source, spans);
     this.frames = new FrameRing(frames);
     this.slowest = new Slowest(slowest);
-    this.#realTime = source === globalClock;
-    if (this.#realTime) this.#watch = watchCollections(now, this);
+    this.stack.enabled = enabled;
+    if (source === globalClock) this.#watch = watchCollections(now, this);
+    if (enabled) this.#watch?.listen();
   }
 
   /** The serial of the window's first span. */
@@ -75,7 +75,7 @@ export class Recorder implements CollectionListener {
     if (this.stack.enabled) return;
     this.stack.enabled = this.stack.lenient = this.#frame.partial = true;
     this.#strictFrom = this.frames.next + 2;
-    if (this.#realTime) this.#watch = watchCollections(now, this);
+    this.#watch?.listen();
   }
 
   disable(): void {
@@ -83,19 +83,19 @@ export class Recorder implements CollectionListener {
     this.stack.unwind(0);
     this.interrupt(true);
     this.stack.enabled = false;
-    this.#watch?.flush();
-    this.#watch?.stop();
-    this.#watch = undefined;
+    this.#watch?.windDown();
   }
 
   /** Ends a frame and begins the next. With `adopt`, zones from before the first boundary make a frame too. */
   boundary(missed: number, adopt: boolean): void {
     const frame = this.#frame;
-    this.#settle(adopt);
+    if (this.stack.enabled) this.#settle(adopt);
+    else frame.end = this.stack.now();
+    this.#watch?.check(frame.end);
+    if (!this.stack.enabled) return;
     frame.missed = missed;
     this.#close();
     frame.start = frame.end;
-    this.#watch?.check(frame.end);
   }
 
   /** Ends a frame that no other follows, so that the pause is not taken for a slow frame. */

@@ -71,18 +71,18 @@ export function buildReport(recorder: Recorder, tallies: readonly Tally[]): Prof
   };
 }
 
-/** The frames' times in ascending order. A partial frame counts only if it is already longer than most. */
-export function frameTimes(window: readonly FrameRecord[]): Float64Array {
-  const sorted = (frames: readonly FrameRecord[]): Float64Array =>
-    new Float64Array(frames.map(timeOf)).sort();
-  const whole = sorted(window.filter(({ partial }) => !partial));
-  if (whole.length === window.length) return whole;
-  const median = percentile(whole, 0.5);
-  return sorted(window.filter((frame) => !frame.partial || timeOf(frame) >= median));
+/** Tells which frames' times count. A partial frame's does only if it is already as long as most. */
+export function countsIn(window: readonly FrameRecord[]): (frame: FrameRecord) => boolean {
+  const median = percentile(sortedTimes(window.filter(({ partial }) => !partial)), 0.5);
+  return (frame) => !frame.partial || timeOf(frame) >= median;
+}
+
+function sortedTimes(frames: readonly FrameRecord[]): Float64Array {
+  return new Float64Array(frames.map(timeOf)).sort();
 }
 
 function frameReport(window: readonly FrameRecord[]): FrameReport {
-  const times = frameTimes(window);
+  const times = sortedTimes(window.filter(countsIn(window)));
   return {
     count: window.length,
     fps: rateOf(times),

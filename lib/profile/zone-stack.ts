@@ -6,7 +6,11 @@ import type { Tally } from './tally.js';
 
 const MAX_DEPTH = 256;
 
-/** The open zones. `begin` and `end` are the hot path: one clock read each, and no allocation. */
+/**
+ * The open zones. `begin` and `end` are the hot path: one clock read each, and no allocation. Fields on that
+ * path which a constructor sets are `private`, not `#`: those begin as undefined, so V8 checks their type at
+ * each use, which cost a quarter of what a zone adds to its clock reads.
+ */
 export class ZoneStack {
   enabled = true;
   /** While true, an `end` without a `begin` passes: the `begin` may have come while disabled. */
@@ -20,14 +24,14 @@ export class ZoneStack {
   readonly spans: SpanRing;
 
   /** Undefined for the global clock, whose `now` is called directly so that it is inlined and its result never boxed. */
-  readonly #source: TimeSource | undefined;
+  private readonly source: TimeSource | undefined;
   readonly #open = new Array<Tally | undefined>(MAX_DEPTH).fill(undefined);
   readonly #starts = new Float64Array(MAX_DEPTH);
   /** For each depth, the time of the spans that have ended there since their parent began. */
   readonly #inner = new Float64Array(MAX_DEPTH + 1);
 
   constructor(source: TimeSource, spans: number) {
-    this.#source = source === globalClock ? undefined : source;
+    this.source = source === globalClock ? undefined : source;
     this.spans = new SpanRing(spans);
   }
 
@@ -42,7 +46,7 @@ export class ZoneStack {
   }
 
   now(): number {
-    return this.#source === undefined ? now() : this.#source.now();
+    return this.source === undefined ? now() : this.source.now();
   }
 
   begin(tally: Tally): void {

@@ -30,14 +30,14 @@ export class ProfilerZone implements Zone {
   /** How many of a loop's systems share it. */
   holders = 0;
 
-  readonly #stack: ZoneStack;
+  private readonly stack: ZoneStack;
   readonly #frames: FrameRing;
   readonly #registry: Map<string, ProfilerZone>;
 
   constructor(name: string, { stack, frames }: Recorder, registry: Map<string, ProfilerZone>) {
     this.name = name;
     this.tally = new Tally(name, frames.capacity);
-    this.#stack = stack;
+    this.stack = stack;
     this.#frames = frames;
     this.#registry = registry;
     registry.set(name, this);
@@ -57,16 +57,16 @@ export class ProfilerZone implements Zone {
   }
 
   begin(): void {
-    if (this.#stack.enabled) this.#stack.begin(this.tally);
+    if (this.stack.enabled) this.stack.begin(this.tally);
   }
 
   end(): void {
-    if (this.#stack.enabled) this.#stack.end(this.tally);
+    if (this.stack.enabled) this.stack.end(this.tally);
   }
 
   measure<Result>(fn: () => Result): Result {
     checkFunction('fn', fn);
-    const stack = this.#stack;
+    const stack = this.stack;
     if (!stack.enabled) return fn();
     const { depth } = stack;
     let result: Result;

@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { runNode } from '../support/run-node.js';
 
 const cli = (args, env) => runNode(['dist/cli/main.js', ...args], env);
@@ -19,6 +22,51 @@ test('--json takes a rate as a fraction', () => {
   }
 });
 
+function emptyFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'tickwright-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+test('--html and --trace hold the frames that were measured, and leave stdout to --json', () => {
+  const [html, trace] = ['run.html', 'run.json'].map((name) => join(emptyFolder(), name));
+  const { status, stdout, stderr } = cli(['--json', '--seconds', '0.2', '--html', html, '--trace', trace]);
+  const { results } = JSON.parse(stdout);
+  expect([status, stderr.match(/^wrote /gm)?.length]).toEqual([0, 2]);
+
+  const data = JSON.parse(/id="data">(.*?)<\/script>/.exec(readFileSync(html, 'utf8'))[1]);
+  expect(data.report.frames.count).toBe(results.tickwright.frames);
+  const { traceEvents } = JSON.parse(readFileSync(trace, 'utf8'));
+  const frames = traceEvents
+    .filter(({ name }) => name === 'thread_name')
+    .map(({ tid, args }) => [
+      args.name,
+      traceEvents.filter((e) => e.tid === tid && e.cat === 'frame').length,
+    ]);
+  expect(frames).toEqual([
+    ['tickwright', results.tickwright.frames],
+    ['setInterval', results.setInterval.frames],
+  ]);
+});
+
+test('a file that cannot be written is refused before the run, and the other is not made', () => {
+  const folder = emptyFolder();
+  const args = [
+    '--seconds',
+    '600',
+    '--html',
+    join(folder, 'run.html'),
+    '--trace',
+    join(folder, 'no/run.json'),
+  ];
+  expect(cli(args)).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringMatching(/--trace .*ENOENT/),
+  });
+  expect(readdirSync(folder)).toEqual([]);
+});
+
 test('--help lists the flags', () => {
   expect(cli(['--help'])).toMatchObject({ status: 0, stdout: expect.stringContaining('--fps RATE') });
 });
@@ -30,6 +78,9 @@ test.each([
   [['--seconds', '-1'], /--seconds .* got "-1"/],
   [['--json=yes'], /--json takes no value/],
   [['--\x1b[2J\n'], /unknown option "--\\u001b\[2J\\n"/],
+  [['--html'], /--html needs a value/],
+  [['--html', '.'], /--html cannot write to ".": EISDIR/],
+  [['--html', 'a', '--trace', './a'], /--html and --trace both name "a"/],
   [['60'], /unexpected argument "60"/],
 ])('%j gets one line and status 2', (args, message) => {
   const { status, stdout, stderr } = cli(args);

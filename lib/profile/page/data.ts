@@ -1,6 +1,6 @@
 import type { FrameRecord } from '../frame-ring.js';
 import type { Recorder } from '../recorder.js';
-import { frameTimes, type ProfileReport } from '../report.js';
+import { countsIn, type ProfileReport } from '../report.js';
 import { timeOf } from '../slowest.js';
 import type { Span } from '../span-ring.js';
 
@@ -39,12 +39,12 @@ export function pageData(title: string, report: ProfileReport, recorder: Recorde
     return ids.get(name) as number;
   };
   const window = recorder.frames.all();
-  const [shortest] = frameTimes(window);
+  const counts = countsIn(window);
   const toPage = (frame: FrameRecord, spans: Span[], collections: Span[]): PageFrame => ({
     index: frame.index,
     time: rounded(timeOf(frame)),
     missed: frame.missed,
-    counted: timeOf(frame) >= shortest,
+    counted: counts(frame),
     dropped: frame.endSpan - frame.firstSpan - spans.length,
     boxes: nest(spans, frame.start, idOf),
     collections: nest(collections, frame.start, idOf),
