@@ -59,7 +59,12 @@ test('the watch pauses while the event loop is blocked for long, and then resume
 });
 
 test('a profiler that was never disposed keeps neither its memory nor the process', async () => {
-  const reference = new WeakRef(new Profiler().zone('zone').tally);
+  const openZone = () => {
+    const zone = new Profiler().zone('zone');
+    zone.begin();
+    return new WeakRef(zone.tally);
+  };
+  const reference = openZone();
   expect(await isCollected(reference)).toBe(true);
   expect(runModule("import { Profiler } from 'tickwright'; new Profiler().frame(); console.log('end')")).toBe(
     'end',

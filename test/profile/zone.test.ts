@@ -19,38 +19,42 @@ test('nested zones have a total and a self time', () => {
 test('any nesting, cut into frames anywhere, agrees with charging each instant to the open zones', () => {
   const step = fc.tuple(fc.constantFrom('a', 'b', 'c', 'end', 'end', 'frame'), fc.nat(9));
   fc.assert(
-    fc.property(fc.array(step, { size: 'large' }), fc.integer({ min: 1, max: 8 }), (steps, frames) => {
-      const { profiler, source } = rig({ frames, spans: 5 });
-      const blank = () => ['a', 'b', 'c'].map((name) => ({ name, count: 0, total: 0, self: 0 }));
-      const history = [];
-      const open = [];
-      let sums = blank();
-      for (const { name } of sums) profiler.zone(name);
-      for (const [action, ms] of [...steps, ['frame', 0]]) {
-        source.advance(ms);
-        for (const zone of sums) {
-          if (open.includes(zone.name)) zone.total += ms;
-          if (open.at(-1) === zone.name) zone.self += ms;
-          if (open.at(-1) === zone.name && action === 'end') zone.count++;
+    fc.property(
+      fc.array(step, { maxLength: 200, size: 'max' }),
+      fc.integer({ min: 1, max: 8 }),
+      (steps, frames) => {
+        const { profiler, source } = rig({ frames, spans: 5 });
+        const blank = () => ['a', 'b', 'c'].map((name) => ({ name, count: 0, total: 0, self: 0 }));
+        const history = [];
+        const open = [];
+        let sums = blank();
+        for (const { name } of sums) profiler.zone(name);
+        for (const [action, ms] of [...steps, ['frame', 0]]) {
+          source.advance(ms);
+          for (const zone of sums) {
+            if (open.includes(zone.name)) zone.total += ms;
+            if (open.at(-1) === zone.name) zone.self += ms;
+            if (open.at(-1) === zone.name && action === 'end') zone.count++;
+          }
+          if (action === 'frame') {
+            profiler.frame();
+            history.push(sums);
+            sums = blank();
+          } else if (action !== 'end') {
+            profiler.zone(action).begin();
+            open.push(action);
+          } else if (open.length > 0) {
+            profiler.zone(open.pop()).end();
+          }
         }
-        if (action === 'frame') {
-          profiler.frame();
-          history.push(sums);
-          sums = blank();
-        } else if (action !== 'end') {
-          profiler.zone(action).begin();
-          open.push(action);
-        } else if (open.length > 0) {
-          profiler.zone(open.pop()).end();
+        for (const [at, { name }] of sums.entries()) {
+          const column = (key) => history.slice(-frames).map((frame) => frame[at][key]);
+          const sum = (key) => column(key).reduce((a, b) => a + b);
+          const expected = { count: sum('count'), total: sum('total'), self: sum('self') };
+          expect(zonesOf(profiler)[name]).toMatchObject({ ...expected, max: Math.max(...column('total')) });
         }
-      }
-      for (const [at, { name }] of sums.entries()) {
-        const column = (key) => history.slice(-frames).map((frame) => frame[at][key]);
-        const sum = (key) => column(key).reduce((a, b) => a + b);
-        const expected = { count: sum('count'), total: sum('total'), self: sum('self') };
-        expect(zonesOf(profiler)[name]).toMatchObject({ ...expected, max: Math.max(...column('total')) });
-      }
-    }),
+      },
+    ),
   );
 });
 
