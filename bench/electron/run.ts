@@ -1,0 +1,36 @@
+// Pacing in Electron's main process and in its default, sandboxed renderer.
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { type Pacing, summarise } from '#dist/cli/recording.js';
+import { headlessElectron } from '../../scripts/headless-electron.js';
+import { findTool } from '../../scripts/tools.js';
+import { median } from '../support/measure.js';
+import { printTable } from '../support/print.js';
+import { FPS } from './stamps.js';
+
+const electron = process.env.ELECTRON_BINARY ?? findTool('electron');
+if (electron === undefined) {
+  console.log('Skipped: set ELECTRON_BINARY, or run `npm run tools -- electron`.');
+  process.exit();
+}
+
+const here = (file: string): string => join(import.meta.dirname, file);
+buildSync({ entryPoints: [here('stamps.js')], bundle: true, globalName: 'bench', outfile: here('page.js') });
+writeFileSync(here('page.html'), '<!doctype html><script src="page.js"></script>');
+
+const [command, ...args] = headlessElectron(electron, here('app.js'));
+const output = execFileSync(command, args, { encoding: 'utf8', stdio: 'pipe' });
+const rounds: Record<string, number[][]> = JSON.parse(output.match(/^result (.*)/m)?.[1] ?? output);
+
+printTable(
+  `${FPS} fps`,
+  ['', 'fps', 'p50 µs', 'p90 µs', 'p99 µs'],
+  Object.entries(rounds).map(([name, runs]) => {
+    const figures = runs.map((stamps) => summarise(Float64Array.from(stamps), 0, FPS));
+    const of = (pick: (pacing: Pacing) => number): number => median(figures.map(pick));
+    const errors = (['p50', 'p90', 'p99'] as const).map((key) => of(({ error }) => error[key] * 1000));
+    return [name, of(({ fps }) => fps).toFixed(3), ...errors];
+  }),
+);

@@ -1,0 +1,58 @@
+import { backend, type GameLoop, type Profiler } from 'tickwright';
+import { BALL_RADIUS, type Body, BRICK, FIELD, PADDLE, type World } from './world.js';
+
+const ROW_COLOURS = ['#f26d6d', '#f2a65a', '#f2d95c', '#6dd3a0', '#6db3f2'];
+const PLOT = { left: 544, bottom: 60, height: 50 };
+const frameTimes = new Float32Array(120);
+
+type Context = CanvasRenderingContext2D;
+
+/** Draws the world as it was `alpha` of the way through its last step. */
+export function drawWorld(context: Context, world: World, alpha: number): void {
+  const between = ({ x, y, lastX, lastY }: Body): [number, number] => [lastX + (x - lastX) * alpha, lastY + (y - lastY) * alpha];
+  const box = (x: number, y: number, width: number, height: number, colour: string): void => {
+    context.fillStyle = colour;
+    context.beginPath();
+    context.roundRect(x - width / 2, y - height / 2, width, height, 7);
+    context.fill();
+  };
+  context.clearRect(0, 0, FIELD.width, FIELD.height);
+  for (const { x, y, row, size } of world.bricks) box(x, y, BRICK.width * size, BRICK.height * size, ROW_COLOURS[row]);
+  box(...between(world.paddle), 2 * PADDLE.reach, 12, '#aab4c8');
+  box(...between(world.ball), 2 * BALL_RADIUS, 2 * BALL_RADIUS, '#fff');
+}
+
+/** `shown` runs from 0 to 1 as the banner drops in. */
+export function drawPauseBanner(context: Context, shown: number): void {
+  if (shown <= 0) return;
+  context.fillStyle = `rgb(16 20 28 / ${shown * 0.7})`;
+  context.fillRect(0, FIELD.top, FIELD.width, FIELD.height);
+  context.fillStyle = '#fff';
+  context.font = 'bold 44px system-ui';
+  context.textAlign = 'center';
+  context.fillText('Paused', FIELD.width / 2, shown * 330);
+}
+
+export function drawOverlay(context: Context, score: number, loop: GameLoop, profiler: Profiler): void {
+  context.fillStyle = '#1a2030';
+  context.fillRect(0, 0, FIELD.width, FIELD.top);
+
+  const count = profiler.readFrameTimes(frameTimes);
+  let total = 0;
+  for (let index = 0; index < count; index++) total += frameTimes[index];
+  for (let index = 0; index < count; index++) {
+    const height = Math.min(frameTimes[index], PLOT.height);
+    context.fillStyle = frameTimes[index] > (1.5 * total) / count ? '#f26d6d' : '#6dd3a0';
+    context.fillRect(PLOT.left + index * 2, PLOT.bottom - height, 1.5, height);
+  }
+
+  context.fillStyle = '#fff';
+  context.textAlign = 'left';
+  context.font = 'bold 30px system-ui';
+  context.fillText(String(score), 16, 46);
+  context.fillStyle = '#aab4c8';
+  context.textAlign = 'right';
+  context.font = '13px monospace';
+  context.fillText(`${((1000 * count) / total || 0).toFixed(1)} fps, ${profiler.last.toFixed(1)} ms`, PLOT.left - 14, 36);
+  context.fillText(`speed ×${loop.clock.timeScale.toFixed(2)}, ${backend.kind} backend`, PLOT.left - 14, 56);
+}

@@ -1,0 +1,56 @@
+import { easings, GameLoop, Profiler, tween } from 'tickwright';
+import { drawOverlay, drawPauseBanner, drawWorld } from './draw.js';
+import { FIELD, World } from './world.js';
+
+const canvas = document.querySelector('canvas') as HTMLCanvasElement;
+const cap = document.querySelector('select') as HTMLSelectElement;
+const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+
+const profiler = new Profiler();
+const loop = new GameLoop({ profiler });
+const world = new World(loop.clock);
+const banner = { shown: 0 };
+let slow = false;
+
+const physics = loop.addSystem({ name: 'physics', hz: 120, update: (dt) => world.step(dt) });
+loop.addSystem({
+  name: 'draw',
+  update() {
+    drawWorld(context, world, physics.alpha);
+    drawPauseBanner(context, banner.shown);
+    drawOverlay(context, world.score, loop, profiler);
+  },
+});
+
+const KEYS: Record<string, (() => void) | undefined> = {
+  KeyP() {
+    if (loop.clock.paused) loop.clock.resume();
+    else loop.clock.pause();
+    // On the real clock, since the game's has just stopped.
+    tween(loop.realClock, banner, { shown: loop.clock.paused ? 1 : 0 }, { duration: 250, ease: easings.backOut });
+  },
+  KeyS() {
+    slow = !slow;
+    loop.clock.scaleTo(slow ? 0.2 : 1, 300);
+  },
+  ArrowLeft() {
+    world.aim = 0;
+  },
+  ArrowRight() {
+    world.aim = FIELD.width;
+  },
+};
+
+addEventListener('keydown', ({ code, repeat }) => repeat || KEYS[code]?.());
+addEventListener('keyup', ({ code }) => {
+  if (code.startsWith('Arrow')) world.aim = world.paddle.x;
+});
+canvas.addEventListener('pointermove', ({ offsetX }) => {
+  world.aim = (offsetX / canvas.clientWidth) * FIELD.width;
+});
+cap.addEventListener('change', () => {
+  loop.fps = Number(cap.value);
+  cap.blur();
+});
+
+await loop.runOnAnimationFrames();
