@@ -1,1 +1,2 @@
-export {};
+export { type Coroutine, spawn } from './spawn.js';
+export { all, race, type Script, until, type Wait } from './waits.js';

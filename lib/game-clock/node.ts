@@ -182,6 +182,16 @@ export class ClockNode {
     this.tree.errors.report(error, this.clock);
   }
 
+  /** Runs a callback and passes on its error, to this tree even if the callback disposes the clock. */
+  attempt(callback: () => void): void {
+    const { errors } = this.tree;
+    try {
+      callback();
+    } catch (error) {
+      errors.report(error, this.clock);
+    }
+  }
+
   private refresh(): void {
     const parentNow = this.parentNow;
     this.version = this.tree.version;

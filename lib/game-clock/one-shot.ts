@@ -54,11 +54,7 @@ export class OneShot extends TaskTimer {
       this.#fired = undefined;
       node.rewindables?.delete(this);
       node.armAt(entry, fired.due);
-      try {
-        undo();
-      } catch (error) {
-        node.report(error);
-      }
+      node.attempt(undo);
     };
     undos.push({ doneAt: fired.version, run });
   }

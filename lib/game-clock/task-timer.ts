@@ -46,11 +46,7 @@ export abstract class TaskTimer extends PlainTimer implements Task, Rewindable {
     const { active, callback } = this;
     this.end();
     if (!active || !this.#fireOnCancel) return active;
-    try {
-      callback?.(true);
-    } catch (error) {
-      this.node.report(error);
-    }
+    this.node.attempt(() => callback?.(true));
     return true;
   }
 

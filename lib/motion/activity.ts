@@ -1,0 +1,87 @@
+import type { ClockNode, Task } from '../game-clock/node.js';
+import { Entry } from '../wheel/pool.js';
+
+/** The key under which a tween, timeline or coroutine shows its `Activity` to a coroutine that waits for it. */
+export const ACTIVITY: unique symbol = Symbol('activity');
+
+/** Something on a clock that lasts a while, and then either completes or is cancelled. */
+export abstract class Activity implements Task, Disposable {
+  /** Its place in a roster of its tree. */
+  seat = -1;
+  /** Whether its last run reached its end. */
+  completed = false;
+  readonly node: ClockNode;
+
+  protected entry: number = Entry.None;
+
+  private watchers: Set<() => void> | undefined = undefined;
+  private promise: Promise<boolean> | undefined = undefined;
+
+  constructor(node: ClockNode) {
+    this.node = node;
+  }
+
+  get [ACTIVITY](): Activity {
+    return this;
+  }
+
+  get active(): boolean {
+    return this.entry !== Entry.None;
+  }
+
+  /** Made on demand, as most are never awaited. */
+  get finished(): Promise<boolean> {
+    this.promise ??= new Promise((resolve) => {
+      if (this.active) this.watch(() => resolve(this.completed));
+      else resolve(this.completed);
+    });
+    return this.promise;
+  }
+
+  abstract fire(): void;
+
+  abstract cancel(): boolean;
+
+  drop(): void {
+    this.cancel();
+  }
+
+  /** Calls `watcher`, which must not throw, at the instant this run ends. */
+  watch(watcher: () => void): void {
+    this.watchers ??= new Set();
+    this.watchers.add(watcher);
+  }
+
+  unwatch(watcher: () => void): void {
+    this.watchers?.delete(watcher);
+  }
+
+  [Symbol.dispose](): void {
+    this.cancel();
+  }
+
+  /** Begins a run, with an entry that the caller must arm. Throws if the clock is disposed or full. */
+  protected open(): void {
+    this.entry = this.node.acquire(this);
+    this.completed = false;
+    this.promise = undefined;
+  }
+
+  /** Ends the run. Call `announce` when its last effects are in place. */
+  protected close(completed: boolean): void {
+    this.node.release(this.entry);
+    this.entry = Entry.None;
+    this.completed = completed;
+  }
+
+  protected announce(): void {
+    const { watchers } = this;
+    this.watchers = undefined;
+    if (watchers !== undefined) for (const watcher of watchers) watcher();
+  }
+
+  /** Keeps the entry in the queue, where `clear` and `dispose` find it, but due at no time. */
+  protected park(): void {
+    this.node.armAt(this.entry, Infinity);
+  }
+}

@@ -1,0 +1,70 @@
+import { Pace } from './pace.js';
+import type { Numbers } from './track.js';
+
+/** Times on a timeline this close, in milliseconds, are one instant, so that sums of fractions still meet. */
+export const INSTANT = 1e-7;
+
+/** The place of a nested timeline in its parent. */
+export interface Nesting {
+  readonly start: number;
+  readonly scale: number;
+  /** Its legs, with no easing. */
+  readonly legs: Pace;
+}
+
+/** A tween in a timeline. It holds nothing about a playback, so any number of timelines can share it. */
+export interface Clip {
+  readonly target: Numbers | undefined;
+  readonly values: readonly (readonly [key: string, to: number])[];
+  readonly pace: Pace;
+  readonly onUpdate: ((progress: number) => void) | undefined;
+  /** On the timeline it was first added to. */
+  readonly start: number;
+  /** The nested timelines around it, outermost first. */
+  readonly path: readonly Nesting[];
+}
+
+/** Something that happens when the playhead passes `at`. */
+export interface Cue {
+  readonly at: number;
+  /** A call, or a tween that starts. */
+  readonly action: (() => void) | Clip;
+}
+
+export function legsOf(length: number, times: number, yoyo: boolean): Pace {
+  return new Pace({ duration: length, times, yoyo });
+}
+
+/** The progress of `pace` after `elapsed`. */
+export function progressAfter(pace: Pace, elapsed: number): number {
+  pace.elapsed = elapsed >= pace.total - INSTANT ? pace.total : elapsed;
+  pace.update();
+  return pace.progress;
+}
+
+/** The clip's progress at `time` of the outermost timeline, or undefined if it has not started there. */
+export function progressOf({ path, start, pace }: Clip, time: number): number | undefined {
+  let local = time;
+  for (const nesting of path) {
+    if (local < nesting.start - INSTANT) return undefined;
+    local = progressAfter(nesting.legs, (local - nesting.start) * nesting.scale) * nesting.legs.duration;
+  }
+  return local < start - INSTANT ? undefined : progressAfter(pace, local - start);
+}
+
+/**
+ * The `index`th cue that a playhead meets in `legs` over `cues`, with its time since the first leg began.
+ * A cue where a yoyo turns ends one leg and starts the next, and the second time it is an `echo`.
+ */
+export function meet(
+  cues: readonly Cue[],
+  legs: Pace,
+  index: number,
+): { cue: Cue; time: number; echo: boolean } {
+  const leg = Math.floor(index / cues.length);
+  const nth = index - leg * cues.length;
+  const backward = legs.yoyo && leg % 2 === 1;
+  const cue = cues[backward ? cues.length - 1 - nth : nth];
+  const offset = backward ? legs.duration - cue.at : cue.at;
+  return { cue, time: leg * legs.duration + offset, echo: legs.yoyo && leg > 0 && offset <= INSTANT };
+}

@@ -1,0 +1,65 @@
+import { bend, type Curve, Family, Mode } from './curves.js';
+
+/** Maps the share of time that has passed, from 0 to 1, to the share of the way, which may overshoot. */
+export type Easing = (t: number) => number;
+
+type FamilyName =
+  'quad' | 'cubic' | 'quart' | 'quint' | 'sine' | 'expo' | 'circ' | 'elastic' | 'back' | 'bounce';
+
+/** A key of `easings`. */
+export type EasingName = 'linear' | `${FamilyName}${'In' | 'Out' | 'InOut'}`;
+
+/** The curve behind each built-in easing. */
+export const curves = new Map<Easing, Curve>();
+
+function easing(family: Family, mode: Mode): Easing {
+  const curve = { family, mode };
+  const ease = (t: number): number => {
+    if (t <= 0) return 0;
+    if (t >= 1) return 1;
+    const cell = { progress: t };
+    bend(curve, cell);
+    return cell.progress;
+  };
+  curves.set(ease, curve);
+  return ease;
+}
+
+function createEasings(): Readonly<Record<EasingName, Easing>> {
+  return Object.freeze({
+    linear: easing(Family.Linear, Mode.In),
+    quadIn: easing(Family.Quad, Mode.In),
+    quadOut: easing(Family.Quad, Mode.Out),
+    quadInOut: easing(Family.Quad, Mode.InOut),
+    cubicIn: easing(Family.Cubic, Mode.In),
+    cubicOut: easing(Family.Cubic, Mode.Out),
+    cubicInOut: easing(Family.Cubic, Mode.InOut),
+    quartIn: easing(Family.Quart, Mode.In),
+    quartOut: easing(Family.Quart, Mode.Out),
+    quartInOut: easing(Family.Quart, Mode.InOut),
+    quintIn: easing(Family.Quint, Mode.In),
+    quintOut: easing(Family.Quint, Mode.Out),
+    quintInOut: easing(Family.Quint, Mode.InOut),
+    sineIn: easing(Family.Sine, Mode.In),
+    sineOut: easing(Family.Sine, Mode.Out),
+    sineInOut: easing(Family.Sine, Mode.InOut),
+    expoIn: easing(Family.Expo, Mode.In),
+    expoOut: easing(Family.Expo, Mode.Out),
+    expoInOut: easing(Family.Expo, Mode.InOut),
+    circIn: easing(Family.Circ, Mode.In),
+    circOut: easing(Family.Circ, Mode.Out),
+    circInOut: easing(Family.Circ, Mode.InOut),
+    elasticIn: easing(Family.Elastic, Mode.In),
+    elasticOut: easing(Family.Elastic, Mode.Out),
+    elasticInOut: easing(Family.Elastic, Mode.InOut),
+    backIn: easing(Family.Back, Mode.In),
+    backOut: easing(Family.Back, Mode.Out),
+    backInOut: easing(Family.Back, Mode.InOut),
+    bounceIn: easing(Family.Bounce, Mode.In),
+    bounceOut: easing(Family.Bounce, Mode.Out),
+    bounceInOut: easing(Family.Bounce, Mode.InOut),
+  });
+}
+
+/** Robert Penner's easings. Each is exactly 0 up to 0, and exactly 1 from 1 on. */
+export const easings: Readonly<Record<EasingName, Easing>> = /* @__PURE__ */ createEasings();

@@ -1,0 +1,56 @@
+// Copying and blending of numbers, arrays, typed arrays and plain objects. All else is kept by reference.
+
+const MAX_DEPTH = 64;
+
+type Fields = Record<string, unknown>;
+
+function isPlainObject(value: unknown): value is Fields {
+  if (typeof value !== 'object' || value === null) return false;
+  // By the length of the chain, which also holds for an object from another realm.
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+function isTypedArray(value: unknown): value is Float64Array {
+  return ArrayBuffer.isView(value) && 'length' in value;
+}
+
+/** Whether `copy` would return this very object. */
+export function isOpaque(value: unknown): boolean {
+  return Object(value) === value && !Array.isArray(value) && !isTypedArray(value) && !isPlainObject(value);
+}
+
+/** Throws a `RangeError` past 64 levels, and so for a cycle. */
+export function copy<Value>(value: Value, depth: number = 0): Value {
+  if (typeof value !== 'object') return value;
+  if (depth > MAX_DEPTH)
+    throw new RangeError(`value is circular, or nested more than ${MAX_DEPTH} levels deep`);
+  if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1)) as Value;
+  // Not `slice`, which on a Buffer shares the bytes.
+  if (isTypedArray(value)) return value.map((item) => item) as Value;
+  if (!isPlainObject(value)) return value;
+  const fields: Fields = { ...value };
+  for (const key of Object.keys(fields)) fields[key] = copy(fields[key], depth + 1);
+  return fields as Value;
+}
+
+/** Moves each finite number of `earlier`, in place, `t` of the way to its counterpart in `later`. */
+export function blend<Value>(earlier: Value, later: Value, t: number): Value {
+  if (typeof earlier === 'number' && typeof later === 'number') {
+    return Number.isFinite(later - earlier) ? ((earlier + (later - earlier) * t) as Value) : earlier;
+  }
+  if (isList(earlier) && isList(later)) {
+    // After an insertion or removal, an index no longer means the same thing in both.
+    if (earlier.length !== later.length) return earlier;
+    for (let index = 0; index < earlier.length; index++)
+      earlier[index] = blend(earlier[index], later[index], t);
+  } else if (isPlainObject(earlier) && isPlainObject(later)) {
+    const fields: Fields = earlier;
+    for (const key of Object.keys(fields)) fields[key] = blend(fields[key], later[key], t);
+  }
+  return earlier;
+}
+
+function isList(value: unknown): value is unknown[] {
+  return Array.isArray(value) || isTypedArray(value);
+}

@@ -1,0 +1,200 @@
+import type { ErrorSink } from '../game-clock/error-sink.js';
+import type { ClockNode } from '../game-clock/node.js';
+import type { Rostered } from '../game-clock/roster.js';
+import { Activity } from './activity.js';
+import { type Claimant, claim, unclaim } from './claims.js';
+import type { Pace } from './pace.js';
+import { type Numbers, readProperty, type Track, writeTracks } from './track.js';
+import type { Tween } from './tween.js';
+
+/**
+ * A tween. Its entry is due when its delay ends and then when it completes, which makes both exact. In
+ * between it follows its clock, and nothing is summed per frame, so a rewind needs no code.
+ */
+export class RunningTween extends Activity implements Tween, Rostered, Claimant {
+  private target: Numbers | undefined;
+  private tracks: Track | undefined;
+  private readonly pace: Pace;
+  private onUpdate: ((progress: number) => void) | undefined;
+  private onComplete: (() => void) | undefined;
+  /** When the delay ends, on the clock. */
+  private origin = 0;
+  /** The elapsed time that the target shows. Negative before the first write. */
+  private shown = -1;
+  /** Whether the start values have been read. */
+  private begun = false;
+  /** The elapsed time while it is paused, which is negative during the delay. */
+  private frozen: number | undefined = undefined;
+
+  constructor(
+    node: ClockNode,
+    target: Numbers | undefined,
+    tracks: Track | undefined,
+    pace: Pace,
+    onUpdate: ((progress: number) => void) | undefined,
+    onComplete: (() => void) | undefined,
+  ) {
+    super(node);
+    this.target = target;
+    this.tracks = tracks;
+    this.pace = pace;
+    this.onUpdate = onUpdate;
+    this.onComplete = onComplete;
+  }
+
+  get progress(): number {
+    if (this.active && this.begun) {
+      this.pace.elapsed = this.elapsed;
+      this.pace.update();
+    }
+    return this.pace.progress;
+  }
+
+  get paused(): boolean {
+    return this.frozen !== undefined && this.active;
+  }
+
+  start(delay: number): this {
+    this.open();
+    this.origin = this.node.now + delay;
+    if (delay > 0) this.node.armIn(this.entry, delay);
+    else this.begin();
+    return this;
+  }
+
+  fire(): void {
+    if (this.begun) this.end(true);
+    else this.begin();
+  }
+
+  run(): void {
+    this.pace.elapsed = Math.max(this.node.now - this.origin, 0);
+    const { errors } = this.node.tree;
+    if (!this.show(errors)) this.abort();
+  }
+
+  cancel(): boolean {
+    if (!this.active) return false;
+    this.end(false);
+    return true;
+  }
+
+  finish(): boolean {
+    if (!this.active) return false;
+    if (!this.begun) this.begin();
+    if (this.active) this.end(true);
+    return true;
+  }
+
+  pause(): void {
+    if (!this.active || this.frozen !== undefined) return;
+    this.frozen = this.elapsed;
+    this.node.tree.followers.remove(this);
+    this.park();
+    this.catchUp();
+  }
+
+  resume(): void {
+    const elapsed = this.frozen;
+    if (elapsed === undefined || !this.active) return;
+    this.frozen = undefined;
+    this.origin = this.node.now - elapsed;
+    this.node.armIn(this.entry, (this.begun ? this.pace.total : 0) - elapsed);
+    if (this.begun) this.node.tree.followers.add(this);
+  }
+
+  keys(): string[] {
+    const keys: string[] = [];
+    for (let track = this.tracks; track !== undefined; track = track.next) keys.push(track.key);
+    return keys;
+  }
+
+  surrender(key: string): void {
+    this.catchUp();
+    let before: Track | undefined;
+    for (let track = this.tracks; track !== undefined; before = track, track = track.next) {
+      if (track.key !== key) continue;
+      if (before === undefined) this.tracks = track.next;
+      else before.next = track.next;
+    }
+    if (this.tracks === undefined) this.abort();
+  }
+
+  private get elapsed(): number {
+    return this.frozen ?? this.node.now - this.origin;
+  }
+
+  private begin(): void {
+    const { node, target } = this;
+    const { errors, followers } = node.tree;
+    this.origin = node.now;
+    this.frozen = undefined;
+    node.armIn(this.entry, this.pace.total);
+    errors.open();
+    try {
+      if (target !== undefined) claim(target, this);
+      for (let track = this.tracks; track !== undefined; track = track.next) {
+        track.startFrom(readProperty(target as Numbers, track.key));
+      }
+      this.begun = true;
+      if (this.active && !this.paused) followers.add(this);
+    } catch (error) {
+      errors.report(error, node.clock);
+      this.abort();
+    }
+    errors.close();
+  }
+
+  /** Writes the values for `pace.elapsed`, unless they are there. Returns false if the easing or the target threw. */
+  private show(errors: ErrorSink): boolean {
+    const { pace, target, onUpdate } = this;
+    if (pace.elapsed === this.shown) return true;
+    this.shown = pace.elapsed;
+    let written = false;
+    try {
+      pace.update();
+      if (target !== undefined) writeTracks(target, this.tracks, pace);
+      written = true;
+      onUpdate?.(pace.progress);
+    } catch (error) {
+      errors.report(error, this.node.clock);
+    }
+    return written;
+  }
+
+  /** Brings the target to this instant, between advances or in the middle of one. */
+  private catchUp(): void {
+    if (!this.active || !this.begun) return;
+    const { errors } = this.node.tree;
+    errors.open();
+    this.pace.elapsed = Math.max(this.elapsed, 0);
+    if (!this.show(errors)) this.abort();
+    errors.close();
+  }
+
+  /** Ends it with no further write. */
+  private abort(): void {
+    this.begun = false;
+    this.cancel();
+  }
+
+  private end(completed: boolean): void {
+    const { pace, target, onComplete } = this;
+    const { errors, followers } = this.node.tree;
+    errors.open();
+    followers.remove(this);
+    this.close(completed);
+    if (target !== undefined) unclaim(target, this);
+    pace.elapsed = completed ? pace.total : Math.max(this.elapsed, 0);
+    if (this.begun && !this.show(errors)) this.completed = false;
+    this.target = this.tracks = this.onUpdate = this.onComplete = undefined;
+    pace.release();
+    this.announce();
+    try {
+      if (this.completed) onComplete?.();
+    } catch (error) {
+      errors.report(error, this.node.clock);
+    }
+    errors.close();
+  }
+}

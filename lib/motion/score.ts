@@ -1,0 +1,58 @@
+import { type Clip, type Cue, meet, type Nesting } from './clip.js';
+
+/** Tweens and calls in one timeline. A call counts once for each leg of a nested timeline. */
+const MAX_CUES = 100_000;
+
+/** What a timeline holds. Nested timelines are copied in flat, so nothing recurses and no cycle can form. */
+export class Score {
+  /** The end of whatever ends last. */
+  length = 0;
+
+  readonly #cues: Cue[] = [];
+  #sorted = true;
+
+  /** In order of time, and ties in the order they were added. */
+  get cues(): readonly Cue[] {
+    if (!this.#sorted) this.#cues.sort((a, b) => a.at - b.at);
+    this.#sorted = true;
+    return this.#cues;
+  }
+
+  /** Adds cues, all or none, that last until `end`. */
+  add(cues: readonly Cue[], end: number): void {
+    if (!Number.isFinite(end))
+      throw new RangeError(`What a timeline holds must end, but this lasts until ${end}`);
+    this.#checkRoom(cues.length);
+    for (const cue of cues) this.#cues.push(cue);
+    this.#sorted = false;
+    this.length = Math.max(this.length, end);
+  }
+
+  nest(inner: Score, nesting: Nesting): void {
+    const { start, scale, legs } = nesting;
+    const end = start + legs.total / scale;
+    const calls = inner.cues.filter(({ action }) => typeof action === 'function');
+    const repeats = end < Infinity ? calls.length * (legs.times - 1) : 0;
+    this.#checkRoom(inner.cues.length + repeats);
+    const cues = inner.cues.map(
+      ({ at, action }): Cue => ({
+        at: start + at / scale,
+        action: typeof action === 'function' ? action : nested(action, nesting),
+      }),
+    );
+    for (let index = calls.length; index < calls.length + repeats; index++) {
+      const { cue, time, echo } = meet(calls, legs, index);
+      if (!echo) cues.push({ at: Math.min(start + time / scale, end), action: cue.action });
+    }
+    this.add(cues, end);
+  }
+
+  #checkRoom(count: number): void {
+    if (this.#cues.length + count > MAX_CUES)
+      throw new RangeError(`Too many tweens and calls in a timeline: the limit is ${MAX_CUES}`);
+  }
+}
+
+function nested(clip: Clip, nesting: Nesting): Clip {
+  return { ...clip, path: [nesting, ...clip.path] };
+}
