@@ -113,6 +113,13 @@ function create(): number {
   });
 }
 
+// What runs once a frame needs many frames before V8 compiles it, as it has had in a game.
+for (let index = 0; index < 24; index++) {
+  const [target, values] = scenes[scene](index);
+  tweens.add(target, values, index % easeCount);
+}
+for (let index = 0; index < 20_000; index++) frame();
+
 const creations = Array.from({ length: count > 10_000 ? 3 : 9 }, create).slice(1);
 const frames = Math.max(1e6 / count, 20);
 const updates = Array.from({ length: 2 * frames }, () => nanosEach(count, frame)).slice(frames);

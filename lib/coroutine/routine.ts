@@ -32,6 +32,7 @@ let afterStep: (() => void)[] | undefined;
  * the clock's limits on zero delays cover every endless loop.
  */
 export class Routine<Result = unknown> extends Activity implements Coroutine<Result>, Waiter, Rostered {
+  seat = -1;
   result: Result | undefined = undefined;
 
   #script: Script<Result> | undefined;
@@ -68,7 +69,7 @@ export class Routine<Result = unknown> extends Activity implements Coroutine<Res
     return true;
   }
 
-  spawn(script: Script): Activity {
+  spawn(script: Script<unknown>): Activity {
     return new Routine(this.node, script);
   }
 

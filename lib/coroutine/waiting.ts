@@ -13,7 +13,7 @@ type Done = (value: unknown) => void;
 export interface Waiter {
   readonly node: ClockNode;
   /** Starts a coroutine on the same clock. */
-  spawn(script: Script): Activity;
+  spawn(script: Script<unknown>): Activity;
   /** Makes the `yield` throw, unless the wait is over. */
   reject(error: unknown): boolean;
   /** Passes on how a tween or coroutine ended: to `done`, or as a failure. */

@@ -8,10 +8,18 @@ const MAX_DEPTH = 256;
 
 /** What a coroutine can yield: milliseconds, nothing for the next advance, or something that ends. */
 export type Wait =
-  number | undefined | Condition | Group | Tween | Timeline | Coroutine | Script | PromiseLike<unknown>;
+  | number
+  | undefined
+  | Condition
+  | Group
+  | Tween
+  | Timeline
+  | Coroutine
+  | Script<unknown>
+  | PromiseLike<unknown>;
 
 /** What a generator function returns when it is written as a coroutine. */
-export type Script<Result = unknown> = Generator<Wait, Result, unknown>;
+export type Script<Result = void> = Generator<Wait, Result, unknown>;
 
 /** What `until` returns. */
 export class Condition {
@@ -77,7 +85,7 @@ export function activityOf(wait: unknown): Activity | undefined {
   return (wait as Partial<Activity> | null | undefined)?.[ACTIVITY];
 }
 
-export function isScript(value: unknown): value is Script {
+export function isScript(value: unknown): value is Script<unknown> {
   return (value as Partial<Record<symbol, unknown>> | null | undefined)?.[Symbol.toStringTag] === 'Generator';
 }
 

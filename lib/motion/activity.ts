@@ -6,8 +6,6 @@ export const ACTIVITY: unique symbol = Symbol('activity');
 
 /** Something on a clock that lasts a while, and then either completes or is cancelled. */
 export abstract class Activity implements Task, Disposable {
-  /** Its place in a roster of its tree. */
-  seat = -1;
   /** Whether its last run reached its end. */
   completed = false;
   readonly node: ClockNode;

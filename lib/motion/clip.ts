@@ -1,15 +1,17 @@
-import { Pace } from './pace.js';
+import type { Pace } from './pace.js';
 import type { Numbers } from './track.js';
 
 /** Times on a timeline this close, in milliseconds, are one instant, so that sums of fractions still meet. */
 export const INSTANT = 1e-7;
 
+/** How a timeline repeats. */
+export type Legs = Pick<Pace, 'duration' | 'times' | 'yoyo' | 'total'>;
+
 /** The place of a nested timeline in its parent. */
 export interface Nesting {
   readonly start: number;
   readonly scale: number;
-  /** Its legs, with no easing. */
-  readonly legs: Pace;
+  readonly legs: Legs;
 }
 
 /** A tween in a timeline. It holds nothing about a playback, so any number of timelines can share it. */
@@ -31,15 +33,12 @@ export interface Cue {
   readonly action: (() => void) | Clip;
 }
 
-export function legsOf(length: number, times: number, yoyo: boolean): Pace {
-  return new Pace({ duration: length, times, yoyo });
-}
-
-/** The progress of `pace` after `elapsed`. */
-export function progressAfter(pace: Pace, elapsed: number): number {
-  pace.elapsed = elapsed >= pace.total - INSTANT ? pace.total : elapsed;
-  pace.update();
-  return pace.progress;
+/** Where in a leg `elapsed` falls. As with a tween, the instant between two legs belongs to the first. */
+export function timeInLeg({ duration, times, yoyo }: Legs, elapsed: number): number {
+  const over = elapsed >= duration * times - INSTANT;
+  const leg = over ? times - 1 : Math.max(Math.ceil((elapsed - INSTANT) / duration) - 1, 0);
+  const time = over ? duration : Math.min(elapsed - leg * duration, duration);
+  return yoyo && leg % 2 === 1 ? duration - time : time;
 }
 
 /** The clip's progress at `time` of the outermost timeline, or undefined if it has not started there. */
@@ -47,9 +46,12 @@ export function progressOf({ path, start, pace }: Clip, time: number): number | 
   let local = time;
   for (const nesting of path) {
     if (local < nesting.start - INSTANT) return undefined;
-    local = progressAfter(nesting.legs, (local - nesting.start) * nesting.scale) * nesting.legs.duration;
+    local = timeInLeg(nesting.legs, (local - nesting.start) * nesting.scale);
   }
-  return local < start - INSTANT ? undefined : progressAfter(pace, local - start);
+  if (local < start - INSTANT) return undefined;
+  pace.elapsed = local - start >= pace.total - INSTANT ? pace.total : local - start;
+  pace.update();
+  return pace.progress;
 }
 
 /**
@@ -58,7 +60,7 @@ export function progressOf({ path, start, pace }: Clip, time: number): number | 
  */
 export function meet(
   cues: readonly Cue[],
-  legs: Pace,
+  legs: Legs,
   index: number,
 ): { cue: Cue; time: number; echo: boolean } {
   const leg = Math.floor(index / cues.length);

@@ -49,9 +49,9 @@ export class Pace {
   readonly duration: number;
   readonly times: number;
   readonly yoyo: boolean;
-
-  private readonly curve: Curve | undefined;
-  private custom: Easing | undefined;
+  /** The easing: a built-in one, any other, or with neither linear. */
+  readonly curve: Curve | undefined;
+  custom: Easing | undefined;
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(options: LoopOptions & Pick<PaceOptions, 'duration' | 'ease'>) {

@@ -1,8 +1,7 @@
 import { type ClockNode, MIN_DELAY, type Rewindable } from '../game-clock/node.js';
 import type { Rostered } from '../game-clock/roster.js';
 import { Activity } from './activity.js';
-import { type Cue, INSTANT, legsOf, meet, progressAfter } from './clip.js';
-import type { Pace } from './pace.js';
+import { type Cue, INSTANT, type Legs, meet, timeInLeg } from './clip.js';
 import { countWhile } from './search.js';
 import { BEFORE_START, Stage } from './stage.js';
 
@@ -13,6 +12,7 @@ type Report = (error: unknown) => void;
  * next cue, so calls and the end come at their exact times.
  */
 export class Playhead extends Activity implements Rostered, Rewindable {
+  seat = -1;
   direction: 1 | -1 = 1;
   scale = 1;
   paused = false;
@@ -20,7 +20,7 @@ export class Playhead extends Activity implements Rostered, Rewindable {
   readonly #stage = new Stage();
   readonly #onComplete: (() => void) | undefined;
   #cues: readonly Cue[] = [];
-  #legs = legsOf(0, 1, false);
+  #legs: Legs = { duration: 0, times: 1, yoyo: false, total: 0 };
   #anchor = 0;
   #anchorNow = 0;
   /** How many cues lie before the playhead, over all legs. A time alone cannot say which of a tie have fired. */
@@ -43,7 +43,7 @@ export class Playhead extends Activity implements Rostered, Rewindable {
   }
 
   /** Takes in the timeline's contents, after a change to them. It must not be active. */
-  load(cues: readonly Cue[], legs: Pace): void {
+  load(cues: readonly Cue[], legs: Legs): void {
     const { time } = this;
     const known = new Set(this.#cues);
     this.#cues = cues;
@@ -179,10 +179,9 @@ export class Playhead extends Activity implements Rostered, Rewindable {
   }
 
   #show(time: number, force: boolean, report: Report): void {
-    const legs = this.#legs;
     const started = time > 0 || this.#cursor > 0;
     this.#shown = time;
-    this.#stage.show(started ? progressAfter(legs, time) * legs.duration : BEFORE_START, force, report);
+    this.#stage.show(started ? timeInLeg(this.#legs, time) : BEFORE_START, force, report);
   }
 
   #complete(report: Report): void {

@@ -1,26 +1,29 @@
 import type { ErrorSink } from '../game-clock/error-sink.js';
 import type { ClockNode } from '../game-clock/node.js';
-import type { Rostered } from '../game-clock/roster.js';
 import { Activity } from './activity.js';
 import { type Claimant, claim, unclaim } from './claims.js';
 import type { Pace } from './pace.js';
-import { type Numbers, readProperty, type Track, writeTracks } from './track.js';
+import { type Numbers, readProperty, type Track } from './track.js';
 import type { Tween } from './tween.js';
+import { type Tabled, type TweenTable, tableOf } from './tween-table.js';
 
 /**
  * A tween. Its entry is due when its delay ends and then when it completes, which makes both exact. In
  * between it follows its clock, and nothing is summed per frame, so a rewind needs no code.
  */
-export class RunningTween extends Activity implements Tween, Rostered, Claimant {
-  private target: Numbers | undefined;
-  private tracks: Track | undefined;
-  private readonly pace: Pace;
-  private onUpdate: ((progress: number) => void) | undefined;
+export class RunningTween extends Activity implements Tween, Tabled, Claimant {
+  row = -1;
+  origin = 0;
+  target: Numbers | undefined;
+  tracks: Track | undefined;
+  onUpdate: ((progress: number) => void) | undefined;
+  readonly pace: Pace;
+
   private onComplete: (() => void) | undefined;
-  /** When the delay ends, on the clock. */
-  private origin = 0;
-  /** The elapsed time that the target shows. Negative before the first write. */
-  private shown = -1;
+  /** Set while it has a row there, which is while it moves. */
+  private table: TweenTable | undefined = undefined;
+  /** The elapsed time that the target shows, unless its row knows better. NaN before the first write. */
+  private shown = Number.NaN;
   /** Whether the start values have been read. */
   private begun = false;
   /** The elapsed time while it is paused, which is negative during the delay. */
@@ -67,12 +70,6 @@ export class RunningTween extends Activity implements Tween, Rostered, Claimant 
     else this.begin();
   }
 
-  run(): void {
-    this.pace.elapsed = Math.max(this.node.now - this.origin, 0);
-    const { errors } = this.node.tree;
-    if (!this.show(errors)) this.abort();
-  }
-
   cancel(): boolean {
     if (!this.active) return false;
     this.end(false);
@@ -89,7 +86,7 @@ export class RunningTween extends Activity implements Tween, Rostered, Claimant 
   pause(): void {
     if (!this.active || this.frozen !== undefined) return;
     this.frozen = this.elapsed;
-    this.node.tree.followers.remove(this);
+    this.leaveTable();
     this.park();
     this.catchUp();
   }
@@ -100,7 +97,7 @@ export class RunningTween extends Activity implements Tween, Rostered, Claimant 
     this.frozen = undefined;
     this.origin = this.node.now - elapsed;
     this.node.armIn(this.entry, (this.begun ? this.pace.total : 0) - elapsed);
-    if (this.begun) this.node.tree.followers.add(this);
+    if (this.begun) this.joinTable();
   }
 
   keys(): string[] {
@@ -117,7 +114,26 @@ export class RunningTween extends Activity implements Tween, Rostered, Claimant 
       if (before === undefined) this.tracks = track.next;
       else before.next = track.next;
     }
-    if (this.tracks === undefined) this.abort();
+    if (this.tracks === undefined) {
+      this.abort();
+    } else if (this.table !== undefined) {
+      this.leaveTable();
+      this.joinTable();
+    }
+  }
+
+  catchUp(): void {
+    if (!this.active || !this.begun) return;
+    const { errors } = this.node.tree;
+    errors.open();
+    this.pace.elapsed = Math.max(this.elapsed, 0);
+    if (!this.show(errors)) this.abort();
+    errors.close();
+  }
+
+  abort(): void {
+    this.begun = false;
+    this.cancel();
   }
 
   private get elapsed(): number {
@@ -126,7 +142,7 @@ export class RunningTween extends Activity implements Tween, Rostered, Claimant 
 
   private begin(): void {
     const { node, target } = this;
-    const { errors, followers } = node.tree;
+    const { errors } = node.tree;
     this.origin = node.now;
     this.frozen = undefined;
     node.armIn(this.entry, this.pace.total);
@@ -137,7 +153,7 @@ export class RunningTween extends Activity implements Tween, Rostered, Claimant 
         track.startFrom(readProperty(target as Numbers, track.key));
       }
       this.begun = true;
-      if (this.active && !this.paused) followers.add(this);
+      if (this.active && !this.paused) this.joinTable();
     } catch (error) {
       errors.report(error, node.clock);
       this.abort();
@@ -148,12 +164,16 @@ export class RunningTween extends Activity implements Tween, Rostered, Claimant 
   /** Writes the values for `pace.elapsed`, unless they are there. Returns false if the easing or the target threw. */
   private show(errors: ErrorSink): boolean {
     const { pace, target, onUpdate } = this;
-    if (pace.elapsed === this.shown) return true;
+    const stale = pace.elapsed !== (this.table?.shown(this.row) ?? this.shown);
     this.shown = pace.elapsed;
+    this.table?.setShown(this.row, pace.elapsed);
     let written = false;
     try {
       pace.update();
-      if (target !== undefined) writeTracks(target, this.tracks, pace);
+      if (!stale) return true;
+      for (let track = this.tracks; track !== undefined; track = track.next) {
+        (target as Numbers)[track.key] = track.valueAt(pace.progress);
+      }
       written = true;
       onUpdate?.(pace.progress);
     } catch (error) {
@@ -162,27 +182,23 @@ export class RunningTween extends Activity implements Tween, Rostered, Claimant 
     return written;
   }
 
-  /** Brings the target to this instant, between advances or in the middle of one. */
-  private catchUp(): void {
-    if (!this.active || !this.begun) return;
-    const { errors } = this.node.tree;
-    errors.open();
-    this.pace.elapsed = Math.max(this.elapsed, 0);
-    if (!this.show(errors)) this.abort();
-    errors.close();
+  private joinTable(): void {
+    this.table = tableOf(this.node.tree);
+    this.table.add(this, this.shown);
   }
 
-  /** Ends it with no further write. */
-  private abort(): void {
-    this.begun = false;
-    this.cancel();
+  private leaveTable(): void {
+    if (this.table === undefined) return;
+    this.shown = this.table.shown(this.row);
+    this.table.remove(this);
+    this.table = undefined;
   }
 
   private end(completed: boolean): void {
     const { pace, target, onComplete } = this;
-    const { errors, followers } = this.node.tree;
+    const { errors } = this.node.tree;
     errors.open();
-    followers.remove(this);
+    this.leaveTable();
     this.close(completed);
     if (target !== undefined) unclaim(target, this);
     pace.elapsed = completed ? pace.total : Math.max(this.elapsed, 0);

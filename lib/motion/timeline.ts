@@ -9,7 +9,7 @@ import { type GameClock, nodeOf } from '../game-clock/game-clock.js';
 import { MIN_DELAY } from '../game-clock/node.js';
 import { MAX_TIME } from '../wheel/levels.js';
 import { ACTIVITY, type Activity } from './activity.js';
-import { legsOf } from './clip.js';
+import type { Legs } from './clip.js';
 import { checkEndless, checkLoop, type LoopOptions, PACE_KEYS, Pace, type PaceOptions } from './pace.js';
 import { Playhead } from './playhead.js';
 import { Score } from './score.js';
@@ -201,11 +201,12 @@ export class Timeline implements Disposable {
     return this;
   }
 
-  #legs(): Pace {
-    const { times, yoyo } = this.#loop;
-    checkEndless(this.duration, times);
+  #legs(): Legs {
+    const { duration } = this;
+    checkEndless(duration, this.#loop.times);
     // Legs of no length would all fall in one instant, however many.
-    return legsOf(this.duration, this.duration < MIN_DELAY ? 1 : times, yoyo);
+    const times = duration < MIN_DELAY ? 1 : this.#loop.times;
+    return { duration, times, yoyo: this.#loop.yoyo, total: duration * times };
   }
 
   #load(): Playhead {

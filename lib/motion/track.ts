@@ -3,27 +3,15 @@ import { badNumber, badType, show } from '../checks/arguments.js';
 /** A target, once its properties have been checked. */
 export type Numbers = Record<string, number>;
 
-const SITES = 12;
-/** The first property names to be tweened, each with its own `case` in `writeTracks`. */
-const sites = new Map<string, number>();
-
-function siteOf(key: string): number {
-  const site = sites.get(key) ?? sites.size;
-  if (site === sites.size && site < SITES) sites.set(key, site);
-  return site;
-}
-
 /** One property on its way from one value to another. The tracks of a tween form a list. */
 export class Track {
   readonly key: string;
-  readonly site: number;
   readonly to: number;
   from = 0;
   next: Track | undefined = undefined;
 
   constructor(key: string, to: number) {
     this.key = key;
-    this.site = siteOf(key);
     this.to = to;
   }
 
@@ -61,33 +49,4 @@ export function createTracks(target: unknown, values: unknown): Track | undefine
     last = track;
   }
   return first;
-}
-
-/**
- * Writes a list of tracks. V8 learns each assignment in the source on its own. One that only ever sees one
- * name compiles to a plain store; one that sees two looks the name up and allocates the number, every time.
- * Hence the cases, which are all alike.
- */
-export function writeTracks(target: Numbers, first: Track | undefined, cell: { progress: number }): void {
-  const { progress } = cell;
-  for (let track = first; track !== undefined; track = track.next) {
-    const { key } = track;
-    const value = track.valueAt(progress);
-    // biome-ignore format: a line a case
-    switch (track.site) {
-      case 0: target[key] = value; break;
-      case 1: target[key] = value; break;
-      case 2: target[key] = value; break;
-      case 3: target[key] = value; break;
-      case 4: target[key] = value; break;
-      case 5: target[key] = value; break;
-      case 6: target[key] = value; break;
-      case 7: target[key] = value; break;
-      case 8: target[key] = value; break;
-      case 9: target[key] = value; break;
-      case 10: target[key] = value; break;
-      case 11: target[key] = value; break;
-      default: target[key] = value;
-    }
-  }
 }

@@ -1,7 +1,7 @@
 import { createClock } from '@sinonjs/fake-timers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { GameClock, GameLoop } from '../../lib/index.js';
+import { all, GameClock, GameLoop, race, spawn, Timeline, tween } from '../../lib/index.js';
 
 const SPAN = 400;
 
@@ -72,6 +72,36 @@ const ACTIONS = {
     for (let index = 0; index < 90; index++) timers.push(clock.after(ms * 3 + (index % 30) / 3, next));
   },
   system: ({ loop, clock, ms, next }) => loop.addSystem({ clock, hz: 10 + ms, update: next }),
+  tween({ clock, ms, scale, next, box, movers, log }) {
+    // Taking the property over shows its value at an exact instant, which belongs in the log.
+    const target = scale < 1 ? box : { x: 0 };
+    const onComplete = () => log.push(target.x) && next();
+    movers.push(
+      tween(clock, target, { x: ms }, { duration: ms, delay: scale * 10, yoyo: scale > 1, onComplete }),
+    );
+    if (scale === 0) log.push(box.x);
+  },
+  timeline({ clock, ms, scale, next, movers }) {
+    const options = { times: 3, yoyo: true, timeScale: scale, onComplete: next };
+    movers.push(
+      new Timeline(clock, options)
+        .wait(ms + 1)
+        .call(next)
+        .wait(3)
+        .play(),
+    );
+  },
+  coroutine({ clock, clocks, ms, next, movers, mover }) {
+    function* script() {
+      for (const wait of [ms, race([mover ?? 7, 25]), all([3, tween(clocks[0], { duration: ms + 9 })])]) {
+        yield wait;
+        next();
+      }
+    }
+    movers.push(spawn(clock, script));
+  },
+  cancelMover: ({ mover }) => mover?.cancel(),
+  toggleMover: ({ mover }) => (mover?.paused ? mover.resume() : mover?.pause?.()),
   child: ({ clock, scale, clocks }) => clocks.push(clock.child({ timeScale: scale })),
   cancel: ({ timer }) => timer?.cancel(),
   reschedule: ({ timer, ms }) => timer?.reschedule(ms + 5),
@@ -92,6 +122,8 @@ function playTree(actions, advances) {
   const loop = new GameLoop({ onError: (error) => errors.push(error.message) });
   const clocks = [loop.realClock, loop.clock, loop.clock.child({ timeScale: 0.7 })];
   const timers = [];
+  const movers = [];
+  const box = { x: 0 };
   let cursor = 0;
   const act = () => {
     const id = cursor++;
@@ -99,17 +131,18 @@ function playTree(actions, advances) {
     const [kind, pick, ms, scale] = actions[id];
     const clock = clocks[pick % clocks.length];
     const next = () => log.push(`${id}@${clocks.map((each) => each.now)}`) && act();
+    const picked = { clock, timer: timers[pick % timers.length], mover: movers[pick % movers.length] };
     if (!clock.disposed)
-      ACTIONS[kind]({ loop, clock, clocks, timers, timer: timers[pick % timers.length], ms, scale, next });
+      ACTIONS[kind]({ ...picked, loop, clocks, timers, movers, box, log, ms, scale, next });
   };
   for (const clock of clocks) clock.every(10, act);
   for (const ms of advances) loop.realClock.advance(ms);
   return { log, errors };
 }
 
-test('a tree of clocks gives the same log however time is cut', () => {
+test('a tree of clocks, with its tweens and coroutines, gives the same log however time is cut', () => {
   const action = fc.tuple(
-    fc.constantFrom(...Object.keys(ACTIONS), 'after', 'every', 'child'),
+    fc.constantFrom(...Object.keys(ACTIONS), 'after', 'every', 'child', 'tween', 'coroutine'),
     fc.nat(1000),
     fc.oneof(fc.integer({ min: 0, max: 60 }), fc.double({ min: 0, max: 60, noNaN: true })),
     fc.constantFrom(0, 0.1, 1 / 3, 0.7, 1, 1, 1.5, 2),

@@ -288,3 +288,19 @@ describe('errors', () => {
     await expect(clock.wait('1')).rejects.toThrow(TypeError);
   });
 });
+
+test('onError hears a fireOnCancel or undo callback that disposes its clock and then throws', () => {
+  const errors = [];
+  const root = new GameClock({ onError: (error) => errors.push(error.message) });
+  const spoil = (clock, message) => () => {
+    clock.dispose();
+    throw new Error(message);
+  };
+  const [first, second] = [root.child(), root.child()];
+  first.after(5, spoil(first, 'cancel'), { fireOnCancel: true }).cancel();
+  second.after(5, () => {}, { undo: spoil(second, 'undo') });
+  root.advance(10);
+  root.rewind(10);
+  root.advance(1);
+  expect(errors).toEqual(['cancel', 'undo']);
+});
