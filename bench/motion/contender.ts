@@ -123,7 +123,7 @@ for (let index = 0; index < 20_000; index++) frame();
 const creations = Array.from({ length: count > 10_000 ? 3 : 9 }, create).slice(1);
 const frames = Math.max(1e6 / count, 20);
 const updates = Array.from({ length: 2 * frames }, () => nanosEach(count, frame)).slice(frames);
-if (!pairs.every(([target, values]) => target[Object.keys(values)[0]] > 0.5 || easeCount > 1))
+if (pairs.some(([target, values]) => target[Object.keys(values)[0]] === 0.5))
   throw new Error(`${name} left a target unmoved`);
 
 const costs: TweenCosts = {

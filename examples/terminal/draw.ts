@@ -64,7 +64,7 @@ export function draw(game: Game): Canvas {
 
   const notice = NOTICES[state] || banner.text.slice(0, Math.round(banner.typed * banner.text.length));
   if (notice !== '') canvas.text((COLUMNS - notice.length) / 2 - 1, 1, ` ${notice} `);
-  drawMenu(canvas, game.menu);
+  drawMenu(canvas, game.menu, world.ship);
   return canvas;
 }
 
@@ -82,9 +82,10 @@ function drawSprite(canvas: Canvas, name: keyof typeof SPRITES, x: number, y: nu
   }
 }
 
-function drawMenu(canvas: Canvas, { drop, lines }: PauseMenu): void {
+/** On the side away from the ship, so that single steps can be watched. */
+function drawMenu(canvas: Canvas, { drop, lines }: PauseMenu, ship: Body): void {
   const height = lines.length + 4;
-  const left = COLUMNS - MENU_WIDTH - 3;
+  const left = ship.x > WIDTH / 2 ? 3 : COLUMNS - MENU_WIDTH - 3;
   const top = Math.round(drop * (height + 3)) - height;
   canvas.box(left, top, MENU_WIDTH, height, Ink.Cyan);
   canvas.text(left + 3, top + 1, 'PAUSED', Ink.Cyan);

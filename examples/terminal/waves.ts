@@ -28,6 +28,6 @@ export function* waves(game: Director): Script {
   yield all([repeat(game, addWall, 3, 5000), repeat(game, addHunter, 3, 5000)]);
 
   yield* game.announce('LAST WAVE: everything');
-  yield all([repeat(game, addWall, 6, 3500), repeat(game, addHunter, 10, 2000)]);
+  yield all([repeat(game, addWall, 5, 4500), repeat(game, addHunter, 9, 2500)]);
   yield 2000;
 }

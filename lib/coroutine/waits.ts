@@ -59,7 +59,7 @@ export class Group {
  * Waits until `condition` returns something truthy, which the `yield` gives. It is tried at once, and then
  * after each advance in which the clock runs. Throws a `TypeError` unless it is a function.
  */
-export function until(condition: () => unknown): Condition {
+export function until(condition: () => unknown): Wait {
   return new Condition(checkFunction('condition', condition));
 }
 
@@ -67,7 +67,7 @@ export function until(condition: () => unknown): Condition {
  * Waits for all of `waits`. The `yield` gives their results in order. If one fails, the rest are cancelled.
  * Throws a `TypeError` or `RangeError` for anything that cannot be waited for, and past 256 levels of nesting.
  */
-export function all(waits: readonly Wait[]): Group {
+export function all(waits: readonly Wait[]): Wait {
   return new Group('all', waits);
 }
 
@@ -75,7 +75,7 @@ export function all(waits: readonly Wait[]): Group {
  * Waits for the first of `waits`, and cancels the rest. The `yield` gives `{ index, value }` of the winner.
  * Throws as `all` does, and a `RangeError` if there are none.
  */
-export function race(waits: readonly Wait[]): Group {
+export function race(waits: readonly Wait[]): Wait {
   const group = new Group('race', waits);
   if (waits.length === 0) throw new RangeError('waits must hold at least one wait, got an empty array');
   return group;

@@ -142,7 +142,8 @@ export class Playhead extends Activity implements Rostered, Rewindable {
     const legs = this.#legs;
     const edge = time + (this.active && this.direction < 0 ? -INSTANT : INSTANT);
     const count = this.#cues.length * Math.min(legs.times, Math.floor(time / legs.duration) + 2);
-    return countWhile(count, (index) => meet(this.#cues, legs, index).time <= edge);
+    // Far into an endless loop, the count would pass the whole numbers that can be told apart.
+    return countWhile(Math.min(count, 2 ** 52), (index) => meet(this.#cues, legs, index).time <= edge);
   }
 
   #setCourse(time: number): void {

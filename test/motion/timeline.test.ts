@@ -157,6 +157,15 @@ describe('seeking', () => {
     expect(box).toEqual({ x: 1, y: 2 });
   });
 
+  test('it reaches any time of an endless loop', () => {
+    const { clock, box, timeline } = setUp({ times: Infinity });
+    expect(timeline.seek(2e12 + 25) && box.x).toBe(25);
+    const blur = new Timeline(clock, { times: Infinity }).tween(box, { y: 1 }, { duration: 0.01 });
+    blur.seek(2 ** 52).play();
+    clock.advance(1);
+    expect(blur.active).toBe(true);
+  });
+
   test('a tween with no target reports its progress', () => {
     const onUpdate = vi.fn();
     const timeline = new Timeline(new GameClock()).wait(10).tween({ duration: 100, onUpdate });
