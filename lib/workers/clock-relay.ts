@@ -1,0 +1,77 @@
+import { now } from '../clock/global-clock.js';
+import { Listener } from '../game-clock/listener.js';
+import type { ClockNode } from '../game-clock/node.js';
+import { ring, Seat } from './seat.js';
+import { sharedInts } from './shared-data.js';
+import { type SharedSlots, sharedSlots, TripleBuffer } from './triple-buffer.js';
+
+/** The cells of one reading of a game clock. */
+export const enum Reading {
+  /** How far it has moved forward since the relay began. */
+  Travel,
+  /** The real time at which it was read. */
+  At,
+  /** Its milliseconds for each real one. */
+  Rate,
+  Length,
+}
+
+/** What a thread needs to follow a clock. */
+export interface RelayedClock {
+  readonly readings: SharedSlots<Float64Array>;
+  /** Its bell is rung after each reading. */
+  readonly seat: Int32Array;
+}
+
+export function relayedClock(): RelayedClock {
+  const readings = sharedSlots(() => new Float64Array(new SharedArrayBuffer(8 * Reading.Length)));
+  return { readings, seat: sharedInts(Seat.Length) };
+}
+
+/** Tells another thread where a clock stands and how fast it goes, each time its tree moves. */
+export class ClockRelay extends Listener {
+  /** The clock's time at a travel of 0. A rewind lowers it, as the other thread cannot go back. */
+  origin: number;
+
+  readonly #node: ClockNode;
+  readonly #seat: Int32Array;
+  readonly #readings: TripleBuffer<Float64Array>;
+  readonly #onDispose: () => void;
+  #time: number;
+  #rate = 0;
+
+  constructor(node: ClockNode, { readings, seat }: RelayedClock, onMove: () => void, onDispose: () => void) {
+    super(node, node.tree.followers, onMove);
+    this.origin = this.#time = node.now;
+    this.#node = node;
+    this.#seat = seat;
+    this.#readings = new TripleBuffer(readings, 'writer');
+    this.#onDispose = onDispose;
+  }
+
+  override run(): void {
+    const time = this.#node.now;
+    const rate = rateOf(this.#node);
+    // While the clock stands still, the thread is left asleep.
+    if (time !== this.#time || rate !== this.#rate) {
+      this.origin -= Math.max(this.#time - time, 0);
+      this.#time = time;
+      this.#rate = rate;
+      const reading = this.#readings.slot;
+      reading[Reading.Travel] = time - this.origin;
+      reading[Reading.At] = now();
+      reading[Reading.Rate] = rate;
+      this.#readings.publish();
+      ring(this.#seat);
+    }
+    super.run();
+  }
+
+  override drop(disposing: boolean): void {
+    if (disposing) this.#onDispose();
+  }
+}
+
+function rateOf({ map, parent, parentNow }: ClockNode): number {
+  return map.running ? map.scaleAt(parentNow) * (parent ? rateOf(parent) : 1) : 0;
+}

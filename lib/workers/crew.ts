@@ -1,0 +1,139 @@
+import { MessageChannel, type MessagePort, receiveMessageOnPort, type Worker } from 'node:worker_threads';
+import { show } from '../checks/arguments.js';
+import { Batches } from './batches.js';
+import { Helper } from './helper.js';
+import { type JobHost, PoolJob } from './job.js';
+import { deathError, unpackError } from './packed-error.js';
+import type { Notice, Order, SupervisorSetup } from './protocol.js';
+import { sharedInts } from './shared-data.js';
+import { startThread } from './start-thread.js';
+
+const MAX_QUEUED = 65_536;
+
+/** A supervisor and its threads, as their owner sees them. Nothing here needs the event loop, once started. */
+export class Crew implements JobHost {
+  /** Resolves once every thread has loaded the module. If one cannot, the crew closes and this rejects. */
+  readonly ready: Promise<void>;
+  /** The threads that are up. Replaced and never changed, so a fork can hold on to it. */
+  helpers: readonly Helper[] = [];
+  /** Whether unfinished jobs keep the process alive. */
+  keepAlive = true;
+
+  readonly #supervisor: Worker;
+  readonly #queue: MessagePort;
+  readonly #notices: MessagePort;
+  readonly #queued = sharedInts(1);
+  readonly #jobs = new Map<number, PoolJob>();
+  readonly #threads: number;
+  #starting: { resolve(): void; reject(error: unknown): void } | undefined;
+  #submitted = 0;
+  #ended: Error | undefined;
+
+  constructor(module: string, threads: number, batches: Batches = new Batches()) {
+    const queue = new MessageChannel();
+    const notices = new MessageChannel();
+    const setup: SupervisorSetup = {
+      module,
+      threads,
+      batches: batches.memory,
+      queue: queue.port2,
+      queued: this.#queued,
+      notices: notices.port2,
+    };
+    const script = new URL('./supervisor.js', import.meta.url);
+    this.#supervisor = startThread(script, setup, [setup.queue, setup.notices], (reason) =>
+      this.#end(reason),
+    );
+    this.#threads = threads;
+    this.#queue = queue.port1;
+    this.#notices = notices.port1.on('message', (notice: Notice) => this.#hear(notice));
+    this.#notices.unref();
+    this.ready = new Promise((resolve, reject) => {
+      this.#starting = { resolve, reject };
+    });
+  }
+
+  submit(name: string, args: unknown): PoolJob {
+    this.collect();
+    if (this.#ended) throw this.#ended;
+    if (Atomics.load(this.#queued, 0) >= MAX_QUEUED) {
+      throw new RangeError(`The queue is full: the limit is ${MAX_QUEUED} jobs`);
+    }
+    const job = new PoolJob(++this.#submitted, name, this);
+    this.#queue.postMessage({ id: job.id, name, args, claim: job.claim } satisfies Order);
+    Atomics.add(this.#queued, 0, 1);
+    this.#notices.postMessage(null);
+    this.#jobs.set(job.id, job);
+    if (this.keepAlive) this.#supervisor.ref();
+    return job;
+  }
+
+  collect(): void {
+    for (let mail = receiveMessageOnPort(this.#notices); mail; mail = receiveMessageOnPort(this.#notices)) {
+      this.#hear(mail.message);
+    }
+  }
+
+  forget(job: PoolJob): void {
+    this.#jobs.delete(job.id);
+    if (this.#jobs.size === 0) this.#supervisor.unref();
+  }
+
+  /** Aborts the unfinished jobs, and resolves once the threads have ended. */
+  async close(): Promise<void> {
+    this.collect();
+    for (const job of this.#jobs.values()) job.abort('its pool was closed');
+    this.#ended ??= new Error('This JobPool is closed');
+    this.helpers = [];
+    this.#supervisor.ref();
+    await this.#supervisor.terminate();
+  }
+
+  #hear(notice: Notice): void {
+    if (this.#ended) return;
+    const job = 'job' in notice ? this.#jobs.get(notice.job) : undefined;
+    const helper = 'thread' in notice ? this.helpers.find(({ id }) => id === notice.thread) : undefined;
+    if (notice.kind === 'ready') {
+      this.#welcome(new Helper(notice.thread, notice));
+    } else if (notice.kind === 'died') {
+      this.#mourn(helper, unpackError(notice.reason));
+    } else if (notice.kind === 'lost') {
+      job?.reject(deathError(`with the job ${show(job.name)}`, unpackError(notice.reason)));
+    } else {
+      try {
+        const result = helper?.takeResult();
+        job?.resolve(result);
+      } catch (error) {
+        job?.reject(error);
+      }
+    }
+  }
+
+  #welcome(helper: Helper): void {
+    this.helpers = [...this.helpers, helper];
+    if (this.#starting === undefined || this.helpers.length < this.#threads) return;
+    this.#supervisor.unref();
+    this.#starting.resolve();
+    this.#starting = undefined;
+  }
+
+  #mourn(helper: Helper | undefined, reason: unknown): void {
+    if (helper) {
+      helper.death = reason;
+      this.helpers = this.helpers.filter((other) => other !== helper);
+    } else if (this.#starting) {
+      this.#end(reason);
+      void this.#supervisor.terminate();
+    } else {
+      // No call fails for this while other threads can do the work, so it would go unseen.
+      process.emitWarning(deathError('as it started', reason));
+    }
+  }
+
+  #end(reason: unknown): void {
+    this.#ended ??= deathError('and took the pool with it', reason);
+    this.helpers = [];
+    this.#starting?.reject(deathError('as it started', reason));
+    for (const job of this.#jobs.values()) job.reject(this.#ended);
+  }
+}

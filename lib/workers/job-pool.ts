@@ -1,0 +1,133 @@
+import { availableParallelism } from 'node:os';
+import { checkInteger, checkOptions } from '../checks/arguments.js';
+import { Batches, MAX_COUNT } from './batches.js';
+import { Crew } from './crew.js';
+import { Forks } from './forks.js';
+import { InPlace } from './in-place.js';
+import type { Job } from './job.js';
+import { checkModule, findJob, type JobModule, loadJobs } from './job-module.js';
+import { checkArrays } from './shared-data.js';
+
+const MAX_THREADS = 256;
+/** Threads finish within one batch of each other, so this keeps the wait at the join to a few percent. */
+const BATCHES_PER_THREAD = 32;
+
+/** Options of `JobPool.create`. */
+export interface JobPoolOptions {
+  /** The URL of a module whose exported functions are the jobs. Every thread loads it, the calling one too. */
+  module: URL | string;
+  /** Threads besides the calling one, from 0 to 256. Default one fewer than the cores, and at least 1. */
+  threads?: number;
+}
+
+/** Options of `JobPool.parallelFor`. */
+export interface ParallelForOptions {
+  /** Items in each batch but the last. By default each thread gets about 32 batches. */
+  batchSize?: number;
+}
+
+type ArgumentOf<F, At extends number> = F extends (...args: infer Args) => unknown ? Args[At] : unknown;
+type ResultOf<F> = F extends (...args: never[]) => infer Result ? Awaited<Result> : unknown;
+
+/**
+ * Threads that run the functions of one module. While idle it uses no CPU and keeps no process alive.
+ * Give it `typeof import('./jobs.js')` as `Jobs` to have names, arguments and results checked.
+ */
+export class JobPool<Jobs = Record<string, unknown>> implements Disposable, AsyncDisposable {
+  /** Threads besides the calling one. */
+  readonly threads: number;
+
+  readonly #jobs: JobModule;
+  readonly #runner: Crew | InPlace;
+  readonly #forks: Forks;
+  #forking = false;
+  #closed: Promise<void> | undefined;
+
+  private constructor(jobs: JobModule, threads: number, batches: Batches, crew: Crew | undefined) {
+    if (!(batches instanceof Batches)) throw new TypeError('Make a pool with await JobPool.create(options)');
+    this.threads = threads;
+    this.#jobs = jobs;
+    this.#runner = crew ?? new InPlace(jobs);
+    this.#forks = new Forks(batches, crew);
+  }
+
+  /** Resolves once every thread has loaded the module. Rejects for a bad option, or if the module does not load. */
+  static async create<Jobs = Record<string, unknown>>(options: JobPoolOptions): Promise<JobPool<Jobs>> {
+    checkOptions(options, ['module', 'threads']);
+    const { threads = Math.min(Math.max(availableParallelism() - 1, 1), MAX_THREADS) } = options;
+    checkInteger('threads', threads, 0, MAX_THREADS);
+    const module = checkModule(options.module);
+    const jobs = await loadJobs(module);
+    const batches = new Batches();
+    const crew = threads > 0 ? new Crew(module, threads, batches) : undefined;
+    await crew?.ready;
+    return new JobPool(jobs, threads, batches, crew);
+  }
+
+  /**
+   * Calls `job(start, end, data)` for batches that cover 0 to `count` (at most 2^30), on this thread and on
+   * every free one, and blocks until all have returned. `data` holds typed arrays on `SharedArrayBuffer`s,
+   * primitives and plain objects of those. Throws a `TypeError` or `RangeError` for a bad argument, the
+   * first error of a batch, or an `Error` if a thread died in one.
+   */
+  parallelFor<Name extends keyof Jobs & string>(
+    name: Name,
+    count: number,
+    data?: ArgumentOf<Jobs[Name], 2>,
+    options: ParallelForOptions = {},
+  ): void {
+    this.#checkOpen();
+    this.#checkNotForking('parallelFor');
+    const job = findJob(this.#jobs, name);
+    checkInteger('count', count, 0, MAX_COUNT);
+    const { batchSize = Math.ceil(count / (BATCHES_PER_THREAD * (this.threads + 1))) || 1 } = checkOptions(
+      options,
+      ['batchSize'],
+    );
+    checkInteger('batchSize', batchSize, 1, MAX_COUNT);
+    this.#forking = true;
+    try {
+      this.#forks.run(name, job, count, batchSize, data === undefined ? {} : data);
+    } finally {
+      this.#forking = false;
+    }
+  }
+
+  /**
+   * Queues `job(args)` for the next free thread; with no threads it runs at once. `args` and the result are
+   * cloned, and typed arrays in `args` must be on `SharedArrayBuffer`s. Throws for a bad argument, and a
+   * `RangeError` if 65,536 jobs are queued.
+   */
+  submit<Name extends keyof Jobs & string>(
+    name: Name,
+    args?: ArgumentOf<Jobs[Name], 0>,
+  ): Job<ResultOf<Jobs[Name]>> {
+    this.#checkOpen();
+    findJob(this.#jobs, name);
+    checkArrays(args);
+    return this.#runner.submit(name, args) as Job as Job<ResultOf<Jobs[Name]>>;
+  }
+
+  /** Ends the threads, and resolves once they have gone. Unfinished jobs fail with an `AbortError`. */
+  async close(): Promise<void> {
+    this.#checkNotForking('close');
+    this.#closed ??= this.#runner.close();
+    await this.#closed;
+  }
+
+  [Symbol.dispose](): void {
+    void this.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #checkOpen(): void {
+    if (this.#closed) throw new Error('This JobPool is closed');
+  }
+
+  #checkNotForking(method: string): void {
+    if (this.#forking) throw new Error(`${method} cannot be called from a batch of the same pool`);
+  }
+}

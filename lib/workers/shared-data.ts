@@ -1,0 +1,114 @@
+import { types } from 'node:util';
+import { badType, show } from '../checks/arguments.js';
+
+/** The most values in one `data`, nested ones included. */
+export const MAX_VALUES = 1024;
+
+/** Shared arrays, primitives, and objects of those. */
+export type Data = Readonly<Record<string, unknown>>;
+
+const ALLOWED = 'a typed array on a SharedArrayBuffer, a primitive or a plain object';
+
+export function sharedInts(length: number): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4 * length));
+}
+
+/**
+ * A checked copy of `data`, whose numbers are also written to `numbers`. It is frozen, because a write to
+ * it would reach one thread only.
+ */
+export function packData(data: unknown, numbers?: Float64Array): Data {
+  const path = ['data'];
+  let values = 0;
+  let next = 0;
+  const pack = (object: Data): Data => {
+    const copy = { ...object };
+    for (const key of Object.keys(copy)) {
+      const value = copy[key];
+      if (++values > MAX_VALUES) throw new RangeError(`data must hold at most ${MAX_VALUES} values`);
+      if (typeof value === 'number' && numbers) numbers[next++] = value;
+      if (isPrimitive(value) || isShared(value)) continue;
+      path.push(key);
+      if (isMemory(value)) notShared(path);
+      copy[key] = isPlain(value) ? pack(value) : badType(nameOf(path), ALLOWED, value);
+      path.pop();
+    }
+    return Object.freeze(copy);
+  };
+  return isPlain(data) ? pack(data) : badType('data', 'a plain object, like { positions }', data);
+}
+
+/** The reverse of `packData`: an earlier `data` of the same layout, with the present numbers. */
+export function unpackData(layout: Data, numbers: Float64Array): Data {
+  let next = 0;
+  const unpack = (object: Data): Data => {
+    const copy = { ...object };
+    for (const key of Object.keys(copy)) {
+      const value = copy[key];
+      if (typeof value === 'number') copy[key] = numbers[next++];
+      else if (isPlain(value)) copy[key] = unpack(value);
+    }
+    return Object.freeze(copy);
+  };
+  return unpack(layout);
+}
+
+/** Whether the two differ in nothing but their numbers. */
+export function sameLayout(a: Data, b: Data): boolean {
+  const keys = Object.keys(a);
+  const others = Object.keys(b);
+  return keys.length === others.length && keys.every((key, at) => key === others[at] && same(a[key], b[key]));
+}
+
+/** Throws for a typed array anywhere in a job's arguments that a clone would copy. */
+export function checkArrays(args: unknown): void {
+  const path = ['args'];
+  const seen = new Set<unknown>();
+  const check = (value: unknown): void => {
+    if (isPrimitive(value) || isShared(value) || seen.has(value)) return;
+    if (isMemory(value)) notShared(path);
+    seen.add(value);
+    const items = (types.isMap(value) || types.isSet(value) ? [...value] : value) as Data;
+    for (const key of Object.keys(items)) {
+      path.push(key);
+      check(items[key]);
+      path.pop();
+    }
+  };
+  check(args);
+}
+
+export function isPlain(value: unknown): value is Data {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/** The path to a value, safe to print. */
+export function nameOf([root, ...keys]: string[]): string {
+  return root + keys.map((key) => (/^\w{1,60}$/.test(key) ? `.${key}` : `[${show(key)}]`)).join('');
+}
+
+function same(a: unknown, b: unknown): boolean {
+  if (a === b || (typeof a === 'number' && typeof b === 'number')) return true;
+  return isPlain(a) && isPlain(b) && sameLayout(a, b);
+}
+
+function isPrimitive(value: unknown): boolean {
+  return (
+    value === null || (typeof value !== 'object' && typeof value !== 'function' && typeof value !== 'symbol')
+  );
+}
+
+function isShared(value: unknown): boolean {
+  const buffer = ArrayBuffer.isView(value) ? value.buffer : value;
+  return buffer instanceof SharedArrayBuffer || types.isSharedArrayBuffer(buffer);
+}
+
+function isMemory(value: unknown): boolean {
+  return ArrayBuffer.isView(value) || types.isArrayBuffer(value);
+}
+
+function notShared(path: string[]): never {
+  throw new TypeError(`${nameOf(path)} must be on a SharedArrayBuffer; as it is, a thread would get a copy`);
+}

@@ -1,0 +1,112 @@
+// The entry point of the thread that starts a pool's threads, feeds them jobs and replaces those that die.
+// Only a thread's parent hears of its end, and only through the event loop, which the pool's owner may
+// have blocked. This thread runs no job, so it is always listening.
+import { MessageChannel, receiveMessageOnPort, type Worker, workerData } from 'node:worker_threads';
+import { packError } from './packed-error.js';
+import {
+  claim,
+  type Notice,
+  type Order,
+  Signal,
+  type SupervisorSetup,
+  type ThreadSetup,
+} from './protocol.js';
+import { Part, ring, Seat, setPart } from './seat.js';
+import { sharedInts } from './shared-data.js';
+import { startThread } from './start-thread.js';
+
+interface Thread {
+  readonly id: number;
+  readonly seat: Int32Array;
+  readonly worker: Worker;
+  ready: boolean;
+  order?: Order;
+}
+
+const { module, batches, threads: wanted, queue, queued, notices } = workerData as SupervisorSetup;
+const threads = new Set<Thread>();
+/** Orders that a thread was given, but had not started when it died in a fork. */
+const handedBack: Order[] = [];
+let started = 0;
+
+notices.on('message', () => {
+  fill();
+  dispatch();
+});
+fill();
+
+function fill(): void {
+  while (threads.size < wanted) threads.add(start(++started));
+}
+
+function start(id: number): Thread {
+  const seat = sharedInts(Seat.Length);
+  const forks = new MessageChannel();
+  const outcomes = new MessageChannel();
+  const setup: ThreadSetup = { module, batches, seat, forks: forks.port2, outcomes: outcomes.port2 };
+  const script = new URL('./pool-thread.js', import.meta.url);
+  const worker = startThread(script, setup, [setup.forks, setup.outcomes], (reason) => bury(thread, reason));
+  const thread: Thread = { id, seat, worker, ready: false };
+  worker.on('message', (signal: Signal) => {
+    if (signal === Signal.Ready) {
+      const notice: Notice = {
+        kind: 'ready',
+        thread: id,
+        seat,
+        forks: forks.port1,
+        outcomes: outcomes.port1,
+      };
+      notices.postMessage(notice, [forks.port1, outcomes.port1]);
+      thread.ready = true;
+    } else if (signal === Signal.Finished && thread.order) {
+      tell({ kind: 'finished', thread: id, job: thread.order.id });
+    } else if (signal !== Signal.Skipped) {
+      return;
+    }
+    thread.order = undefined;
+    dispatch();
+  });
+  return thread;
+}
+
+function dispatch(): void {
+  for (const thread of threads) {
+    if (!thread.ready || thread.order) continue;
+    thread.order = nextOrder();
+    if (thread.order === undefined) return;
+    thread.worker.postMessage(thread.order);
+    ring(thread.seat);
+  }
+}
+
+function nextOrder(): Order | undefined {
+  if (handedBack.length > 0) return handedBack.shift();
+  for (let mail = receiveMessageOnPort(queue); mail; mail = receiveMessageOnPort(queue)) {
+    const order: Order = mail.message;
+    Atomics.sub(queued, 0, 1);
+    if (Atomics.load(order.claim, 0) === 0) return order;
+  }
+  return undefined;
+}
+
+function bury(thread: Thread, cause: unknown): void {
+  const { id, seat, order, ready } = thread;
+  const reason = packError(cause);
+  const inFork = Atomics.load(seat, Seat.Part) === Part.Working;
+  threads.delete(thread);
+  tell({ kind: 'died', thread: id, reason });
+  if (inFork) setPart(seat, Part.Died);
+  if (order && inFork) handedBack.push(order);
+  else if (order) tell({ kind: 'lost', job: order.id, reason });
+
+  // A thread that could not even load is tried again only for a new job, or it would be tried for ever.
+  if (ready) fill();
+  if (threads.size > 0) dispatch();
+  else
+    for (let next = nextOrder(); next; next = nextOrder())
+      if (claim(next.claim)) tell({ kind: 'lost', job: next.id, reason });
+}
+
+function tell(notice: Notice): void {
+  notices.postMessage(notice);
+}

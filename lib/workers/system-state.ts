@@ -1,0 +1,45 @@
+import { types } from 'node:util';
+import { badType } from '../checks/arguments.js';
+import { isPlain, nameOf } from './shared-data.js';
+
+/** Typed arrays by name. */
+export type Arrays = Readonly<Record<string, NodeJS.TypedArray>>;
+
+/** The cells that say when a state was reached. */
+export const enum Stamp {
+  Steps,
+  /** The clock's travel at the last step. */
+  Travel,
+  Length,
+}
+
+/** One published state. */
+export interface StateSlot {
+  readonly state: Arrays;
+  readonly stamp: Float64Array;
+}
+
+export function checkState(state: unknown): Arrays {
+  if (!isPlain(state)) badType('state', 'an object of typed arrays', state);
+  for (const [key, array] of Object.entries(state)) {
+    if (!types.isTypedArray(array)) badType(nameOf(['state', key]), 'a typed array', array);
+  }
+  return state as Arrays;
+}
+
+/** A copy of `state` on shared memory. */
+export function stateSlot(state: Arrays): StateSlot {
+  const arrays = Object.entries(state).map(([key, array]) => {
+    // By its tag, because the constructor of a subclass, such as Buffer, may mean something else.
+    const type = globalThis[array[Symbol.toStringTag]] as new (
+      memory: SharedArrayBuffer,
+    ) => NodeJS.TypedArray;
+    const copy = new type(new SharedArrayBuffer(array.byteLength));
+    copy.set(array as never);
+    return [key, copy];
+  });
+  return {
+    state: Object.freeze(Object.fromEntries(arrays)),
+    stamp: new Float64Array(new SharedArrayBuffer(8 * Stamp.Length)),
+  };
+}

@@ -1,0 +1,65 @@
+// The jobs behind a ThreadSystem. Its crew has one thread, which loads the system and then runs it for good.
+import { now } from '../clock/global-clock.js';
+import { TOLERANCE } from '../game-clock/firing.js';
+import { Reading, type RelayedClock } from './clock-relay.js';
+import { checkFinished, findJob, type JobFunction, loadJobs } from './job-module.js';
+import { Seat } from './seat.js';
+import { type Data, packData } from './shared-data.js';
+import { type Arrays, Stamp, type StateSlot } from './system-state.js';
+import { type SharedSlots, TripleBuffer } from './triple-buffer.js';
+
+export interface SystemSetup {
+  readonly name: string;
+  readonly hz: number;
+  readonly maxLead: number;
+  readonly maxLag: number;
+  readonly clock: RelayedClock;
+  /** The thread's own copy, which it updates in place. */
+  readonly state: Arrays;
+  readonly published: SharedSlots<StateSlot>;
+  readonly data: Data;
+}
+
+let update: JobFunction;
+
+export async function load({ module, name }: { module: string; name: string }): Promise<void> {
+  update = findJob(await loadJobs(module), name);
+}
+
+export function run(setup: SystemSetup): never {
+  const { name, hz, maxLead, maxLag, clock } = setup;
+  const state = Object.freeze(setup.state);
+  const keys = Object.keys(state);
+  const data = packData(setup.data);
+  const readings = new TripleBuffer(clock.readings, 'reader');
+  const published = new TripleBuffer(setup.published, 'writer');
+
+  for (let steps = 0, slot = 1; ; ) {
+    const rung = Atomics.load(clock.seat, Seat.Bell);
+    const reading = readings.read();
+    const rate = reading[Reading.Rate];
+    const limit = reading[Reading.Travel] + maxLead + TOLERANCE;
+    // Between the clock's advances its time is foreseen, so steps are spread evenly and outlast a hitch.
+    const travel = Math.min(
+      reading[Reading.Travel] + TOLERANCE + (now() - reading[Reading.At]) * rate,
+      limit,
+    );
+    slot = Math.max(
+      slot,
+      Math.min(Math.ceil(((travel - maxLag) * hz) / 1000), Math.floor((travel * hz) / 1000)),
+    );
+    const due = (slot * 1000) / hz;
+    if (due > travel) {
+      Atomics.wait(clock.seat, Seat.Bell, rung, due > limit ? Infinity : (due - travel) / rate);
+      continue;
+    }
+
+    checkFinished(name, update(1000 / hz, state, data));
+    const copy = published.slot;
+    for (const key of keys) copy.state[key].set(state[key] as never);
+    copy.stamp[Stamp.Steps] = ++steps;
+    copy.stamp[Stamp.Travel] = due;
+    published.publish();
+    slot++;
+  }
+}

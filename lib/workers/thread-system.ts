@@ -1,0 +1,147 @@
+import { checkBetween, checkNonNegative, checkOptions, checkString } from '../checks/arguments.js';
+import { type GameClock, nodeOf } from '../game-clock/game-clock.js';
+import { ClockRelay, relayedClock } from './clock-relay.js';
+import { Crew } from './crew.js';
+import type { Job } from './job.js';
+import { checkModule } from './job-module.js';
+import { packData } from './shared-data.js';
+import { checkState, Stamp, type StateSlot, stateSlot } from './system-state.js';
+import type { SystemSetup } from './system-thread.js';
+import { sharedSlots, TripleBuffer } from './triple-buffer.js';
+
+const KEYS = ['module', 'name', 'hz', 'clock', 'state', 'data', 'maxLead', 'maxLag'] as const;
+
+/** Options of `ThreadSystem.create`. */
+export interface ThreadSystemOptions<State> {
+  /** The URL of a module. Only the system's thread loads it. */
+  module: URL | string;
+  /** The exported function that makes one step, called as `(dt, state, data)` with `dt = 1000 / hz`. */
+  name: string;
+  /** Steps per second of the clock's time, up to a million. */
+  hz: number;
+  /** The clock to follow. Disposing it ends the system. */
+  clock: GameClock;
+  /** Typed arrays by name, with the first state. The thread updates a copy of its own. */
+  state: State;
+  /** Input, as for `parallelFor`. What is written to its shared arrays shows at once. Default `{}`. */
+  data?: object;
+  /**
+   * How far past the clock's `now` it may step while it waits for the next advance, in the clock's
+   * milliseconds. At 0 it makes only the steps that the clock has reached. Default 250, as a loop's `maxDelta`.
+   */
+  maxLead?: number;
+  /** How far it may fall behind, in the clock's milliseconds. Older steps are dropped. Default 1000. */
+  maxLag?: number;
+}
+
+/** A system's state after a whole step. */
+export interface Snapshot<State> {
+  /** For reading only. These arrays stand still until the next `read()`, and are then used again. */
+  readonly state: Readonly<State>;
+  /** How many steps led to it. */
+  readonly steps: number;
+  /** The time on the clock at which the last of them was due. */
+  readonly time: number;
+}
+
+/**
+ * A fixed-rate system on a thread of its own, which follows a game clock's pause and scale. If a step throws
+ * or the thread dies, the system ends, and the clock's next advance reports the error as it would a timer's.
+ * It keeps no process alive.
+ */
+export class ThreadSystem<State> implements Disposable, AsyncDisposable {
+  readonly name: string;
+  /** Steps per second of its clock's time. */
+  readonly hz: number;
+
+  readonly #crew: Crew;
+  readonly #job: Job;
+  readonly #relay: ClockRelay;
+  readonly #published: TripleBuffer<StateSlot>;
+  #closed: Promise<void> | undefined;
+
+  private constructor(crew: Crew, clock: GameClock, setup: SystemSetup) {
+    if (!(crew instanceof Crew)) throw new TypeError('Make a system with await ThreadSystem.create(options)');
+    this.name = setup.name;
+    this.hz = setup.hz;
+    this.#crew = crew;
+    this.#published = new TripleBuffer(setup.published, 'reader');
+    this.#relay = new ClockRelay(
+      nodeOf(clock),
+      setup.clock,
+      () => this.#check(),
+      () => void this.close(),
+    );
+    crew.keepAlive = false;
+    this.#job = crew.submit('run', setup);
+  }
+
+  /**
+   * Resolves once the thread has loaded the module. Step k is due `k * 1000 / hz` after that, on the clock.
+   * Rejects for a bad option, a disposed clock, or if the module does not load or lacks the function.
+   */
+  static async create<State extends { [Key in keyof State]: NodeJS.TypedArray }>(
+    options: ThreadSystemOptions<State>,
+  ): Promise<ThreadSystem<State>> {
+    const { name, hz, clock, data = {}, maxLead = 250, maxLag = 1000 } = checkOptions(options, KEYS);
+    const module = checkModule(options.module);
+    const first = checkState(options.state);
+    nodeOf(clock);
+    const setup: SystemSetup = {
+      name: checkString('name', name),
+      hz: checkBetween('hz', hz, 1e-6, 1e6),
+      maxLead: checkNonNegative('maxLead', maxLead),
+      maxLag: checkNonNegative('maxLag', maxLag),
+      data: packData(data),
+      clock: relayedClock(),
+      state: stateSlot(first).state,
+      published: sharedSlots(() => stateSlot(first)),
+    };
+    const crew = new Crew(new URL('./system-thread.js', import.meta.url).href, 1);
+    try {
+      await crew.ready;
+      await crew.submit('load', { module, name });
+      return new ThreadSystem(crew, clock, setup);
+    } catch (error) {
+      await crew.close();
+      throw error;
+    }
+  }
+
+  /** False once it has failed or been closed, or its clock has been disposed. */
+  get active(): boolean {
+    return !this.#job.done;
+  }
+
+  /** The latest whole state, without waiting or copying. After the system has ended, that is its last. */
+  read(): Snapshot<State> {
+    const { state, stamp } = this.#published.read();
+    return {
+      state: state as State,
+      steps: stamp[Stamp.Steps],
+      time: this.#relay.origin + stamp[Stamp.Travel],
+    };
+  }
+
+  /** Ends the thread, and resolves once it has gone. */
+  close(): Promise<void> {
+    this.#relay.dispose();
+    this.#closed ??= this.#crew.close();
+    return this.#closed;
+  }
+
+  [Symbol.dispose](): void {
+    void this.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #check(): void {
+    if (!this.#job.done) return;
+    void this.close();
+    // The job never returns, so this throws what ended it.
+    void this.#job.result;
+  }
+}
