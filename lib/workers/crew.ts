@@ -7,6 +7,7 @@ import { deathError, unpackError } from './packed-error.js';
 import type { Notice, Order, SupervisorSetup } from './protocol.js';
 import { sharedInts } from './shared-data.js';
 import { startThread } from './start-thread.js';
+import type { Tracks } from './tracks.js';
 
 const MAX_QUEUED = 65_536;
 
@@ -18,6 +19,7 @@ export class Crew implements JobHost {
   helpers: readonly Helper[] = [];
   /** Whether unfinished jobs keep the process alive. */
   keepAlive = true;
+  readonly tracks: Tracks | undefined;
 
   readonly #supervisor: Worker;
   readonly #queue: MessagePort;
@@ -29,12 +31,13 @@ export class Crew implements JobHost {
   #submitted = 0;
   #ended: Error | undefined;
 
-  constructor(module: string, threads: number, batches: Batches = new Batches()) {
+  constructor(module: string, threads: number, tracks: Tracks | undefined, batches: Batches = new Batches()) {
     const queue = new MessageChannel();
     const notices = new MessageChannel();
     const setup: SupervisorSetup = {
       module,
       threads,
+      spans: tracks?.spans.map(({ memory }) => memory) ?? [],
       batches: batches.memory,
       queue: queue.port2,
       queued: this.#queued,
@@ -44,6 +47,7 @@ export class Crew implements JobHost {
     this.#supervisor = startThread(script, setup, [setup.queue, setup.notices], (reason) =>
       this.#end(reason),
     );
+    this.tracks = tracks;
     this.#threads = threads;
     this.#queue = queue.port1;
     this.#notices = notices.port1.on('message', (notice: Notice) => this.#hear(notice));
@@ -55,6 +59,7 @@ export class Crew implements JobHost {
 
   submit(name: string, args: unknown): PoolJob {
     this.collect();
+    this.tracks?.sync();
     if (this.#ended) throw this.#ended;
     if (Atomics.load(this.#queued, 0) >= MAX_QUEUED) {
       throw new RangeError(`The queue is full: the limit is ${MAX_QUEUED} jobs`);
@@ -92,7 +97,7 @@ export class Crew implements JobHost {
   #hear(notice: Notice): void {
     if (this.#ended) return;
     const job = 'job' in notice ? this.#jobs.get(notice.job) : undefined;
-    const helper = 'thread' in notice ? this.helpers.find(({ id }) => id === notice.thread) : undefined;
+    const helper = 'thread' in notice ? this.helpers.find(({ index }) => index === notice.thread) : undefined;
     if (notice.kind === 'ready') {
       this.#welcome(new Helper(notice.thread, notice));
     } else if (notice.kind === 'died') {
@@ -122,8 +127,8 @@ export class Crew implements JobHost {
       helper.death = reason;
       this.helpers = this.helpers.filter((other) => other !== helper);
     } else if (this.#starting) {
-      this.#end(reason);
-      void this.#supervisor.terminate();
+      this.#starting.reject(deathError('as it started', reason));
+      void this.close();
     } else {
       // No call fails for this while other threads can do the work, so it would go unseen.
       process.emitWarning(deathError('as it started', reason));
@@ -131,6 +136,7 @@ export class Crew implements JobHost {
   }
 
   #end(reason: unknown): void {
+    this.tracks?.close();
     this.#ended ??= deathError('and took the pool with it', reason);
     this.helpers = [];
     this.#starting?.reject(deathError('as it started', reason));

@@ -26,6 +26,7 @@ export class Forks {
     const layout = this.#layoutOf(name, data);
     const errors: unknown[] = [];
     this.#crew?.collect();
+    this.#crew?.tracks?.sync();
     const helpers = this.#crew?.helpers ?? [];
 
     batches.open(layout.id, count, batchSize);

@@ -8,7 +8,7 @@ const MAX_UNREAD = 16;
 
 /** One of a pool's threads, as the owner sees it. */
 export class Helper {
-  readonly id: number;
+  readonly index: number;
   /** Why the thread ended, once it has. */
   death: unknown;
 
@@ -17,8 +17,8 @@ export class Helper {
   readonly #outcomes: MessagePort;
   readonly #sent: Layout[] = [];
 
-  constructor(id: number, { seat, forks, outcomes }: Pick<ThreadSetup, 'seat' | 'forks' | 'outcomes'>) {
-    this.id = id;
+  constructor(index: number, { seat, forks, outcomes }: Pick<ThreadSetup, 'seat' | 'forks' | 'outcomes'>) {
+    this.index = index;
     this.#seat = seat;
     this.#forks = forks;
     this.#outcomes = outcomes;

@@ -1,13 +1,17 @@
+import type { Profiler } from '../profile/profiler.js';
 import { type JobHost, PoolJob } from './job.js';
 import { findJob, type JobModule } from './job-module.js';
 import { claim } from './protocol.js';
+import { measureOn } from './zones.js';
 
 /** Runs the jobs of a pool that has no threads. It clones what a thread would, so results are the same. */
 export class InPlace implements JobHost {
   readonly #module: JobModule;
+  readonly #profiler: Profiler | undefined;
   readonly #unfinished = new Set<PoolJob>();
 
-  constructor(module: JobModule) {
+  constructor(module: JobModule, profiler: Profiler | undefined) {
+    this.#profiler = profiler;
     this.#module = module;
   }
 
@@ -19,7 +23,7 @@ export class InPlace implements JobHost {
     claim(job.claim);
     this.#unfinished.add(job);
     try {
-      const result = findJob(this.#module, name)(copy);
+      const result = measureOn(this.#profiler, name, () => findJob(this.#module, name)(copy));
       if (result instanceof Promise) result.then(resolve).catch(reject);
       else resolve(result);
     } catch (error) {

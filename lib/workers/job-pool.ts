@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { checkInteger, checkOptions } from '../checks/arguments.js';
+import type { Profiler } from '../profile/profiler.js';
 import { Batches, MAX_COUNT } from './batches.js';
 import { Crew } from './crew.js';
 import { Forks } from './forks.js';
@@ -7,6 +8,8 @@ import { InPlace } from './in-place.js';
 import type { Job } from './job.js';
 import { checkModule, findJob, type JobModule, loadJobs } from './job-module.js';
 import { checkArrays } from './shared-data.js';
+import { checkProfiler, Tracks } from './tracks.js';
+import { measureOn } from './zones.js';
 
 const MAX_THREADS = 256;
 /** Threads finish within one batch of each other, so this keeps the wait at the join to a few percent. */
@@ -18,6 +21,8 @@ export interface JobPoolOptions {
   module: URL | string;
   /** Threads besides the calling one, from 0 to 256. Default one fewer than the cores, and at least 1. */
   threads?: number;
+  /** Times each job as a zone, and shows each thread as a track of its trace. Default none. */
+  profiler?: Profiler;
 }
 
 /** Options of `JobPool.parallelFor`. */
@@ -40,28 +45,33 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
   readonly #jobs: JobModule;
   readonly #runner: Crew | InPlace;
   readonly #forks: Forks;
+  readonly #profiler: Profiler | undefined;
   #forking = false;
   #closed: Promise<void> | undefined;
 
-  private constructor(jobs: JobModule, threads: number, batches: Batches, crew: Crew | undefined) {
+  private constructor(jobs: JobModule, threads: number, batches: Batches, crew?: Crew, profiler?: Profiler) {
     if (!(batches instanceof Batches)) throw new TypeError('Make a pool with await JobPool.create(options)');
     this.threads = threads;
     this.#jobs = jobs;
-    this.#runner = crew ?? new InPlace(jobs);
+    this.#runner = crew ?? new InPlace(jobs, profiler);
+    this.#profiler = profiler;
     this.#forks = new Forks(batches, crew);
   }
 
   /** Resolves once every thread has loaded the module. Rejects for a bad option, or if the module does not load. */
   static async create<Jobs = Record<string, unknown>>(options: JobPoolOptions): Promise<JobPool<Jobs>> {
-    checkOptions(options, ['module', 'threads']);
+    checkOptions(options, ['module', 'threads', 'profiler']);
     const { threads = Math.min(Math.max(availableParallelism() - 1, 1), MAX_THREADS) } = options;
     checkInteger('threads', threads, 0, MAX_THREADS);
     const module = checkModule(options.module);
+    const profiler = checkProfiler(options.profiler);
     const jobs = await loadJobs(module);
+    const names = Array.from({ length: threads }, (_, index) => `worker ${index + 1}`);
     const batches = new Batches();
-    const crew = threads > 0 ? new Crew(module, threads, batches) : undefined;
+    const crew =
+      threads > 0 ? new Crew(module, threads, profiler && new Tracks(profiler, names), batches) : undefined;
     await crew?.ready;
-    return new JobPool(jobs, threads, batches, crew);
+    return new JobPool(jobs, threads, batches, crew, profiler);
   }
 
   /**
@@ -87,7 +97,9 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
     checkInteger('batchSize', batchSize, 1, MAX_COUNT);
     this.#forking = true;
     try {
-      this.#forks.run(name, job, count, batchSize, data === undefined ? {} : data);
+      measureOn(this.#profiler, name, () =>
+        this.#forks.run(name, job, count, batchSize, data === undefined ? {} : data),
+      );
     } finally {
       this.#forking = false;
     }

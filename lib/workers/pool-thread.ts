@@ -8,6 +8,8 @@ import { packError } from './packed-error.js';
 import { claim, type Layout, type Order, type Outcome, Signal, type ThreadSetup } from './protocol.js';
 import { Part, Seat, setPart, waitWhile } from './seat.js';
 import { unpackData } from './shared-data.js';
+import { SharedSpans } from './shared-spans.js';
+import { beginSpan, endSpan, recordTo } from './zones.js';
 
 useDirectOutput();
 const setup = workerData as ThreadSetup;
@@ -15,6 +17,7 @@ const { seat, forks, outcomes } = setup;
 const supervisor = parentPort as MessagePort;
 const batches = new Batches(setup.batches);
 const layouts: Layout[] = [];
+if (setup.spans) recordTo(new SharedSpans(setup.spans));
 const jobs = await loadJobs(setup.module);
 
 await platform.settle();
@@ -40,21 +43,26 @@ function readLayouts(): void {
 function help(): Part {
   readLayouts();
   const { name, data } = layouts[batches.job];
+  const start = beginSpan();
   try {
     batches.work(name, findJob(jobs, name), unpackData(data, batches.numbers));
     return Part.None;
   } catch (error) {
     forks.postMessage(packError(error));
     return Part.Failed;
+  } finally {
+    endSpan(name, start);
   }
 }
 
 async function run({ name, args }: Order): Promise<Signal> {
+  const start = beginSpan();
   try {
     outcomes.postMessage({ value: await findJob(jobs, name)(args) } satisfies Outcome);
   } catch (error) {
     outcomes.postMessage({ error: packError(error) } satisfies Outcome);
   }
+  endSpan(name, start);
   // A rejection that the job left unhandled ends the thread now, and not in the middle of the next job.
   await platform.settle();
   return Signal.Finished;

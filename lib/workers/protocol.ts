@@ -8,6 +8,8 @@ export interface ThreadSetup {
   readonly module: string;
   readonly batches: SharedArrayBuffer;
   readonly seat: Int32Array;
+  /** The memory of its `SharedSpans`, if there is a profiler. */
+  readonly spans: SharedArrayBuffer | undefined;
   /** Layouts from the owner, and batches' errors back. */
   readonly forks: MessagePort;
   /** One `Outcome` to the owner for each `Signal.Finished`. */
@@ -17,6 +19,8 @@ export interface ThreadSetup {
 /** The supervisor's `workerData`. */
 export interface SupervisorSetup extends Pick<ThreadSetup, 'module' | 'batches'> {
   readonly threads: number;
+  /** One for each thread, or none. */
+  readonly spans: readonly SharedArrayBuffer[];
   /** The queue of `Order`s. They stay in the port, off every heap, until a thread is free. */
   readonly queue: MessagePort;
   /** Its one cell counts the orders in `queue`. */
@@ -51,7 +55,7 @@ export const enum Signal {
   Skipped = 'tickwright:skipped',
 }
 
-/** From the supervisor to the owner. `thread` is a thread's id and `job` an order's. */
+/** From the supervisor to the owner. `thread` is a thread's index, which its successor takes over, and `job` an order's id. */
 export type Notice =
   | ({ kind: 'ready'; thread: number } & Pick<ThreadSetup, 'seat' | 'forks' | 'outcomes'>)
   | { kind: 'finished'; thread: number; job: number }

@@ -7,6 +7,8 @@ export const MAX_VALUES = 1024;
 /** Shared arrays, primitives, and objects of those. */
 export type Data = Readonly<Record<string, unknown>>;
 
+type Path = [root: string, ...keys: (string | number)[]];
+
 const ALLOWED = 'a typed array on a SharedArrayBuffer, a primitive or a plain object';
 
 export function sharedInts(length: number): Int32Array {
@@ -18,7 +20,7 @@ export function sharedInts(length: number): Int32Array {
  * it would reach one thread only.
  */
 export function packData(data: unknown, numbers?: Float64Array): Data {
-  const path = ['data'];
+  const path: Path = ['data'];
   let values = 0;
   let next = 0;
   const pack = (object: Data): Data => {
@@ -62,16 +64,16 @@ export function sameLayout(a: Data, b: Data): boolean {
 
 /** Throws for a typed array anywhere in a job's arguments that a clone would copy. */
 export function checkArrays(args: unknown): void {
-  const path = ['args'];
+  const path: Path = ['args'];
   const seen = new Set<unknown>();
   const check = (value: unknown): void => {
     if (isPrimitive(value) || isShared(value) || seen.has(value)) return;
     if (isMemory(value)) notShared(path);
     seen.add(value);
-    const items = (types.isMap(value) || types.isSet(value) ? [...value] : value) as Data;
-    for (const key of Object.keys(items)) {
+    const items = types.isMap(value) || types.isSet(value) ? [...value] : (value as object);
+    for (const key of Array.isArray(items) ? items.keys() : Object.keys(items)) {
       path.push(key);
-      check(items[key]);
+      check(Reflect.get(items, key));
       path.pop();
     }
   };
@@ -85,8 +87,13 @@ export function isPlain(value: unknown): value is Data {
 }
 
 /** The path to a value, safe to print. */
-export function nameOf([root, ...keys]: string[]): string {
-  return root + keys.map((key) => (/^\w{1,60}$/.test(key) ? `.${key}` : `[${show(key)}]`)).join('');
+export function nameOf([root, ...keys]: Path): string {
+  return (
+    root +
+    keys
+      .map((key) => (typeof key === 'string' && /^\w{1,60}$/.test(key) ? `.${key}` : `[${show(key)}]`))
+      .join('')
+  );
 }
 
 function same(a: unknown, b: unknown): boolean {
@@ -109,6 +116,6 @@ function isMemory(value: unknown): boolean {
   return ArrayBuffer.isView(value) || types.isArrayBuffer(value);
 }
 
-function notShared(path: string[]): never {
+function notShared(path: Path): never {
   throw new TypeError(`${nameOf(path)} must be on a SharedArrayBuffer; as it is, a thread would get a copy`);
 }

@@ -2,32 +2,24 @@
 // Only a thread's parent hears of its end, and only through the event loop, which the pool's owner may
 // have blocked. This thread runs no job, so it is always listening.
 import { MessageChannel, receiveMessageOnPort, type Worker, workerData } from 'node:worker_threads';
-import { packError } from './packed-error.js';
-import {
-  claim,
-  type Notice,
-  type Order,
-  Signal,
-  type SupervisorSetup,
-  type ThreadSetup,
-} from './protocol.js';
+import { type PackedError, packError } from './packed-error.js';
+import { type Notice, type Order, Signal, type SupervisorSetup, type ThreadSetup } from './protocol.js';
 import { Part, ring, Seat, setPart } from './seat.js';
 import { sharedInts } from './shared-data.js';
 import { startThread } from './start-thread.js';
 
 interface Thread {
-  readonly id: number;
+  readonly index: number;
   readonly seat: Int32Array;
   readonly worker: Worker;
   ready: boolean;
   order?: Order;
 }
 
-const { module, batches, threads: wanted, queue, queued, notices } = workerData as SupervisorSetup;
-const threads = new Set<Thread>();
+const { module, batches, threads: wanted, spans, queue, queued, notices } = workerData as SupervisorSetup;
+const threads = new Map<number, Thread>();
 /** Orders that a thread was given, but had not started when it died in a fork. */
 const handedBack: Order[] = [];
-let started = 0;
 
 notices.on('message', () => {
   fill();
@@ -36,22 +28,38 @@ notices.on('message', () => {
 fill();
 
 function fill(): void {
-  while (threads.size < wanted) threads.add(start(++started));
+  for (let index = 0; index < wanted; index++) {
+    try {
+      if (!threads.has(index)) threads.set(index, start(index));
+    } catch (refusal) {
+      // The OS has no thread to give. To die of that would take the working threads along, unreported.
+      const reason = packError(refusal);
+      tell({ kind: 'died', thread: index, reason });
+      if (threads.size === 0) failQueue(reason);
+    }
+  }
 }
 
-function start(id: number): Thread {
+function start(index: number): Thread {
   const seat = sharedInts(Seat.Length);
   const forks = new MessageChannel();
   const outcomes = new MessageChannel();
-  const setup: ThreadSetup = { module, batches, seat, forks: forks.port2, outcomes: outcomes.port2 };
+  const setup: ThreadSetup = {
+    module,
+    batches,
+    seat,
+    spans: spans[index],
+    forks: forks.port2,
+    outcomes: outcomes.port2,
+  };
   const script = new URL('./pool-thread.js', import.meta.url);
   const worker = startThread(script, setup, [setup.forks, setup.outcomes], (reason) => bury(thread, reason));
-  const thread: Thread = { id, seat, worker, ready: false };
+  const thread: Thread = { index, seat, worker, ready: false };
   worker.on('message', (signal: Signal) => {
     if (signal === Signal.Ready) {
       const notice: Notice = {
         kind: 'ready',
-        thread: id,
+        thread: index,
         seat,
         forks: forks.port1,
         outcomes: outcomes.port1,
@@ -59,7 +67,7 @@ function start(id: number): Thread {
       notices.postMessage(notice, [forks.port1, outcomes.port1]);
       thread.ready = true;
     } else if (signal === Signal.Finished && thread.order) {
-      tell({ kind: 'finished', thread: id, job: thread.order.id });
+      tell({ kind: 'finished', thread: index, job: thread.order.id });
     } else if (signal !== Signal.Skipped) {
       return;
     }
@@ -70,7 +78,7 @@ function start(id: number): Thread {
 }
 
 function dispatch(): void {
-  for (const thread of threads) {
+  for (const thread of threads.values()) {
     if (!thread.ready || thread.order) continue;
     thread.order = nextOrder();
     if (thread.order === undefined) return;
@@ -90,11 +98,11 @@ function nextOrder(): Order | undefined {
 }
 
 function bury(thread: Thread, cause: unknown): void {
-  const { id, seat, order, ready } = thread;
+  const { index, seat, order, ready } = thread;
   const reason = packError(cause);
   const inFork = Atomics.load(seat, Seat.Part) === Part.Working;
-  threads.delete(thread);
-  tell({ kind: 'died', thread: id, reason });
+  threads.delete(index);
+  tell({ kind: 'died', thread: index, reason });
   if (inFork) setPart(seat, Part.Died);
   if (order && inFork) handedBack.push(order);
   else if (order) tell({ kind: 'lost', job: order.id, reason });
@@ -102,9 +110,11 @@ function bury(thread: Thread, cause: unknown): void {
   // A thread that could not even load is tried again only for a new job, or it would be tried for ever.
   if (ready) fill();
   if (threads.size > 0) dispatch();
-  else
-    for (let next = nextOrder(); next; next = nextOrder())
-      if (claim(next.claim)) tell({ kind: 'lost', job: next.id, reason });
+  else failQueue(reason);
+}
+
+function failQueue(reason: PackedError): void {
+  for (let order = nextOrder(); order; order = nextOrder()) tell({ kind: 'lost', job: order.id, reason });
 }
 
 function tell(notice: Notice): void {

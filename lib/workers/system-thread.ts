@@ -7,6 +7,7 @@ import { Seat } from './seat.js';
 import { type Data, packData } from './shared-data.js';
 import { type Arrays, Stamp, type StateSlot } from './system-state.js';
 import { type SharedSlots, TripleBuffer } from './triple-buffer.js';
+import { beginSpan, endSpan } from './zones.js';
 
 export interface SystemSetup {
   readonly name: string;
@@ -54,11 +55,13 @@ export function run(setup: SystemSetup): never {
       continue;
     }
 
+    const start = beginSpan();
     checkFinished(name, update(1000 / hz, state, data));
     const copy = published.slot;
     for (const key of keys) copy.state[key].set(state[key] as never);
     copy.stamp[Stamp.Steps] = ++steps;
     copy.stamp[Stamp.Travel] = due;
+    endSpan(name, start);
     published.publish();
     slot++;
   }

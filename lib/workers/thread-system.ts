@@ -1,5 +1,6 @@
 import { checkBetween, checkNonNegative, checkOptions, checkString } from '../checks/arguments.js';
 import { type GameClock, nodeOf } from '../game-clock/game-clock.js';
+import type { Profiler } from '../profile/profiler.js';
 import { ClockRelay, relayedClock } from './clock-relay.js';
 import { Crew } from './crew.js';
 import type { Job } from './job.js';
@@ -7,9 +8,10 @@ import { checkModule } from './job-module.js';
 import { packData } from './shared-data.js';
 import { checkState, Stamp, type StateSlot, stateSlot } from './system-state.js';
 import type { SystemSetup } from './system-thread.js';
+import { checkProfiler, Tracks } from './tracks.js';
 import { sharedSlots, TripleBuffer } from './triple-buffer.js';
 
-const KEYS = ['module', 'name', 'hz', 'clock', 'state', 'data', 'maxLead', 'maxLag'] as const;
+const KEYS = ['module', 'name', 'hz', 'clock', 'state', 'data', 'maxLead', 'maxLag', 'profiler'] as const;
 
 /** Options of `ThreadSystem.create`. */
 export interface ThreadSystemOptions<State> {
@@ -32,6 +34,8 @@ export interface ThreadSystemOptions<State> {
   maxLead?: number;
   /** How far it may fall behind, in the clock's milliseconds. Older steps are dropped. Default 1000. */
   maxLag?: number;
+  /** Shows the thread as a track of its trace, with each step as a zone. Default none. */
+  profiler?: Profiler;
 }
 
 /** A system's state after a whole step. */
@@ -80,12 +84,13 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
    * Resolves once the thread has loaded the module. Step k is due `k * 1000 / hz` after that, on the clock.
    * Rejects for a bad option, a disposed clock, or if the module does not load or lacks the function.
    */
-  static async create<State extends { [Key in keyof State]: NodeJS.TypedArray }>(
+  static async create<State extends { [Key in keyof State]: ArrayBufferView }>(
     options: ThreadSystemOptions<State>,
   ): Promise<ThreadSystem<State>> {
     const { name, hz, clock, data = {}, maxLead = 250, maxLag = 1000 } = checkOptions(options, KEYS);
     const module = checkModule(options.module);
     const first = checkState(options.state);
+    const profiler = checkProfiler(options.profiler);
     nodeOf(clock);
     const setup: SystemSetup = {
       name: checkString('name', name),
@@ -97,7 +102,11 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
       state: stateSlot(first).state,
       published: sharedSlots(() => stateSlot(first)),
     };
-    const crew = new Crew(new URL('./system-thread.js', import.meta.url).href, 1);
+    const crew = new Crew(
+      new URL('./system-thread.js', import.meta.url).href,
+      1,
+      profiler && new Tracks(profiler, [name]),
+    );
     try {
       await crew.ready;
       await crew.submit('load', { module, name });
@@ -139,6 +148,7 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
   }
 
   #check(): void {
+    this.#crew.tracks?.sync();
     if (!this.#job.done) return;
     void this.close();
     // The job never returns, so this throws what ended it.

@@ -1,0 +1,54 @@
+import { badType } from '../checks/arguments.js';
+import type { Subscription } from '../game-clock/subscription.js';
+import { Profiler } from '../profile/profiler.js';
+import type { Span } from '../profile/span-ring.js';
+import type { ThreadTimeline } from '../profile/timeline.js';
+import { SharedSpans } from './shared-spans.js';
+
+/** A trace is often written after the pool has closed, so a profiler keeps the tracks of this many. */
+const MAX_CLOSED = 8;
+const closed = new WeakMap<Profiler, Subscription[]>();
+
+export function checkProfiler(profiler: Profiler | undefined): Profiler | undefined {
+  if (profiler === undefined || profiler instanceof Profiler) return profiler;
+  return badType('profiler', 'a Profiler', profiler);
+}
+
+/** A track in a profiler's trace for each of `names`. A thread that replaces another goes on in its track. */
+export class Tracks {
+  readonly spans: readonly SharedSpans[];
+
+  readonly #profiler: Profiler;
+  readonly #names: readonly string[];
+  readonly #subscription: Subscription;
+  #enabled = false;
+
+  constructor(profiler: Profiler, names: readonly string[]) {
+    this.spans = names.map(() => new SharedSpans());
+    this.#profiler = profiler;
+    this.#names = names;
+    this.#subscription = profiler.addThreads(() => this.#read());
+  }
+
+  /** Passes the profiler's `enabled` on to the threads. */
+  sync(): void {
+    if (this.#enabled === this.#profiler.enabled) return;
+    this.#enabled = this.#profiler.enabled;
+    for (const spans of this.spans) spans.enabled = this.#enabled;
+  }
+
+  close(): void {
+    const kept = closed.get(this.#profiler) ?? [];
+    closed.set(this.#profiler, kept);
+    if (kept.push(this.#subscription) > MAX_CLOSED) kept.shift()?.dispose();
+  }
+
+  /** The spans that overlap a frame of the trace, or the frame under way. */
+  #read(): ThreadTimeline[] {
+    const { frames } = this.#profiler.timeline();
+    const lastEnd = frames.at(-1)?.end ?? -Infinity;
+    const shows = ({ start, end }: Span): boolean =>
+      end >= lastEnd || frames.some((frame) => start <= frame.end && end >= frame.start);
+    return this.spans.map((spans, at) => ({ name: this.#names[at], spans: spans.read().filter(shows) }));
+  }
+}

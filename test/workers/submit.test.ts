@@ -1,0 +1,120 @@
+import fc from 'fast-check';
+import { GameLoop } from 'tickwright';
+import { describe, expect, test } from 'vitest';
+import { blockUntil, ints, occupy, poolOf, thrownBy } from './rig.js';
+
+describe.each([0, 1])('with %i threads', (threads) => {
+  test('a result is awaited or polled, and is a copy', async () => {
+    const pool = await poolOf(threads);
+    const args = { from: [1, 2], seen: new Set([3]) };
+    const job = pool.submit('echo', args);
+    blockUntil(() => job.done);
+    expect(job.result).toEqual(args);
+    expect(job.result).not.toBe(args);
+    expect(await job).toBe(job.result);
+    expect(job.cancel()).toBe(false);
+    expect(await Promise.all([pool.submit('later', 1), pool.submit('later', 2)])).toEqual([1, 2]);
+  });
+
+  test('an error is kept for whoever collects the job', async () => {
+    const pool = await poolOf(threads);
+    const job = pool.submit('misbehave', 'throw');
+    expect(await pool.submit('later', 1)).toBe(1);
+    const error = thrownBy(() => job.result);
+    expect(error).toMatchObject({ name: 'PathError', code: 'NO_PATH' });
+    expect(error.stack).toMatch(/misbehave .*jobs\.js/);
+    expect(await job.catch((caught) => caught)).toBe(error);
+    await expect(job.finally(() => {})).rejects.toBe(error);
+    await expect(pool.submit('misbehave', 'function')).rejects.toThrow('could not be cloned');
+  });
+
+  test('bad arguments throw at the call', async () => {
+    const pool = await poolOf(threads);
+    expect(() => pool.submit('nope')).toThrow('Unknown job "nope"');
+    expect(() => pool.submit('echo', { maps: [new Uint8Array(1)] })).toThrow(
+      'args.maps[0] must be on a Shared',
+    );
+    expect(() => pool.submit('echo', new Map([[1, new Uint8Array(1)]]))).toThrow('must be on a Shared');
+    expect(() => pool.submit('echo', { call() {} })).toThrow('could not be cloned');
+    expect(await pool.submit('echo', 1)).toBe(1);
+  });
+
+  test('closing aborts what is unfinished, keeps what is done, and refuses more', async () => {
+    const pool = await poolOf(threads);
+    const done = pool.submit('echo', 1);
+    await done;
+    const unfinished = threads
+      ? [occupy(pool).job, pool.submit('echo')]
+      : [pool.submit('misbehave', 'never')];
+    await pool[Symbol.asyncDispose]();
+    for (const job of unfinished) await expect(job).rejects.toMatchObject({ name: 'AbortError' });
+    expect(done.result).toBe(1);
+    expect(() => pool.submit('echo')).toThrow('This JobPool is closed');
+    expect(() => pool.parallelFor('visit', 0)).toThrow('This JobPool is closed');
+  });
+});
+
+test('a job from one frame of runSync is collected in a later one', async () => {
+  const pool = await poolOf(1);
+  const loop = new GameLoop({ fps: 500 });
+  const { job, release } = occupy(pool);
+  expect(() => job.result).toThrow('The job "hold" is not done');
+  loop.onFrameEnd(({ index }) => (index === 3 ? release() : job.done && loop.stop()));
+  loop.runSync();
+  expect(loop.stats.frames).toBeGreaterThan(4);
+  expect(job.result).toBeUndefined();
+});
+
+test('the queue moves on while its owner is blocked, and past a long job', async () => {
+  const pool = await poolOf(2);
+  const counter = ints();
+  occupy(pool);
+  for (let count = 0; count < 100; count++) pool.submit('takeTicket', counter);
+  blockUntil(() => Atomics.load(counter, 0) === 100);
+});
+
+test('jobs start in order, and cancelled ones never', async () => {
+  const pool = await poolOf(1);
+  const property = fc.asyncProperty(fc.array(fc.boolean()), async (cancels) => {
+    const counter = ints();
+    const running = occupy(pool);
+    const jobs = cancels.map(() => pool.submit('takeTicket', counter));
+    expect(jobs.map((job, at) => cancels[at] && job.cancel() && job.done)).toEqual(cancels);
+    expect(running.job.cancel()).toBe(false);
+    running.release();
+    let ticket = 0;
+    const outcomes = await Promise.all(jobs.map((job) => job.catch((error) => error.name)));
+    expect(outcomes).toEqual(cancels.map((cancelled) => (cancelled ? 'AbortError' : ticket++)));
+  });
+  await fc.assert(property, { numRuns: 30 });
+});
+
+test('in a race with the start, cancel() tells the truth', async () => {
+  const pool = await poolOf(1);
+  const counter = ints();
+  let started = 0;
+  for (let round = 0; round < 1000; round++) {
+    const job = pool.submit('takeTicket', counter);
+    for (const end = performance.now() + (round % 40) / 100; performance.now() < end; );
+    if (!job.cancel()) started++;
+  }
+  expect(await pool.submit('takeTicket', counter)).toBe(started);
+});
+
+test('a full queue refuses at once, and takes jobs again when it has drained', async () => {
+  const pool = await poolOf(1);
+  const { release } = occupy(pool);
+  const first = pool.submit('echo');
+  for (let count = 1; count < 65_536; count++) pool.submit('echo')[Symbol.dispose]();
+  expect(() => pool.submit('echo')).toThrow('The queue is full: the limit is 65536 jobs');
+  release();
+  await first;
+  expect(await pool.submit('echo', 1)).toBe(1);
+});
+
+test('a result too deep to clone is an error, and the next is not mixed up with it', async () => {
+  const pool = await poolOf(1);
+  const [deep, next] = [pool.submit('misbehave', 'deep'), pool.submit('echo', 1)];
+  await expect(deep).rejects.toThrow(/stack|deserialize/);
+  expect(await next).toBe(1);
+});
