@@ -18,7 +18,7 @@ const [one, two] = [1, 2].map(
   (threads) => new Piscina({ filename: module.href, minThreads: threads, maxThreads: threads }),
 );
 
-/** Microseconds for each call, sorted by contender. They take turns, and a first round warms up. */
+/** Microseconds for each call, by contender. They take turns, and a first round warms up. */
 async function race(contenders: Contenders, calls: number, fps?: number): Promise<Record<string, number[]>> {
   const times = Object.fromEntries(Object.keys(contenders).map((name): [string, number[]] => [name, []]));
   const limiter = fps === undefined ? undefined : new FrameLimiter({ fps, whenLate: 'reset' });

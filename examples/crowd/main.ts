@@ -15,7 +15,7 @@ const seconds = numberFlag('seconds', 0, 3600) ?? 10;
 
 const module = new URL('./jobs.js', import.meta.url);
 const profiler = new Profiler();
-const loop = new GameLoop({ fps: 60 });
+const loop = new GameLoop({ fps: 60, profiler });
 const pool = await JobPool.create<typeof import('./jobs.js')>({
   module,
   threads: numberFlag('threads', 0, 256),
@@ -67,10 +67,9 @@ loop.addSystem({
   },
 });
 if (process.stdout.isTTY) {
-  const redraw = (): void => console.log(`${draw(crowd, goals)}\x1b[${HEIGHT}F`);
+  const redraw = (): void => void process.stdout.write(`${draw(crowd, goals)}\n\x1b[${HEIGHT}F`);
   loop.realClock.every(50, redraw, { whenLate: 'skip' });
 }
-loop.onFrameStart(({ missed }) => profiler.frame(missed));
 loop.realClock.after(seconds * 1000, () => loop.stop());
 loop.runSync();
 

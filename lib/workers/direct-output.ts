@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { Writable } from 'node:stream';
+import type { Writable } from 'node:stream';
 import { sleepSync } from '../clock/global-clock.js';
 
 /**
@@ -7,23 +7,31 @@ import { sleepSync } from '../clock/global-clock.js';
  * the event loops of this thread and the main one, so a blocked program would print nothing.
  */
 export function useDirectOutput(): void {
-  Object.defineProperty(process, 'stdout', { value: streamTo(1) });
-  Object.defineProperty(process, 'stderr', { value: streamTo(2) });
+  redirect(process.stdout, 1);
+  redirect(process.stderr, 2);
 }
 
-function streamTo(descriptor: number): Writable {
-  return new Writable({
-    write(chunk: Buffer, _encoding: string, done: () => void): void {
-      for (let written = 0; written < chunk.length; ) {
-        try {
-          written += writeSync(descriptor, chunk, written);
-        } catch (error) {
-          // A full pipe is waited for. An output that is closed, as in a windowed app, is no job's fault.
-          if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') break;
-          sleepSync(1, { maxSpin: 0 });
-        }
-      }
-      done();
-    },
-  });
+// The streams themselves must stay, as Node calls methods of its own on them.
+function redirect(stream: Writable, descriptor: number): void {
+  stream._writev = (
+    writes: { chunk: string | Uint8Array; encoding: BufferEncoding }[],
+    done: () => void,
+  ): void => {
+    for (const { chunk, encoding } of writes) {
+      writeAll(descriptor, typeof chunk === 'string' ? Buffer.from(chunk, encoding) : chunk);
+    }
+    done();
+  };
+}
+
+function writeAll(descriptor: number, bytes: Uint8Array): void {
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error) {
+      // A full pipe is waited for. An output that is closed, as in a windowed app, is no job's fault.
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return;
+      sleepSync(1, { maxSpin: 0 });
+    }
+  }
 }

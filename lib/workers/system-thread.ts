@@ -41,14 +41,11 @@ export function run(setup: SystemSetup): never {
     const rate = reading[Reading.Rate];
     const limit = reading[Reading.Travel] + maxLead + TOLERANCE;
     // Between the clock's advances its time is foreseen, so steps are spread evenly and outlast a hitch.
-    const travel = Math.min(
-      reading[Reading.Travel] + TOLERANCE + (now() - reading[Reading.At]) * rate,
-      limit,
-    );
-    slot = Math.max(
-      slot,
-      Math.min(Math.ceil(((travel - maxLag) * hz) / 1000), Math.floor((travel * hz) / 1000)),
-    );
+    const foreseen = reading[Reading.Travel] + (now() - reading[Reading.At]) * rate;
+    const travel = Math.min(foreseen + TOLERANCE, limit);
+    // Slots more than `maxLag` old are passed over, though never the latest that is due.
+    const oldest = Math.ceil(((travel - maxLag) * hz) / 1000);
+    slot = Math.max(slot, Math.min(oldest, Math.floor((travel * hz) / 1000)));
     const due = (slot * 1000) / hz;
     if (due > travel) {
       Atomics.wait(clock.seat, Seat.Bell, rung, due > limit ? Infinity : (due - travel) / rate);

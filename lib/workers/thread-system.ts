@@ -70,14 +70,14 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
     this.hz = setup.hz;
     this.#crew = crew;
     this.#published = new TripleBuffer(setup.published, 'reader');
+    crew.keepAlive = false;
+    this.#job = crew.submit('run', setup);
     this.#relay = new ClockRelay(
       nodeOf(clock),
       setup.clock,
       () => this.#check(),
       () => void this.close(),
     );
-    crew.keepAlive = false;
-    this.#job = crew.submit('run', setup);
   }
 
   /**
