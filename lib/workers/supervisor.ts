@@ -22,7 +22,7 @@ const threads = new Map<number, Thread>();
 const handedBack: Order[] = [];
 
 notices.on('message', () => {
-  fill();
+  if (Atomics.load(queued, 0) > 0) fill();
   dispatch();
 });
 fill();
@@ -114,7 +114,10 @@ function bury(thread: Thread, cause: unknown): void {
 }
 
 function failQueue(reason: PackedError): void {
-  for (let order = nextOrder(); order; order = nextOrder()) tell({ kind: 'lost', job: order.id, reason });
+  // All are taken before any is reported, or a job submitted in answer would fail for this same reason.
+  const lost: number[] = [];
+  for (let order = nextOrder(); order; order = nextOrder()) lost.push(order.id);
+  for (const job of lost) tell({ kind: 'lost', job, reason });
 }
 
 function tell(notice: Notice): void {
