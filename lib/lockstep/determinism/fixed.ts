@@ -1,0 +1,103 @@
+// A double holds every integer below 2^53, and a product whose result fits Q16.16 is below 2^49. So plain
+// arithmetic is exact wherever it does not throw, and needs no BigInt.
+import { badNumber, checkFinite } from '../../checks/arguments.js';
+import { arctangent, QUARTER_TURN, sineOfPhase, toPhase } from './trigonometry.js';
+
+const ONE = 65536;
+
+/**
+ * Q16.16 arithmetic with the same bits on every machine. A value is an int32 that counts 65536ths, from −32768
+ * to just under 32768; add, subtract and compare them as they are. Angles are in radians. Each function throws
+ * a `RangeError` on overflow, and a `TypeError` or `RangeError` for an argument that is not an int32.
+ */
+export const fixed = /* @__PURE__ */ Object.freeze({
+  /** 1. */
+  ONE: ONE as number,
+  /** The nearest value to π. */
+  PI: 205887 as number,
+
+  /** The nearest value to a plain number; a tie rounds up. */
+  from(value: number): number {
+    return fit(Math.round(checkFinite('value', value) * ONE), 'from', value);
+  },
+
+  /** The plain number, exactly. */
+  toNumber(x: number): number {
+    return check('x', x) / ONE;
+  },
+
+  /** `a × b`, rounded toward minus infinity. */
+  mul(a: number, b: number): number {
+    return fit(Math.floor((check('a', a) * check('b', b)) / ONE), 'mul', a, b);
+  },
+
+  /** `a ÷ b`, rounded toward zero. Throws a `RangeError` if `b` is 0. */
+  div(a: number, b: number): number {
+    if (check('b', b) === 0) throw new RangeError(`fixed.div(${check('a', a)}, 0) divides by zero`);
+    return fit(Math.trunc((check('a', a) * ONE) / b), 'div', a, b);
+  },
+
+  /** The square root, rounded down. Throws a `RangeError` if `x` is negative. */
+  sqrt(x: number): number {
+    if (check('x', x) < 0) badNumber('x', 'at least 0', x);
+    // Math.sqrt only has to be near: the comparison decides.
+    const root = Math.round(Math.sqrt(x * ONE));
+    return (root * root > x * ONE ? root - 1 : root) | 0;
+  },
+
+  /** The length of the vector, rounded down. Only the result can overflow, not the squares. */
+  hypot(x: number, y: number): number {
+    const root = Math.round(Math.sqrt(check('x', x) * x + check('y', y) * y));
+    return fit(squareExceeds(root, Math.abs(x), Math.abs(y)) ? root - 1 : root, 'hypot', x, y);
+  },
+
+  /** `a` where `t` is 0 and `b` where it is `ONE`, rounded toward minus infinity. `t` is not clamped. */
+  lerp(a: number, b: number, t: number): number {
+    return fit(check('a', a) + Math.floor(((check('b', b) - a) * check('t', t)) / ONE), 'lerp', a, b, t);
+  },
+
+  /** The sine, within 2/65536 for any angle. */
+  sin(angle: number): number {
+    const sine = sineOfPhase(toPhase(Math.abs(check('angle', angle))));
+    return (angle < 0 ? -sine : sine) | 0;
+  },
+
+  /** The cosine, within 2/65536 for any angle. */
+  cos(angle: number): number {
+    return sineOfPhase(toPhase(Math.abs(check('angle', angle))) + QUARTER_TURN);
+  },
+
+  /** The angle of the vector, from `-PI` to `PI`, within 2/65536. It is 0 for (0, 0). */
+  atan2(y: number, x: number): number {
+    return arctangent(check('y', y), check('x', x));
+  },
+});
+
+function check(name: string, value: number): number {
+  return typeof value === 'number' && (value | 0) === value
+    ? value
+    : badNumber(name, 'a fixed-point value (an int32; see fixed.from)', value);
+}
+
+function fit(result: number, operation: string, a: number, b?: number, c?: number): number {
+  return (result | 0) === result ? result | 0 : overflow(operation, [a, b, c]);
+}
+
+function overflow(operation: string, operands: (number | undefined)[]): never {
+  const shown = operands.filter((operand) => operand !== undefined).join(', ');
+  throw new RangeError(`fixed.${operation}(${shown}) overflows: a result must be from -32768 to under 32768`);
+}
+
+/** Whether `root² > x² + y²`. The squares are too long for a double, so they cancel in 16-bit halves. */
+function squareExceeds(root: number, x: number, y: number): boolean {
+  const rootHigh = root >>> 16;
+  const xHigh = x >>> 16;
+  const yHigh = y >>> 16;
+  const rootLow = root & 0xffff;
+  const xLow = x & 0xffff;
+  const yLow = y & 0xffff;
+  const high = rootHigh * rootHigh - xHigh * xHigh - yHigh * yHigh;
+  const middle = 2 * (rootHigh * rootLow - xHigh * xLow - yHigh * yLow);
+  const low = rootLow * rootLow - xLow * xLow - yLow * yLow;
+  return (high * ONE + middle) * ONE + low > 0;
+}

@@ -1,0 +1,62 @@
+import { writeUint } from '../bytes.js';
+import { xxh32 } from '../determinism/checksum.js';
+import type { Rules } from '../wire/rules.js';
+import {
+  CHECKSUM_RECORD,
+  END_RECORD,
+  FRAME_RECORD,
+  HEADER,
+  HEADER_SIZE,
+  MAGIC,
+  REPLAY_VERSION,
+} from './format.js';
+
+/** Writes a replay piece by piece, and keeps none of it. */
+export class Recorder {
+  readonly #write: (chunk: Uint8Array) => void;
+  #seal = 0;
+
+  constructor(rules: Rules, state: Uint8Array | undefined, write: (chunk: Uint8Array) => void) {
+    this.#write = write;
+    const values = {
+      ...rules,
+      version: REPLAY_VERSION,
+      hasState: state ? 1 : 0,
+      stateSize: state?.length ?? 0,
+    };
+    const header = new Uint8Array(HEADER_SIZE + values.stateSize);
+    header.set(MAGIC);
+    for (const [name, [at, size]] of Object.entries(HEADER)) {
+      writeUint(header, at, size, values[name as keyof typeof HEADER]);
+    }
+    header.set(state ?? [], HEADER_SIZE);
+    this.#emit(header);
+  }
+
+  frame(frame: Uint8Array): void {
+    const record = new Uint8Array(1 + frame.length);
+    record[0] = FRAME_RECORD;
+    record.set(frame, 1);
+    this.#emit(record);
+  }
+
+  checksum(tick: number, checksum: number): void {
+    this.#emitWords(CHECKSUM_RECORD, [tick, checksum]);
+  }
+
+  end(): void {
+    this.#emitWords(END_RECORD, [this.#seal]);
+  }
+
+  #emitWords(kind: number, words: number[]): void {
+    const record = new Uint8Array(1 + 4 * words.length);
+    record[0] = kind;
+    for (const [index, word] of words.entries()) writeUint(record, 1 + 4 * index, 4, word);
+    this.#emit(record);
+  }
+
+  #emit(chunk: Uint8Array): void {
+    this.#seal = xxh32(chunk, this.#seal);
+    this.#write(chunk);
+  }
+}
