@@ -1,0 +1,52 @@
+// The server's side. Colyseus finds and spreads the rooms; a LockstepServer runs the match inside each.
+import { type Client, Room } from '@colyseus/core';
+import { GameLoop, type System } from 'tickwright';
+import { LockstepServer } from 'tickwright/lockstep';
+import type { WebSocket } from 'ws';
+import { INPUT_SIZE, PLAYERS } from '../lockstep/arena.js';
+
+/** The Colyseus message type that carries lockstep's bytes. */
+export const LOCKSTEP = 0;
+/** Colyseus's code for a close that was meant. */
+const CONSENTED = 4000;
+
+/** One loop for all the rooms of this process. */
+export const roomLoop = new GameLoop();
+
+export class ArenaRoom extends Room {
+  readonly #server = new LockstepServer({ players: PLAYERS, inputSize: INPUT_SIZE, snapshotInterval: 1000 });
+  readonly #system: System = roomLoop.addSystem({ update: () => this.#server.update() });
+  readonly #listeners = new Map<Client, { onMessage(message: Uint8Array): void; onClose(): void }>();
+
+  override onCreate(): void {
+    // A room with nobody connected still holds seats, so it is ended with disconnect().
+    this.autoDispose = false;
+    this.onMessage(LOCKSTEP, (client: Client, message: unknown) => {
+      // A client can also send objects under this type. Empty bytes get it closed as malformed.
+      this.#listeners.get(client)?.onMessage(message instanceof Uint8Array ? message : new Uint8Array(0));
+    });
+  }
+
+  override onJoin(client: Client): void {
+    this.#server.accept({
+      send: (message) => client.sendBytes(LOCKSTEP, message),
+      close: (reason) => client.leave(CONSENTED, reason),
+      listen: (onMessage, onClose) => this.#listeners.set(client, { onMessage, onClose }),
+      get bufferedAmount(): number {
+        return (client.ref as WebSocket).bufferedAmount;
+      },
+    });
+  }
+
+  override onLeave(client: Client): void {
+    this.#listeners.get(client)?.onClose();
+    this.#listeners.delete(client);
+  }
+
+  /** Ends the match first, so that the players hear why and do not try to come back. */
+  override disconnect(closeCode?: number): Promise<unknown> {
+    this.#server.dispose();
+    this.#system.dispose();
+    return super.disconnect(closeCode);
+  }
+}

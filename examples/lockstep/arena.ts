@@ -1,0 +1,83 @@
+import { fixed, type PlayerInput, Random, type Simulation } from 'tickwright/lockstep';
+
+export const PLAYERS = 4;
+/** One byte: the heading, in 256ths of a turn. */
+export const INPUT_SIZE = 1;
+
+const SIZE = fixed.from(100);
+const SPEED = fixed.from(2);
+const REACH = fixed.from(5);
+const DRAG = fixed.from(0.98);
+const HEADING_STEP = fixed.div(fixed.PI, fixed.from(128));
+
+// The whole state is one array: the generator's four words, then four for each ship and each coin.
+const FIRST_SHIP = 4;
+const FIRST_COIN = FIRST_SHIP + 4 * PLAYERS;
+const [X, Y, SCORE, VX, VY] = [0, 1, 2, 2, 3];
+
+/** Ships chase drifting coins in a field that wraps around. */
+export class Arena implements Simulation {
+  readonly #random = new Random(1);
+  #world: Int32Array;
+
+  constructor(coins: number = 20) {
+    this.#world = new Int32Array(FIRST_COIN + 4 * coins);
+    for (let coin = FIRST_COIN; coin < this.#world.length; coin += 4) this.#toss(coin);
+  }
+
+  get scores(): number[] {
+    return Array.from({ length: PLAYERS }, (_, player) => this.#world[FIRST_SHIP + 4 * player + SCORE]);
+  }
+
+  step(inputs: readonly PlayerInput[]): void {
+    const world = this.#world;
+    for (let coin = FIRST_COIN; coin < world.length; coin += 4) {
+      this.#move(coin, world[coin + VX], world[coin + VY]);
+      world[coin + VX] = fixed.mul(world[coin + VX], DRAG);
+      world[coin + VY] = fixed.mul(world[coin + VY], DRAG);
+    }
+    for (const [player, { present, data }] of inputs.entries()) {
+      if (present) this.#fly(FIRST_SHIP + 4 * player, data[0] * HEADING_STEP);
+    }
+  }
+
+  save(): Uint8Array {
+    this.#world.set(this.#random.state);
+    return new Uint8Array(this.#world.slice().buffer);
+  }
+
+  load(state: Uint8Array): void {
+    this.#world = new Int32Array(state.buffer);
+    this.#random.state = new Uint32Array(state.buffer, 0, 4);
+  }
+
+  #fly(ship: number, heading: number): void {
+    const world = this.#world;
+    this.#move(ship, fixed.mul(fixed.cos(heading), SPEED), fixed.mul(fixed.sin(heading), SPEED));
+    for (let coin = FIRST_COIN; coin < world.length; coin += 4) {
+      const dx = world[coin + X] - world[ship + X];
+      if (Math.abs(dx) > REACH || fixed.hypot(dx, world[coin + Y] - world[ship + Y]) > REACH) continue;
+      world[ship + SCORE]++;
+      this.#toss(coin);
+    }
+  }
+
+  #move(entity: number, dx: number, dy: number): void {
+    this.#world[entity + X] = (this.#world[entity + X] + dx + SIZE) % SIZE;
+    this.#world[entity + Y] = (this.#world[entity + Y] + dy + SIZE) % SIZE;
+  }
+
+  #toss(coin: number): void {
+    for (const axis of [X, Y]) this.#world[coin + axis] = this.#random.int(0, SIZE - 1);
+    for (const axis of [VX, VY]) this.#world[coin + axis] = this.#random.int(-SPEED, SPEED);
+  }
+}
+
+/** Stands in for a player at the controls. Input is not part of the simulation, so it may use Math.random. */
+export function wanderer(): () => Uint8Array {
+  let heading = 0;
+  return () => {
+    if (Math.random() < 0.2) heading = Math.random() * 256;
+    return Uint8Array.of(heading);
+  };
+}
