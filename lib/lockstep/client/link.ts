@@ -98,7 +98,7 @@ export class Link {
     this.#tryingSince ??= now;
     try {
       const result = this.#connect();
-      if (result instanceof Promise) result.then(open, lost).catch(fail);
+      if (isPromise(result)) result.then(open, lost).catch(fail);
       else open(result);
     } catch (error) {
       fail(error);
@@ -133,4 +133,9 @@ export class Link {
     this.welcomed = false;
     if (transport) tryClose(transport, reason);
   }
+}
+
+/** Of any realm, as an Electron preload script's is not the page's. */
+function isPromise(value: Transport | Promise<Transport>): value is Promise<Transport> {
+  return typeof (value as Promise<Transport> | undefined)?.then === 'function';
 }

@@ -44,13 +44,13 @@ export class Pacer {
   }
 
   tickArrived(ticks: number, now: number): void {
-    this.#arrived.sample(ticks * this.#period - now);
+    this.#arrived.sample(ticks * this.#period - now, now);
   }
 
   /** A ping found the room at `position`. An input may have to wait a frame to be sent, so that is added. */
   pongArrived(position: number, sentAt: number, now: number): void {
     this.roundTrip += (now - sentAt - this.roundTrip) / (this.roundTrip === 0 ? 1 : 8);
-    if (position > 0) this.#reached.sample(position * this.#period - sentAt + this.#frameTime);
+    if (position > 0) this.#reached.sample(position * this.#period - sentAt + this.#frameTime, now);
   }
 
   update(now: number): void {

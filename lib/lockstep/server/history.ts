@@ -22,7 +22,7 @@ export class History {
 
   /** Whether every frame from `tick` on is kept. */
   reaches(tick: number): boolean {
-    return tick <= this.end && this.end - tick <= this.#capacity;
+    return this.end - tick <= this.#capacity;
   }
 
   /** The frames from a `tick` that it reaches. */

@@ -40,6 +40,16 @@ export class Referee {
     return undefined;
   }
 
+  /** Compares a player again, who has started over from a sound state. The votes of the old one are void. */
+  pardon(seat: Seat): void {
+    if (!seat.desynced) return;
+    seat.desynced = false;
+    seat.reported = this.#firstOpen;
+    for (let row = 0; row < this.#votes.length; row += this.#seats.length) {
+      this.#votes[row + seat.player] = NO_VOTE;
+    }
+  }
+
   /** Judges the ticks that everyone has reported, or that have waited long enough. Call it after each tick. */
   update(roomTick: number): void {
     let reported = roomTick;

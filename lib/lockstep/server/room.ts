@@ -106,8 +106,10 @@ export class Room implements ConnectionHost {
   closed(connection: Connection, reason: CloseReason): void {
     const { seat } = connection;
     this.#strangers.delete(connection);
-    this.match.audience.delete(connection);
+    const admitted = this.match.audience.delete(connection);
     if (seat) seat.connection = undefined;
+    // An ended room may never be updated again, so calls for latecomers would only pile up.
+    if (this.ended && !admitted) return;
     this.#callbacks.post(this.#settings.onDisconnect, seat?.player, reason);
   }
 
@@ -122,6 +124,8 @@ export class Room implements ConnectionHost {
       if (role === JOIN) seat ??= match.seats.find((free) => !free.token);
       if (!seat) return role === JOIN ? 'full' : 'bad-token';
     }
+    // Those ticks are of an earlier match at this address.
+    if (have > match.tick) return 'ended';
     const start = match.startingPoint(have);
     if (!start) return 'no-snapshot';
 
@@ -130,7 +134,7 @@ export class Room implements ConnectionHost {
         seat.take(token, match.tick);
         this.#callbacks.post(this.#settings.onJoin, seat.player);
       }
-      if (start.state) seat.desynced = false;
+      if (start.state || have === 0) match.referee.pardon(seat);
       seat.connection?.close('replaced');
       seat.attach(connection);
       connection.seat = seat;

@@ -33,7 +33,6 @@ export class Seat {
     this.token = copyOf(token);
     this.activeAt = tick;
     this.reported = tick;
-    this.desynced = false;
   }
 
   vacate(): void {

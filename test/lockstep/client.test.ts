@@ -1,0 +1,391 @@
+import { describe, expect, test } from 'vitest';
+import { LockstepClient } from '../../lib/lockstep/index.js';
+import { Mixer } from './support/mixer.js';
+import { FRAME, Table } from './support/table.js';
+
+const FAR = { latency: 100 };
+
+function pair(options = {}, conditions = FAR, room = {}) {
+  const table = new Table(room, conditions);
+  return { table, a: table.join(options), b: table.join(options) };
+}
+
+function expectOneEnding(table) {
+  expect(new Set(table.finish()).size).toBe(1);
+  expect(table.desyncs).toEqual([]);
+}
+
+/** Notes the ticks on which `condition` holds, once they are confirmed. */
+function watch({ game, client }, condition) {
+  const ticks = [];
+  game.onStep = (inputs, tick) => {
+    if (condition(inputs, tick)) client.whenConfirmed(() => ticks.push(tick));
+  };
+  return ticks;
+}
+
+test('a client goes from connecting through waiting and playing to closed', () => {
+  const table = new Table();
+  const reasons = [];
+  const { client } = table.join({ onClose: (reason) => reasons.push(reason) });
+  const statuses = new Set([client.status]);
+  table.run(1000, () => statuses.add(client.status));
+  table.join();
+  table.run(1000, () => statuses.add(client.status));
+  table.finish();
+  expect([...statuses, client.status]).toEqual(['connecting', 'waiting', 'playing', 'closed']);
+  expect([client.player, client.hz, client.tick, reasons]).toEqual([0, 15, table.server.tick, ['ended']]);
+});
+
+describe('prediction', () => {
+  test('predicted ticks that differ between clients raise no alarm', () => {
+    const { table, a, b } = pair();
+    let differed = 0;
+    table.run(10_000, () => {
+      if (a.client.tick === b.client.tick && a.game.hash !== b.game.hash) differed++;
+    });
+    expect(differed).toBeGreaterThan(100);
+    expect(a.client.stats.rollbacks).toBeGreaterThan(20);
+    expectOneEnding(table);
+    expect(a.sums).toEqual(b.sums);
+  });
+
+  test('right guesses cost no rollback', () => {
+    const { table, a } = pair({ input: () => Uint8Array.of(7) });
+    table.run(3000);
+    const { rollbacks } = a.client.stats;
+    table.run(10_000);
+    expect(a.client.tick).toBeGreaterThan(a.client.confirmedTicks);
+    expect(a.client.stats.rollbacks).toBe(rollbacks);
+  });
+
+  test('a window of 0 never predicts, loads or stalls, on a slow connection too', () => {
+    const { table, a } = pair({ rollbackWindow: 0 }, { latency: 300 });
+    table.run(3000);
+    const filled = watch(a, (inputs) => inputs.some((input) => input.filled));
+    table.run(10_000, () => expect(a.client.tick).toBe(a.client.confirmedTicks));
+    expect([a.game.loads, a.client.stats.stalls, filled]).toEqual([0, 0, []]);
+    expect(a.client.stats.roundTrip).toBeCloseTo(620, -2);
+  });
+
+  test.each([0, 1, 5])('an input shows %i ticks after it is read', (inputDelay) => {
+    const table = new Table({ players: 1 }, FAR);
+    const delays = [];
+    const input = (tick) => {
+      delays.push(tick - client.tick);
+      return Uint8Array.of(tick);
+    };
+    const { client, game } = table.join({ inputDelay, input });
+    table.run(8000);
+    expect(new Set(delays.slice(-30))).toEqual(new Set([inputDelay]));
+    expect(game.last[2]).toBe(client.tick - 1);
+  });
+
+  test('with the window full, the client stalls and still rolls back', () => {
+    const table = new Table({}, FAR);
+    const a = table.join({ rollbackWindow: 4 });
+    table.join({ input: (tick) => Uint8Array.of(tick) });
+    table.run(3000);
+    a.hold('down');
+    table.run(600);
+    const [stuckAt, { rollbacks, stalls }] = [a.client.tick, a.client.stats];
+    table.run(200);
+    expect([a.client.tick, a.client.confirmedTicks]).toEqual([stuckAt, stuckAt - 4]);
+    expect(a.client.stats.stalls).toBe(stalls + 12);
+    a.release('down');
+    table.run(FRAME);
+    expect(a.client.stats.rollbacks).toBe(rollbacks + 1);
+    expect(a.client.confirmedTicks).toBeGreaterThan(stuckAt);
+    expectOneEnding(table);
+  });
+
+  test('an effect runs once if its tick is confirmed, and never if it was only predicted', () => {
+    const table = new Table({}, FAR);
+    const a = table.join();
+    table.join({ input: (tick) => Uint8Array.of(tick === 40 ? 1 : 0) });
+    const predicted = new Set();
+    const fired = watch(a, (inputs, tick) => inputs[1].data[0] === 1 && predicted.add(tick));
+    table.run(5000);
+    expect(predicted.size).toBeGreaterThan(1);
+    expect(fired).toEqual([40]);
+    expect(() => a.client.whenConfirmed(() => {})).toThrow(/inside step/);
+  });
+});
+
+describe('timing', () => {
+  test('inputs that arrive in one burst are each applied once, in order, and the backlog drains', () => {
+    const table = new Table({}, FAR);
+    const [read, applied, meantFor] = [[], [], []];
+    const input = (tick) => {
+      meantFor.push(tick);
+      return Uint8Array.of(read.push(read.length + 1));
+    };
+    const a = table.join({ input });
+    const b = table.join({ rollbackWindow: 0 });
+    const landed = watch(b, ([mine]) => mine.present && !mine.filled && applied.push(mine.data[0]));
+    table.run(3000);
+    a.hold('up');
+    table.run(700);
+    a.release('up');
+    table.run(5000);
+    expect(applied.length).toBeGreaterThan(100);
+    expect(applied).toEqual(read.slice(0, applied.length));
+    const lateness = landed.map((tick, index) => tick - meantFor[index]);
+    expect(Math.max(...lateness)).toBeGreaterThan(5);
+    expect(lateness.slice(-30)).toEqual(Array(30).fill(0));
+  });
+
+  test('ticks that arrive with jitter are played out evenly', () => {
+    const { table, a } = pair({ rollbackWindow: 0 }, { latency: 50, jitter: 100 });
+    table.run(5000);
+    const speeds = [];
+    let shown = a.client.tick + a.client.alpha;
+    table.run(30_000, () => {
+      speeds.push((a.client.tick + a.client.alpha - shown) * 4);
+      shown = a.client.tick + a.client.alpha;
+      expect(a.client.alpha).toBeLessThan(1);
+    });
+    expect(Math.min(...speeds)).toBeGreaterThanOrEqual(0);
+    expect(speeds.filter((speed) => Math.abs(speed - 1) > 0.101).length / speeds.length).toBeLessThan(0.01);
+  });
+
+  test('the jitter buffer grows with the jitter', () => {
+    const buffers = [0, 40, 160].map((jitter) => {
+      const { table, a } = pair({}, { latency: 50, jitter });
+      table.run(10_000);
+      return a.client.stats.jitterBuffer;
+    });
+    expect(buffers[0]).toBeLessThan(5);
+    expect(buffers[1]).toBeGreaterThan(20);
+    expect(buffers[2]).toBeGreaterThan(2 * buffers[1]);
+  });
+
+  test.each([1.01, 0.99])(
+    'a clock that runs at %f is steered back, and rollbacks stay evenly shared',
+    (rate) => {
+      const table = new Table({}, { latency: 100, jitter: 20 });
+      const source = { now: () => 5e6 + table.source.now() * rate, sleepUntil() {}, sleepUntilSync() {} };
+      const [a, b] = [table.join({ source }), table.join()];
+      table.run(5000);
+      const filled = watch(b, ([theirs]) => theirs.filled);
+      table.run(180_000, () => expect(Math.abs(a.client.tick - b.client.tick)).toBeLessThanOrEqual(2));
+      const ratio = a.client.stats.rolledBackTicks / b.client.stats.rolledBackTicks;
+      expect(Math.abs(ratio - 1)).toBeLessThan(0.1);
+      expect(filled.length).toBeLessThan(27);
+    },
+  );
+
+  test('a client with fewer frames than ticks still has an input for each', () => {
+    const { table, a, b } = pair({}, FAR, { hz: 60 });
+    let frame = 0;
+    const everyThird = () => Object.assign(a, { hidden: ++frame % 3 !== 0 });
+    table.run(6000, everyThird);
+    const filled = watch(b, ([theirs]) => theirs.filled);
+    table.run(5000, everyThird);
+    expect(filled).toEqual([]);
+  });
+});
+
+describe('coming and going', () => {
+  test('a player who leaves does so on one tick for every client and spectator', () => {
+    const table = new Table({ players: 3 }, { latency: 60, jitter: 60 });
+    const [a, b, leaver, spectator] = [
+      table.join(),
+      table.join(),
+      table.join(),
+      table.join({ spectator: true }),
+    ];
+    table.run(2000);
+    const absences = [a, b, spectator].map((member) =>
+      watch(member, (seats) => !seats[leaver.client.player].present),
+    );
+    leaver.client.dispose();
+    table.run(2000);
+    expect(absences[0][0]).toBeLessThan(35);
+    expect(absences.map(([first]) => first)).toEqual(Array(3).fill(absences[0][0]));
+    expect([leaver.client.closeReason, table.left]).toEqual(['left', [leaver.client.player]]);
+  });
+
+  test('a player gone too long leaves, and cannot come back', () => {
+    const { table, a, b } = pair({}, FAR, { leaveAfter: 3000 });
+    table.run(2000);
+    const absent = watch(a, (inputs) => !inputs[1].present);
+    const cutAt = table.server.tick;
+    b.offline = true;
+    b.cut();
+    table.run(5000);
+    expect(b.client.status).toBe('reconnecting');
+    expect(absent[0] - cutAt).toBeGreaterThanOrEqual(45);
+    expect(absent[0] - cutAt).toBeLessThan(52);
+    b.offline = false;
+    table.run(3000);
+    expect(b.client.closeReason).toBe('bad-token');
+  });
+
+  test('after a short break a client goes on from its own state, and misses no tick', () => {
+    const { table, a, b } = pair();
+    table.run(9000);
+    b.offline = true;
+    b.cut();
+    table.run(3000);
+    b.offline = false;
+    table.run(5000);
+    expect(b.client.status).toBe('playing');
+    expectOneEnding(table);
+    expect(b.sums).toEqual(a.sums);
+  });
+
+  test('a new process resumes a seat with its token, and replaces the old one', () => {
+    const { table, a, b } = pair();
+    table.run(25_000);
+    const again = table.join({ token: b.client.token });
+    table.run(3000);
+    expect([b.client.closeReason, again.client.player, table.left]).toEqual(['replaced', 1, []]);
+    expect(Math.min(...again.sums.keys())).toBe(300);
+    expect(new Set(table.finish([a, again])).size).toBe(1);
+  });
+
+  test('a connection that breaks before the welcome costs no seat', () => {
+    const { table, b } = pair();
+    table.run(150);
+    b.cut();
+    table.run(2000);
+    expect([b.client.status, b.client.player]).toEqual(['playing', 1]);
+  });
+
+  test('a late joiner catches up within its budget, and reports progress', () => {
+    const table = new Table({ minPlayers: 1 });
+    table.join({ game: new Mixer(50_000) });
+    table.run(19_000);
+    const late = table.join({ game: new Mixer(50_000), catchUpBudget: 5 });
+    late.game.onStep = () => table.source.advance(1);
+    const seen = [];
+    table.run(
+      2000,
+      () => late.client.status === 'catching-up' && seen.push([late.client.tick, late.client.progress]),
+    );
+    expect(seen.length).toBeGreaterThan(20);
+    expect(seen[0][0]).toBeGreaterThanOrEqual(150);
+    for (const [index, [tick, progress]] of seen.slice(1).entries()) {
+      expect(tick - seen[index][0]).toBeLessThanOrEqual(6);
+      expect(progress).toBeGreaterThan(seen[index][1]);
+    }
+    expect(seen[0][1]).toBeLessThan(0.1);
+    expect([late.client.status, late.client.progress]).toEqual(['playing', 1]);
+    expectOneEnding(table);
+  });
+
+  test('a hidden window keeps its seat and, once behind the kept history, resumes from a snapshot', () => {
+    const { table, b } = pair();
+    table.run(2000);
+    b.hidden = true;
+    table.run(300_000);
+    expect([table.disconnects, table.left]).toEqual([[], []]);
+    b.hidden = false;
+    table.run(2000);
+    expect(b.client.status).toBe('playing');
+    expect(b.sums.size).toBeLessThan(table.server.tick / 2);
+    expectOneEnding(table);
+  });
+
+  test('a connection that goes silent is replaced', () => {
+    const { table, b } = pair({}, FAR, { timeout: 2000 });
+    table.run(1000);
+    b.hold('down');
+    table.run(2500);
+    b.release('down');
+    table.run(2000);
+    expect([b.client.status, b.dials]).toEqual(['playing', 2]);
+    expectOneEnding(table);
+  });
+
+  test('a room that cannot be reached is retried ever less often, and then given up', () => {
+    const { table, a } = pair();
+    a.offline = true;
+    table.run(45_000);
+    expect(a.client.closeReason).toBe('disconnected');
+    expect(a.dials).toBeLessThan(25);
+  });
+
+  test.each([0, 5000])('a spectator does not mistake another match, %i ms old, for its own', (age) => {
+    const { table } = pair();
+    const spectator = table.join({ spectator: true });
+    const other = pair().table;
+    table.run(2000);
+    other.run(age);
+    table.server = other.server;
+    spectator.cut();
+    table.run(1000);
+    expect(spectator.client.closeReason).toBe('ended');
+  });
+
+  test("everyone starts from the room's initial state", () => {
+    const { table, a } = pair({}, FAR, { initialState: Object.assign(new Mixer(), { hash: 99 }).save() });
+    table.run(250);
+    expect([a.client.tick, a.game.hash]).toEqual([0, 99]);
+    table.run(2000);
+    expectOneEnding(table);
+  });
+
+  test('connect may be async, and is retried when it rejects', async () => {
+    const table = new Table({ players: 1 });
+    let tries = 0;
+    const connect = async () =>
+      ++tries < 3 ? Promise.reject(new Error('down')) : table.network.connect(table.server);
+    const { client } = table.join({ connect });
+    for (let round = 0; round < 20; round++) await Promise.resolve(table.run(100));
+    expect([tries, client.status]).toEqual([3, 'playing']);
+  });
+});
+
+describe('errors', () => {
+  test('a listener that throws costs no other call its turn', () => {
+    const table = new Table({ players: 1 });
+    const ticks = [];
+    const onConfirmed = ({ tick }) => {
+      ticks.push(tick);
+      if (tick === 5) throw new Error('listener');
+    };
+    table.join({ onConfirmed });
+    expect(() => table.run(2000)).toThrow('listener');
+    table.run(1000);
+    expect(ticks).toEqual([...Array(Math.max(ticks.length, 15)).keys()]);
+  });
+
+  test('a simulation that throws closes the client, whose seat can be resumed', () => {
+    const { table, a } = pair();
+    a.game.onStep = () => {
+      throw new Error('game');
+    };
+    expect(() => table.run(1000)).toThrow('game');
+    const again = table.join({ token: a.client.token });
+    table.run(1000);
+    expect([a.client.closeReason, again.client.status]).toEqual(['error', 'playing']);
+  });
+
+  test('an input of the wrong size, a state too large and a bad transport are named', () => {
+    expect(() => pair({ input: () => Uint8Array.of(1, 2) }).table.run(2000)).toThrow(
+      /inputSize \(1\), got 2/,
+    );
+    expect(() => pair({}, FAR, { maxSnapshotSize: 7 }).table.run(11_000)).toThrow(
+      /8 bytes.*maxSnapshotSize of 7/,
+    );
+    expect(() => pair({ connect: () => ({}) }).table.run(100)).toThrow(/connect\(\) must be a Transport/);
+  });
+
+  test.each([
+    [{ simulation: {} }, /simulation must be/],
+    [{ connect: 'ws://' }, /connect must be a function/],
+    [{ input: undefined }, /input must be a function/],
+    [{ spectator: true }, /input must be left out/],
+    [{ token: 'abc' }, /32 hexadecimal digits/],
+    [{ inputDelay: 31 }, /inputDelay/],
+    [{ rollbackWindow: -1 }, /rollbackWindow/],
+    [{ catchUpBudget: 0 }, /catchUpBudget/],
+    [{ onClose: 1 }, /onClose/],
+    [{ window: 3 }, /Unknown option "window"/],
+  ])('the option %o is refused', (bad, message) => {
+    const good = { simulation: new Mixer(), connect() {}, input() {} };
+    expect(() => new LockstepClient({ ...good, ...bad })).toThrow(message);
+  });
+});

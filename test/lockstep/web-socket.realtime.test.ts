@@ -1,0 +1,100 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { afterEach, beforeEach, expect, test } from 'vitest';
+import { WebSocket, WebSocketServer } from 'ws';
+import { LockstepClient, LockstepServer, webSocketTransport } from '../../lib/lockstep/index.js';
+import { GameLoop } from '../../lib/loop/game-loop.js';
+import { chromiumPath, launchChromium } from '../support/chromium.js';
+import { bundle } from './support/bundle.js';
+import { Mixer } from './support/mixer.js';
+
+const PATIENT = { timeout: 40_000 };
+let room;
+
+beforeEach(async () => {
+  const desyncs = [];
+  const onDesync = (desync) => desyncs.push(desync);
+  const server = new LockstepServer({ players: 2, minPlayers: 1, inputSize: 1, hz: 30, onDesync });
+  const http = createServer((_, response) => response.end('<!doctype html>')).listen(0, '127.0.0.1');
+  const sockets = new WebSocketServer({ server: http, maxPayload: 4096 });
+  sockets.on('connection', (socket) => server.accept(webSocketTransport(socket)));
+  await once(http, 'listening');
+  const address = `127.0.0.1:${http.address().port}`;
+  const game = new Mixer();
+  const client = new LockstepClient({
+    simulation: game,
+    connect: () => webSocketTransport(new WebSocket(`ws://${address}`)),
+    input: (tick) => Uint8Array.of(tick),
+  });
+  const loop = new GameLoop();
+  for (const part of [server, client]) loop.addSystem({ update: () => part.update() });
+  room = { server, http, sockets, address, game, client, loop, desyncs, running: loop.run() };
+  await playOn();
+});
+
+afterEach(async () => {
+  room.loop.stop();
+  await room.running;
+  room.client.dispose();
+  room.server.dispose();
+  room.http.close();
+});
+
+async function playOn() {
+  const goal = room.server.tick + 5;
+  await expect.poll(() => room.client.confirmedTicks, PATIENT).toBeGreaterThan(goal);
+}
+
+test('a player whose socket is cut comes back to the same seat', async () => {
+  for (const socket of room.sockets.clients) socket.terminate();
+  await playOn();
+  expect([room.client.status, room.client.player]).toEqual(['playing', 0]);
+});
+
+test.each([
+  ['text', 'hello', [1000, 'malformed']],
+  ['more than maxPayload', Buffer.alloc(5000), [1009, '']],
+])('a socket that sends %s is closed, and the room goes on', async (_, data, expected) => {
+  const socket = new WebSocket(`ws://${room.address}`);
+  await once(socket, 'open');
+  socket.send(data);
+  const [code, reason] = await once(socket, 'close');
+  expect([code, String(reason)]).toEqual(expected);
+  await playOn();
+});
+
+test('anything but a WebSocket is refused, and a WebSocket is no Transport', () => {
+  expect(() => webSocketTransport('ws://')).toThrow(/socket must be a WebSocket/);
+  expect(() => room.server.accept([...room.sockets.clients][0])).toThrow(/webSocketTransport\(socket\)/);
+});
+
+test.skipIf(!chromiumPath)(
+  'a page joins over the standard WebSocket, and ends on the same state',
+  async () => {
+    const script = await bundle(`
+    import { LockstepClient, webSocketTransport } from '../../../lib/lockstep/index.js';
+    import { Mixer } from './mixer.js';
+    globalThis.game = new Mixer();
+    globalThis.client = new LockstepClient({
+      simulation: game,
+      connect: () => webSocketTransport(new WebSocket('ws://' + location.host)),
+      input: (tick) => Uint8Array.of(3 * tick),
+    });
+    setInterval(() => client.update(), 16);`);
+    const browser = await launchChromium();
+    try {
+      const page = await browser.newPage();
+      await page.goto(`http://${room.address}`);
+      await page.evaluate(script);
+      await page.waitForFunction('client.status === "playing" && client.stats.rollbacks > 5');
+      await playOn();
+      room.server.dispose();
+      await page.waitForFunction('client.status === "closed"');
+      await expect.poll(() => room.client.status, PATIENT).toBe('closed');
+      expect(await page.evaluate('[client.player, game.hash]')).toEqual([1, room.game.hash]);
+      expect(room.desyncs).toEqual([]);
+    } finally {
+      await browser.close();
+    }
+  },
+);
