@@ -32,7 +32,7 @@ export {
 } from './loop/frame-limiter.js';
 export type { FrameEnd, FrameStart, GameLoopStats } from './loop/frame-runner.js';
 export { GameLoop } from './loop/game-loop.js';
-export type { GameLoopOptions } from './loop/loop-options.js';
+export type { GameLoopOptions, RunOptions } from './loop/loop-options.js';
 export type { Smoothing } from './loop/smoothing.js';
 export type { SystemOptions } from './loop/systems.js';
 export * from './motion/index.js';

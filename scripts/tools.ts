@@ -40,7 +40,9 @@ function installElectron(folder: string): void {
 function npm(name: string, version: string, program: string): Tool {
   const install = (folder: string): void => {
     mkdirSync(folder, { recursive: true });
-    execFileSync('npm', ['install', '--force', '--no-save', `--prefix=${folder}`, `${name}@${version}`], { stdio: 'pipe' });
+    execFileSync('npm', ['install', '--force', '--no-save', `--prefix=${folder}`, `${name}@${version}`], {
+      stdio: 'pipe',
+    });
   };
   return { program: `node_modules/${name}/${program}`, install };
 }

@@ -15,7 +15,10 @@ async function measure(): Promise<void> {
   for (let round = 0; round < ROUNDS; round++) {
     for (const name of CONTENDERS) keep(`main process, ${name}`, await stampFrames(name));
     for (const name of CONTENDERS) {
-      keep(`renderer, ${name}`, await window.webContents.executeJavaScript(`bench.stampFrames(${JSON.stringify(name)})`));
+      keep(
+        `renderer, ${name}`,
+        await window.webContents.executeJavaScript(`bench.stampFrames(${JSON.stringify(name)})`),
+      );
     }
   }
   process.stdout.write(`result ${JSON.stringify(rounds)}\n`, () => app.quit());

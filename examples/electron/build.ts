@@ -10,6 +10,9 @@ export function buildApp(): string {
   const entryPoints = [join(SOURCE, 'main.ts'), join(SOURCE, 'renderer.ts')];
   buildSync({ entryPoints, outdir, bundle: true, format: 'esm', external: ['electron'] });
   for (const file of ['index.html', 'style.css']) cpSync(join(SOURCE, file), join(outdir, file));
-  writeFileSync(join(outdir, 'package.json'), JSON.stringify({ name: 'tickwright-bricks', type: 'module', main: 'main.js' }));
+  writeFileSync(
+    join(outdir, 'package.json'),
+    JSON.stringify({ name: 'tickwright-bricks', type: 'module', main: 'main.js' }),
+  );
   return outdir;
 }

@@ -9,7 +9,10 @@ type Context = CanvasRenderingContext2D;
 
 /** Draws the world as it was `alpha` of the way through its last step. */
 export function drawWorld(context: Context, world: World, alpha: number): void {
-  const between = ({ x, y, lastX, lastY }: Body): [number, number] => [lastX + (x - lastX) * alpha, lastY + (y - lastY) * alpha];
+  const between = ({ x, y, lastX, lastY }: Body): [number, number] => [
+    lastX + (x - lastX) * alpha,
+    lastY + (y - lastY) * alpha,
+  ];
   const box = (x: number, y: number, width: number, height: number, colour: string): void => {
     context.fillStyle = colour;
     context.beginPath();
@@ -17,7 +20,8 @@ export function drawWorld(context: Context, world: World, alpha: number): void {
     context.fill();
   };
   context.clearRect(0, 0, FIELD.width, FIELD.height);
-  for (const { x, y, row, size } of world.bricks) box(x, y, BRICK.width * size, BRICK.height * size, ROW_COLOURS[row]);
+  for (const { x, y, row, size } of world.bricks)
+    box(x, y, BRICK.width * size, BRICK.height * size, ROW_COLOURS[row]);
   box(...between(world.paddle), 2 * PADDLE.reach, 12, '#aab4c8');
   box(...between(world.ball), 2 * BALL_RADIUS, 2 * BALL_RADIUS, '#fff');
 }
@@ -53,6 +57,10 @@ export function drawOverlay(context: Context, score: number, loop: GameLoop, pro
   context.fillStyle = '#aab4c8';
   context.textAlign = 'right';
   context.font = '13px monospace';
-  context.fillText(`${((1000 * count) / total || 0).toFixed(1)} fps, ${profiler.last.toFixed(1)} ms`, PLOT.left - 14, 36);
+  context.fillText(
+    `${((1000 * count) / total || 0).toFixed(1)} fps, ${profiler.last.toFixed(1)} ms`,
+    PLOT.left - 14,
+    36,
+  );
   context.fillText(`speed ×${loop.clock.timeScale.toFixed(2)}, ${backend.kind} backend`, PLOT.left - 14, 56);
 }

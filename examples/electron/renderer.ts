@@ -27,7 +27,12 @@ const KEYS: Record<string, (() => void) | undefined> = {
     if (loop.clock.paused) loop.clock.resume();
     else loop.clock.pause();
     // On the real clock, since the game's has just stopped.
-    tween(loop.realClock, banner, { shown: loop.clock.paused ? 1 : 0 }, { duration: 250, ease: easings.backOut });
+    tween(
+      loop.realClock,
+      banner,
+      { shown: loop.clock.paused ? 1 : 0 },
+      { duration: 250, ease: easings.backOut },
+    );
   },
   KeyS() {
     slow = !slow;

@@ -8,6 +8,9 @@ const args = [buildApp(), ...asRoot, ...process.argv.slice(2)];
 
 const { status, error } = binary
   ? spawnSync(binary, args, { stdio: 'inherit' })
-  : spawnSync('npx', ['--yes', 'electron@41', ...args], { stdio: 'inherit', shell: process.platform === 'win32' });
+  : spawnSync('npx', ['--yes', 'electron@41', ...args], {
+      stdio: 'inherit',
+      shell: process.platform === 'win32',
+    });
 if (error) console.error(`Could not start ${binary ?? 'npx'}: ${error.message}`);
 process.exitCode = status ?? 1;

@@ -49,7 +49,11 @@ export class World {
   step(dt: number): void {
     const { ball, paddle } = this;
     for (const body of [ball, paddle]) Object.assign(body, { lastX: body.x, lastY: body.y });
-    const aim = clamp(this.aim ?? ball.x + Math.sin(this.#clock.now / 700) * 35, PADDLE.reach, FIELD.width - PADDLE.reach);
+    const aim = clamp(
+      this.aim ?? ball.x + Math.sin(this.#clock.now / 700) * 35,
+      PADDLE.reach,
+      FIELD.width - PADDLE.reach,
+    );
     paddle.x += clamp(aim - paddle.x, -PADDLE_SPEED * dt, PADDLE_SPEED * dt);
     ball.x += this.#heading.x * BALL_SPEED * dt;
     ball.y += this.#heading.y * BALL_SPEED * dt;
@@ -69,9 +73,12 @@ export class World {
   }
 
   #hitBricks(): void {
-    const reaches = (from: number, to: number, size: number): boolean => Math.abs(from - to) < size / 2 + BALL_RADIUS;
+    const reaches = (from: number, to: number, size: number): boolean =>
+      Math.abs(from - to) < size / 2 + BALL_RADIUS;
     const { x, y, lastX } = this.ball;
-    const brick = this.bricks.find((each) => each.solid && reaches(x, each.x, BRICK.width) && reaches(y, each.y, BRICK.height));
+    const brick = this.bricks.find(
+      (each) => each.solid && reaches(x, each.x, BRICK.width) && reaches(y, each.y, BRICK.height),
+    );
     if (brick === undefined) return;
     this.#heading[reaches(lastX, brick.x, BRICK.width) ? 'y' : 'x'] *= -1;
     this.score += 10;

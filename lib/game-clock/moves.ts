@@ -77,8 +77,8 @@ export function rewind(top: ClockNode, ms: number): void {
     node.pin(earlier, parentNow);
   }
   const undos: Undo[] = [];
-  for (const node of before.keys()) {
-    for (const task of [...(node.rewindables ?? [])]) task.rewound(undos);
+  for (const [node, time] of before) {
+    for (const task of [...(node.rewindables ?? [])]) task.rewound(undos, time);
     node.rearm();
   }
   for (const undo of undos.sort((a, b) => b.doneAt - a.doneAt)) undo.run();

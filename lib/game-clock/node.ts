@@ -20,8 +20,8 @@ export interface Task {
 
 /** A task that must hear of rewinds. */
 export interface Rewindable {
-  /** The clock's `now` has gone back. What must be undone is added to `undos`. */
-  rewound(undos: Undo[]): void;
+  /** The clock's `now` has gone back from `before`. What must be undone is added to `undos`. */
+  rewound(undos: Undo[], before: number): void;
 }
 
 export interface Undo {
@@ -104,7 +104,9 @@ export class ClockNode {
 
   /** When the queue next needs attention, in the parent's time. */
   get nextWake(): number {
-    return this.map.stoppedAt(this.parentNow) ? Infinity : this.map.parentTimeOf(this.queue.bound);
+    const { map, parentNow } = this;
+    // A time that the clock has reached can map to before now: by a rounding error, or by much near a ramp's stop.
+    return map.stoppedAt(parentNow) ? Infinity : Math.max(map.parentTimeOf(this.queue.bound), parentNow);
   }
 
   /** Sets the time outright. Mapping a due time to the parent and back rounds it: `3 / 0.7 * 0.7 < 3`. */

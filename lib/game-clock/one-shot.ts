@@ -3,11 +3,21 @@ import { type ClockNode, MIN_DELAY, type Undo } from './node.js';
 import { TaskTimer } from './task-timer.js';
 import type { TimerCallback } from './timer.js';
 
+/** A fire that can still be undone. */
+interface Fire {
+  readonly due: number;
+  readonly duration: number;
+  readonly version: number;
+}
+
 /** A one-shot with options. One with `undo` stays in the queue after it fires, until its clock's `undoSpan` is over. */
 export class OneShot extends TaskTimer {
   #undo: (() => void) | undefined;
-  /** Set between firing and being undone or forgotten. */
-  #fired: { readonly due: number; readonly version: number } | undefined;
+  /** Oldest first. There are several if it reschedules itself. */
+  #fires: Fire[] | undefined;
+  /** True while it is in the queue only in case of a rewind. */
+  #spent = false;
+  #inCallback = false;
 
   constructor(
     node: ClockNode,
@@ -21,56 +31,70 @@ export class OneShot extends TaskTimer {
   }
 
   override get active(): boolean {
-    return this.#fired === undefined && super.active;
+    return !this.#spent && super.active;
   }
 
   override reschedule(ms: number): boolean {
-    if (this.#fired === undefined) return super.reschedule(ms);
     checkNonNegative('ms', ms);
-    return false;
+    if (this.#spent && !this.#inCallback) return false;
+    this.#spent = false;
+    return super.reschedule(ms);
   }
 
   fire(): void {
-    const { node, callback } = this;
-    if (this.#fired !== undefined) {
+    const { callback } = this;
+    if (this.#spent) {
       this.end();
       return;
     }
-    const fired = { due: node.now, version: node.tree.version };
+    if (this.#undo !== undefined) this.#remember();
+    this.#inCallback = true;
     try {
       callback?.(false);
     } finally {
-      if (!this.active) this.#retire(fired);
+      this.#inCallback = false;
+      if (!super.active) this.end();
     }
   }
 
-  rewound(undos: Undo[]): void {
-    const { node, entry } = this;
-    const fired = this.#fired;
-    if (fired === undefined || fired.due <= node.now) return;
-    const run = (): void => {
-      const undo = this.#undo;
-      if (undo === undefined) return; // An undo before this one cancelled it.
-      this.#fired = undefined;
-      node.rewindables?.delete(this);
-      node.armAt(entry, fired.due);
-      node.attempt(undo);
-    };
-    undos.push({ doneAt: fired.version, run });
+  rewound(undos: Undo[], before: number): void {
+    const fires = this.#firesWithinSpan(before);
+    while (fires.length > 0 && fires[fires.length - 1].due > this.node.now) {
+      const fire = fires.pop() as Fire;
+      undos.push({ doneAt: fire.version, run: () => this.#takeBack(fire) });
+    }
   }
 
   protected override end(): void {
     super.end();
-    this.#undo = undefined;
+    this.#undo = this.#fires = undefined;
   }
 
-  #retire(fired: { due: number; version: number }): void {
-    if (this.#undo === undefined || this.node.disposed) {
-      this.end();
-      return;
-    }
-    this.#fired = fired;
-    this.node.watchRewinds(this);
-    this.node.armAt(this.entry, fired.due + this.node.undoSpan + MIN_DELAY);
+  #remember(): void {
+    const { node, duration } = this;
+    const due = node.now;
+    this.#firesWithinSpan(due).push({ due, duration, version: node.tree.version });
+    this.#spent = true;
+    node.watchRewinds(this);
+    node.armAt(this.entry, due + node.undoSpan + MIN_DELAY);
+  }
+
+  #firesWithinSpan(time: number): Fire[] {
+    this.#fires ??= [];
+    const fires = this.#fires;
+    while (fires.length > 0 && fires[0].due + this.node.undoSpan + MIN_DELAY <= time) fires.shift();
+    return fires;
+  }
+
+  #takeBack({ due, duration }: Fire): void {
+    const { node, paused } = this;
+    const undo = this.#undo;
+    if (undo === undefined) return; // An undo before this one cancelled it.
+    this.#spent = false;
+    this.duration = duration;
+    this.resume();
+    node.armAt(this.entry, due);
+    if (paused) this.pause();
+    node.attempt(undo);
   }
 }

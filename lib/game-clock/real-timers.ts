@@ -45,6 +45,8 @@ export interface GlobalTimers {
 class RealNode extends ClockNode {
   readonly #source: TimeSource;
   readonly #unreferenced = new Set<number>();
+  /** Referenced timers with no deadline, such as paused ones. They keep nothing alive either. */
+  readonly #parked = new Set<number>();
   #nextIsReferenced = true;
   #sleep: { deadline: number; ref: boolean; controller: AbortController } | undefined;
   #syncQueued = false;
@@ -87,12 +89,15 @@ class RealNode extends ClockNode {
 
   override armAt(entry: number, deadline: number): void {
     super.armAt(entry, deadline);
+    if (deadline < Infinity) this.#parked.delete(entry);
+    else if (!this.#unreferenced.has(entry)) this.#parked.add(entry);
     this.#queueSync();
   }
 
   override release(entry: number): void {
     super.release(entry);
     this.#unreferenced.delete(entry);
+    this.#parked.delete(entry);
     this.#queueSync();
   }
 
@@ -109,7 +114,7 @@ class RealNode extends ClockNode {
     this.queue.peek(horizon);
     const exact = this.queue.boundIsExact;
     const deadline = exact ? this.queue.bound : this.queue.bound - LOOK_AHEAD / 2;
-    const ref = this.queue.size > this.#unreferenced.size;
+    const ref = this.queue.size > this.#unreferenced.size + this.#parked.size;
     if (this.#sleep?.deadline === deadline && this.#sleep.ref === ref) return;
 
     this.#sleep?.controller.abort(null);

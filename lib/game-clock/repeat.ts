@@ -42,15 +42,18 @@ export class Repeat extends TaskTimer {
     node.watchRewinds(this);
   }
 
+  /** Moves the grid so that the next slot is `delay` away. The slots before it move too, for a rewind to find. */
   override start(delay: number): this {
-    this.origin = this.node.now + (delay < MIN_DELAY ? 0 : delay);
-    this.slot = 0;
-    this.#resting = false;
-    return super.start(delay);
+    const behind = this.slot * this.duration;
+    if (!Number.isFinite(behind)) this.slot = 0;
+    this.origin = this.node.now + (delay < MIN_DELAY ? 0 : delay) - (this.slot === 0 ? 0 : behind);
+    return super.start(this.#resting ? Infinity : delay);
   }
 
   override reschedule(ms: number): boolean {
-    return super.reschedule(checkPeriod('ms', ms));
+    checkPeriod('ms', ms);
+    this.slot = 0;
+    return super.reschedule(ms);
   }
 
   fire(): void {

@@ -24,7 +24,7 @@ export abstract class TaskTimer extends PlainTimer implements Task, Rewindable {
 
   abstract fire(): void;
 
-  abstract rewound(undos: Undo[]): void;
+  abstract rewound(undos: Undo[], before: number): void;
 
   /** Call it once the timer is started. */
   cancelOn(signal: AbortSignal | undefined): this {

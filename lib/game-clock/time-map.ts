@@ -1,3 +1,6 @@
+/** An error of this many of the parent's milliseconds is well within what an advance forgives. */
+const HARMLESS = 1e-5;
+
 /**
  * A clock's time as a function of its parent's: from an anchor, a linear ramp of the scale and then a
  * straight line. Nothing is summed per frame, so the answer does not depend on how time was cut.
@@ -15,7 +18,7 @@ export class TimeMap {
   constructor(parentTime: number, time: number, scale: number) {
     this.#parentAnchor = parentTime;
     this.#anchor = time;
-    this.#from = this.#to = scale;
+    this.#from = this.#to = Math.abs(scale);
   }
 
   timeAt(parentTime: number): number {
@@ -44,7 +47,9 @@ export class TimeMap {
 
   /** When the clock reaches `time`, which may be never. The clock must not have stopped. */
   parentTimeOf(time: number): number {
-    const travel = time - this.#anchor;
+    // On an old, slow clock the last bit of `time` is worth enough of the parent's time to cost a frame.
+    const blur = Math.min(Math.abs(time), Number.MAX_VALUE) * Number.EPSILON;
+    const travel = time - this.#anchor - (blur > this.#to * HARMLESS ? blur : 0);
     if (travel <= 0) return this.#parentAnchor;
     if (travel > this.#rampTravel)
       return this.#parentAnchor + this.#rampLength + (travel - this.#rampTravel) / this.#to;
@@ -79,9 +84,10 @@ export class TimeMap {
 
   /** Starts a ramp at the anchor. */
   rampTo(scale: number, length: number): void {
-    this.#to = scale;
+    // Not -0, which would put every timer at minus infinity.
+    this.#to = Math.abs(scale);
     this.#rampLength = length;
-    if (length === 0) this.#from = scale;
+    if (length === 0) this.#from = this.#to;
   }
 
   get #rampTravel(): number {

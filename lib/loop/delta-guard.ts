@@ -26,6 +26,11 @@ export class DeltaGuard {
     if (this.#lastStart !== undefined) this.#lastStart = NaN;
   }
 
+  /** The longest delta. */
+  limit(period: number): number {
+    return Math.max(this.#maxDelta, period);
+  }
+
   next(start: number, period: number): number {
     const last = this.#lastStart;
     const resync = this.#resync;
@@ -36,7 +41,7 @@ export class DeltaGuard {
     if (Number.isNaN(last)) return period;
 
     const elapsed = Math.max(start - last, 0);
-    const limit = Math.max(this.#maxDelta, period);
+    const limit = this.limit(period);
     let delta = elapsed;
     if (resync || elapsed > Math.max(this.#maxGap, period) + ON_TIME) delta = period;
     else if (elapsed > limit + ON_TIME) delta = limit;

@@ -55,3 +55,22 @@ export function nextSlot(last: Slot, time: number, fps: number, stride: number, 
     }
   }
 }
+
+/**
+ * The slot of a wait for `slot` that woke at `time`. One that was held up past later slots has missed them,
+ * as if it had begun late, except that it does not go back to sleep.
+ */
+export function slotOnWaking(
+  slot: Slot,
+  time: number,
+  fps: number,
+  stride: number,
+  whenLate: LatePolicy,
+): Slot {
+  const passed = Math.floor(((time - slot.deadline) * fps) / (stride * 1000));
+  if (!(passed >= 1) || fps === Infinity || whenLate === 'burst') return slot;
+  const missed = slot.missed + passed;
+  return whenLate === 'reset'
+    ? originSlot(time, missed)
+    : { ...slotAfter(slot, passed, fps, stride), missed };
+}

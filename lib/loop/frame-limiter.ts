@@ -24,6 +24,7 @@ import {
   type Slot,
   shiftSlot,
   slotAfter,
+  slotOnWaking,
 } from './frame-grid.js';
 import { RefreshRate } from './refresh-rate.js';
 
@@ -67,6 +68,8 @@ export interface Frame {
   /** Slots passed over since the last frame, not counting those that the swap interval leaves out. */
   readonly missed: number;
 }
+
+type DraftFrame = { -readonly [Key in keyof Frame]: Frame[Key] };
 
 /** Counters that only rise. To measure a stretch of time, subtract two readings. */
 export interface FrameLimiterStats {
@@ -159,7 +162,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     } finally {
       this.#waiting = false;
     }
-    return this.#begin(slot, fps, this.#source.now());
+    return this.#wake(slot, fps);
   }
 
   /** Blocks until the next frame. Throws where a thread may not block, or if a wait is pending. */
@@ -169,7 +172,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     const source = this.#source;
     const before = this.#time;
     source.sleepUntilSync(slot.deadline - this.#lastStretch, this.#sleepOptions);
-    const frame = this.#begin(slot, this.#fps, source.now());
+    const frame = this.#wake(slot, this.#fps);
     while (frame.time < slot.deadline && source === globalClock) {
       frame.time = this.#time = spinUntil(slot.deadline, source.now);
       frame.delta = frame.time - before;
@@ -252,10 +255,17 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     // Timestamps closer together than the early allowance have no phase to follow: chasing the first
     // one inside it would pull the grid forward on every frame.
     if (display.period < 2 * early || !display.divides(period)) return slot;
-    return shiftSlot(slot, (timestamp - slot.deadline) * PHASE_GAIN);
+    // The known drift is added outright. Left to the gain, it would need a standing error four times its size.
+    const drift = Math.round(period / display.period) * display.period - period;
+    return shiftSlot(slot, (timestamp - slot.deadline) * PHASE_GAIN + drift);
   }
 
-  #begin(slot: Slot, fps: number, time: number): { -readonly [Key in keyof Frame]: Frame[Key] } {
+  #wake(slot: Slot, fps: number): DraftFrame {
+    const time = this.#source.now();
+    return this.#begin(slotOnWaking(slot, time, fps, this.#swap.interval, this.#whenLate), fps, time);
+  }
+
+  #begin(slot: Slot, fps: number, time: number): DraftFrame {
     const { deadline, missed } = slot;
     const delta = this.#slot === undefined ? 0 : time - this.#time;
     this.#slot = slot;

@@ -11,17 +11,19 @@ import type { TimeSource } from '../clock/time-source.js';
 import { GameClock } from '../game-clock/game-clock.js';
 import type { Subscription } from '../game-clock/subscription.js';
 import type { System } from '../game-clock/system.js';
+import { currentDisplay } from '../platform/display.js';
+import { AnimationFrames } from './animation-frames.js';
 import { DeltaGuard } from './delta-guard.js';
 import { ON_TIME } from './frame-grid.js';
 import { type Frame, FrameLimiter, type FrameLimiterOptions } from './frame-limiter.js';
 import { type FrameEnd, FrameRunner, type FrameStart, type GameLoopStats } from './frame-runner.js';
-import { type GameLoopOptions, LOOP_KEYS } from './loop-options.js';
+import { type GameLoopOptions, LOOP_KEYS, type RunOptions } from './loop-options.js';
 import { SMOOTHINGS, Smoother } from './smoothing.js';
 import { LoopSystem, type SystemOptions } from './systems.js';
 
 const DEFAULT_FPS = 60;
 
-/** One call of `run` or `runSync`. It has its own limiter, so the next can begin before this one has unwound. */
+/** One run. A paced one has its own limiter, so the next can begin before this one has unwound. */
 interface Run {
   readonly limiter: FrameLimiter;
   readonly controller: AbortController;
@@ -29,7 +31,8 @@ interface Run {
 
 /**
  * Runs a game: each frame it advances the clocks, which fire timers and fixed-rate systems, and then
- * updates the per-frame systems. It paces itself with `run` or `runSync`, or is driven with `tick`.
+ * updates the per-frame systems. It paces itself with `run` or `runSync`, follows a display with
+ * `runOnAnimationFrames`, or is driven with `tick`.
  */
 export class GameLoop implements Disposable {
   /** Goes on while the game is paused: for menus, or a debug camera. */
@@ -39,7 +42,7 @@ export class GameLoop implements Disposable {
 
   readonly #source: TimeSource;
   readonly #pacing: FrameLimiterOptions;
-  /** Caps `tick`. */
+  /** Caps `tick` and animation frames. */
   readonly #cap: FrameLimiter;
   readonly #guard: DeltaGuard;
   readonly #smoother: Smoother;
@@ -74,7 +77,7 @@ export class GameLoop implements Disposable {
     this.#runner = new FrameRunner(this.realClock, this.clock, source, profiler?.loopProbe());
   }
 
-  /** The frame rate, which may change at any time. While undefined, `run` paces at 60 and `tick` is not capped. */
+  /** The frame rate, which may change at any time. While undefined, `run` and `runSync` pace at 60 and nothing is capped. */
   get fps(): number | undefined {
     return this.#fps;
   }
@@ -82,10 +85,10 @@ export class GameLoop implements Disposable {
   set fps(fps: number | undefined) {
     this.#cap.fps = fps === undefined ? Infinity : fps;
     this.#fps = fps;
-    if (this.#run) this.#run.limiter.fps = fps ?? DEFAULT_FPS;
+    if (this.#run && this.#run.limiter !== this.#cap) this.#run.limiter.fps = fps ?? DEFAULT_FPS;
   }
 
-  /** Whether the loop is pacing itself. */
+  /** Whether one of the `run` methods is under way. */
   get running(): boolean {
     return this.#run !== undefined;
   }
@@ -114,14 +117,9 @@ export class GameLoop implements Disposable {
    * Runs frames until `stop()` or `signal`, leaving the event loop free between them. Rejects if the loop
    * is already running or, without `onError`, after a frame in which a callback threw.
    */
-  async run(options: { signal?: AbortSignal } = {}): Promise<void> {
-    const signal = checkSignal(checkOptions(options, ['signal']).signal);
-    if (signal?.aborted) return;
-    const run = this.#begin();
-    const stop = (): void => this.#end(run);
-    const waitOptions = { signal: run.controller.signal };
-    signal?.addEventListener('abort', stop);
-    try {
+  async run(options: RunOptions = {}): Promise<void> {
+    await this.#runAsync(options, this.#newLimiter(), async (run) => {
+      const waitOptions = { signal: run.controller.signal };
       while (this.#run === run) {
         const idleSince = this.#source.now();
         const period = this.#periodOf(run.limiter);
@@ -134,15 +132,27 @@ export class GameLoop implements Disposable {
         }
         if (this.#run === run) this.#pacedFrame(run.limiter, frame, idleSince, period);
       }
-    } finally {
-      signal?.removeEventListener('abort', stop);
-      stop();
-    }
+    });
+  }
+
+  /**
+   * Runs a frame on each of the display's that `fps` allows, and on a timer while the window is hidden.
+   * Ends and rejects as `run` does, and also rejects where there is no `requestAnimationFrame`.
+   */
+  async runOnAnimationFrames(options: RunOptions = {}): Promise<void> {
+    const display = currentDisplay();
+    const driven = {
+      period: (): number => this.#periodOf(this.#cap),
+      tick: (timestamp: number): boolean => this.#poll(timestamp),
+    };
+    await this.#runAsync(options, this.#cap, ({ controller }) =>
+      new AnimationFrames(display, this.#source, driven, controller.signal).run(),
+    );
   }
 
   /** Runs frames until `stop()`, blocking between them, so no I/O or promise runs. Throws as `run` rejects. */
   runSync(): void {
-    const run = this.#begin();
+    const run = this.#begin(this.#newLimiter());
     try {
       while (this.#run === run) {
         const idleSince = this.#source.now();
@@ -161,13 +171,10 @@ export class GameLoop implements Disposable {
   tick(timestamp: number): boolean {
     checkFinite('timestamp', timestamp);
     this.#checkIdle();
-    if (this.#lastLimiter !== this.#cap) this.#cap.reset();
-    const frame = this.#cap.poll(timestamp);
-    if (frame !== undefined) this.#frame(this.#cap, frame, frame.time, this.#periodOf(this.#cap));
-    return frame !== undefined;
+    return this.#poll(timestamp);
   }
 
-  /** Ends `run` or `runSync` once the current frame, if any, has finished. */
+  /** Ends the run once the current frame, if any, has finished. */
   stop(): void {
     if (this.#run) this.#end(this.#run);
   }
@@ -197,22 +204,51 @@ export class GameLoop implements Disposable {
     if (this.#runner.inFrame) throw new Error('A frame cannot be started from inside a frame');
   }
 
-  #begin(): Run {
+  #newLimiter(): FrameLimiter {
+    return new FrameLimiter({ ...this.#pacing, fps: this.#fps ?? DEFAULT_FPS });
+  }
+
+  async #runAsync(
+    options: RunOptions,
+    limiter: FrameLimiter,
+    drive: (run: Run) => Promise<void>,
+  ): Promise<void> {
+    const signal = checkSignal(checkOptions(options, ['signal']).signal);
+    if (signal?.aborted) return;
+    const run = this.#begin(limiter);
+    const stop = (): void => this.#end(run);
+    signal?.addEventListener('abort', stop);
+    try {
+      await drive(run);
+    } finally {
+      signal?.removeEventListener('abort', stop);
+      stop();
+    }
+  }
+
+  #begin(limiter: FrameLimiter): Run {
     this.#checkIdle();
-    const limiter = new FrameLimiter({ ...this.#pacing, fps: this.#fps ?? DEFAULT_FPS });
+    this.#lastLimiter = undefined;
     this.#run = { limiter, controller: new AbortController() };
     return this.#run;
   }
 
   #end(run: Run): void {
     if (this.#run !== run) return;
-    this.#run = undefined;
+    this.#run = this.#lastLimiter = undefined;
     run.controller.abort();
     this.#runner.rest();
   }
 
   #periodOf({ fps, swapInterval }: FrameLimiter): number {
     return fps === Infinity ? 1000 / DEFAULT_FPS : (swapInterval * 1000) / fps;
+  }
+
+  #poll(timestamp: number): boolean {
+    if (this.#lastLimiter !== this.#cap) this.#cap.reset();
+    const frame = this.#cap.poll(timestamp);
+    if (frame !== undefined) this.#frame(this.#cap, frame, frame.time, this.#periodOf(this.#cap));
+    return frame !== undefined;
   }
 
   // A frame that slept until its deadline counts as starting there. Its microseconds of lateness would
@@ -228,9 +264,13 @@ export class GameLoop implements Disposable {
   }
 
   #frame(limiter: FrameLimiter, { time, deadline, missed }: Frame, start: number, period: number): void {
+    if (this.realClock.disposed) {
+      this.stop();
+      return;
+    }
     if (limiter !== this.#lastLimiter) this.#guard.changeBase();
     this.#lastLimiter = limiter;
-    const delta = this.#smoother.smooth(this.#guard.next(start, period));
+    const delta = this.#smoother.smooth(this.#guard.next(start, period), period, this.#guard.limit(period));
     const late = Math.max(time - deadline, 0);
     this.#runner.run(
       { index: this.#runner.frames, delta, late, missed, dropped: this.#guard.dropped },

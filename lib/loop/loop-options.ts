@@ -40,3 +40,9 @@ export const LOOP_KEYS = [
   'profiler',
   'onError',
 ] as const;
+
+/** Options of `GameLoop.run` and `runOnAnimationFrames`. */
+export interface RunOptions {
+  /** Stops the loop, as `stop()` does. */
+  signal?: AbortSignal;
+}

@@ -9,6 +9,8 @@ export const SMOOTHINGS: readonly Smoothing[] = ['off', 'average', 'snap'];
 const WEIGHT = 1 / 8;
 /** A delta within this share of a period from a whole number of periods is jitter. */
 const SNAP_RANGE = 0.25;
+/** How many periods game time may trail or lead. Spreading a whole hitch would run the game fast for a second. */
+const MAX_REMAINDER = 2;
 
 /** Evens out deltas. What it leaves out of one it adds to later ones, so game time does not drift. */
 export class Smoother {
@@ -21,17 +23,19 @@ export class Smoother {
     this.#mode = mode;
   }
 
-  smooth(delta: number): number {
+  smooth(delta: number, period: number, limit: number): number {
     if (this.#mode === 'off' || delta === 0) return delta;
     const owed = delta + this.#remainder;
-    const smoothed = Math.max(this.#mode === 'snap' ? this.#snap(delta, owed) : this.#blend(delta), 0);
+    const slack = MAX_REMAINDER * period;
+    const wanted = this.#mode === 'snap' ? this.#snap(delta, owed) : this.#blend(delta, slack);
+    const smoothed = Math.min(Math.max(wanted, owed - slack, 0), owed + slack, limit);
     this.#remainder = owed - smoothed;
     return smoothed;
   }
 
-  #blend(delta: number): number {
+  #blend(delta: number, slack: number): number {
     const before = this.#average ?? delta;
-    this.#average = before + (delta - before) * WEIGHT;
+    this.#average = before + Math.min(delta - before, slack) * WEIGHT;
     return this.#average + this.#remainder * WEIGHT * WEIGHT;
   }
 

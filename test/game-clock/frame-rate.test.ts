@@ -124,13 +124,20 @@ function playTree(actions, advances) {
   const timers = [];
   const movers = [];
   const box = { x: 0 };
+  let latest = [];
   let cursor = 0;
   const act = () => {
     const id = cursor++;
     if (id >= actions.length) return;
     const [kind, pick, ms, scale] = actions[id];
     const clock = clocks[pick % clocks.length];
-    const next = () => log.push(`${id}@${clocks.map((each) => each.now)}`) && act();
+    const next = () => {
+      const times = clocks.map((each) => each.now);
+      if (times.some((time, index) => time < latest[index])) errors.push(`${latest} went back to ${times}`);
+      latest = times;
+      log.push(`${id}@${times}`);
+      act();
+    };
     const picked = { clock, timer: timers[pick % timers.length], mover: movers[pick % movers.length] };
     if (!clock.disposed)
       ACTIONS[kind]({ ...picked, loop, clocks, timers, movers, box, log, ms, scale, next });

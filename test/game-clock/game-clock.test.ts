@@ -23,6 +23,36 @@ describe('scale', () => {
     expect([callback.mock.calls, root.now, root.delta, timer.remaining]).toEqual([[], 0, 0, 0]);
   });
 
+  test('-0 is 0, as the end of a ramp too', () => {
+    const root = new GameClock();
+    const callback = vi.fn();
+    root.after(100, callback);
+    root.scaleTo(-0, 10);
+    root.advance(50);
+    expect([callback.mock.calls, root.now, root.timeScale]).toEqual([[], 5, 0]);
+  });
+
+  test('rounding costs an old, slow clock no frame', () => {
+    for (let tenths = 1; tenths < 40; tenths++) {
+      const clock = new GameClock({ start: 365 * 86_400_000, timeScale: 0.001 });
+      const timer = clock.after(tenths / 10, () => {});
+      for (let frame = 1; frame < tenths * 10; frame++) clock.advance(10);
+      expect(timer.active).toBe(true);
+      clock.advance(10);
+      expect(timer.active).toBe(false);
+    }
+  });
+
+  test('a zero delay near the stop of a ramp takes no clock back', () => {
+    const root = new GameClock();
+    const child = root.child({ start: 1e9 });
+    const seen = [];
+    child.scaleTo(0, 100);
+    root.after(99.9999, () => child.after(0, () => seen.push(root.now)));
+    root.advance(200);
+    expect(seen).toEqual([99.9999]);
+  });
+
   test('0.001 keeps fractions apart', () => {
     const root = new GameClock();
     const slow = root.child({ timeScale: 0.001 });
@@ -153,6 +183,37 @@ describe('rewind', () => {
     root.rewind(100);
     root.advance(75);
     expect(log).toEqual([10, 60, 70, 80, -80, -70, -60, 60, 70]);
+  });
+
+  test('finds the slots of a repeat from before it was paused', () => {
+    const clock = new GameClock();
+    const log = [];
+    const timer = clock.every(10, () => log.push(clock.now));
+    clock.advance(35);
+    timer.pause();
+    clock.advance(2);
+    timer.resume();
+    clock.rewind(20);
+    clock.advance(25);
+    expect(log).toEqual([10, 20, 30, 22, 32, 42]);
+  });
+
+  test('undoes each fire of a timer that reschedules itself, within undoSpan', () => {
+    const clock = new GameClock({ undoSpan: 25 });
+    let count = 0;
+    const timer = clock.after(10, () => timer.reschedule(10 + count++), { undo: () => count-- });
+    clock.advance(45);
+    clock.rewind(45);
+    expect([count, timer.remaining, timer.duration]).toEqual([1, 20, 10]);
+  });
+
+  test('does not undo a timer that cleared its own clock', () => {
+    const clock = new GameClock();
+    const undo = vi.fn();
+    const timer = clock.after(10, () => clock.clear(), { undo });
+    clock.advance(20);
+    clock.rewind(20);
+    expect([undo.mock.calls, timer.active]).toEqual([[], false]);
   });
 
   test('a clock with many timers goes on in order', () => {

@@ -59,6 +59,7 @@ test('only pending timers with ref keep the process alive, and a throw is uncaug
     import { globalTimers } from 'tickwright';
     process.on('uncaughtException', (error) => console.log(error.message));
     globalTimers.every(5, () => {}, { ref: false });
+    globalTimers.after(5, () => {}).pause();
     const long = globalTimers.after(1e6, () => {});
     globalTimers.after(10, () => { throw new Error('thrown') });
     globalTimers.after(30, () => console.log(long.cancel()));`;

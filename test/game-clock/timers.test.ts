@@ -71,6 +71,13 @@ describe('every', () => {
     expect(log).toEqual([10, 120, 130, 180, 230]);
   });
 
+  test("'skip' fires once per advance though it reschedules itself", () => {
+    const { clock, log, frames, note } = rig();
+    const timer = clock.every(10, () => note() && timer.reschedule(20), { whenLate: 'skip' });
+    frames(2, 100);
+    expect(log).toEqual([10, 110]);
+  });
+
   test('can cancel itself', () => {
     const { clock, log } = rig();
     const timer = clock.every(10, () => log.push(timer.cancel()));
@@ -186,6 +193,24 @@ describe('zero delays', () => {
     clock.after(1, split);
     clock.advance(1);
     expect(log).toHaveLength(10_001);
+  });
+
+  test('that double cannot hang the later advances either, or one after a pause', () => {
+    const { clock, frames } = rig();
+    let fires = 0;
+    const fork = () => {
+      fires++;
+      clock.after(0, fork);
+      clock.after(0, fork);
+    };
+    fork();
+    frames(5);
+    expect(fires).toBeLessThan(5 * 40_010);
+    clock.pause();
+    frames(2);
+    clock.resume();
+    frames(1);
+    expect(fires).toBeLessThan(8 * 40_010);
   });
 
   test('of separate timers are not limited together', () => {

@@ -157,8 +157,13 @@ describe('poll', () => {
     },
   );
 
-  test('a 60 cap passes every other frame at 119.88 Hz', () => {
-    expect(passed(60, 119.88, 72_000).frames).toBe(36_000);
+  test.each([
+    [60, 119.88, 2],
+    [30, 60.5, 2],
+    [20, 60.4, 3],
+    [20, 59.6, 3],
+  ])('a %s cap at %s Hz passes one frame in %s', (fps, hz, stride) => {
+    expect(passed(fps, hz, 12_000 * stride).frames).toBe(12_000);
   });
 
   test.each([75, 144, 2000, 20_000])('a 60 cap holds 60 when polled at %s Hz', (hz) => {
@@ -217,6 +222,23 @@ test('async iteration yields frames on the grid', async () => {
   await source.advanceAsync(100);
   expect(times).toEqual([1000, 1010, 1020]);
 });
+
+test.each([
+  ['vsync', 1040, 3, 1050],
+  ['skip', 1040, 3, 1050],
+  ['reset', 1045, 3, 1055],
+  ['burst', 1010, 0, 1020],
+])(
+  'under %s, a wait that is held up past later slots accounts for them',
+  async (whenLate, deadline, missed, next) => {
+    const { limiter, source } = rig({ fps: 100, whenLate });
+    await limiter.wait();
+    const pending = limiter.wait();
+    source.advance(45);
+    expect(await pending).toMatchObject({ time: 1045, deadline, missed });
+    expect(limiter.waitSync()).toMatchObject({ deadline: next, missed: 0 });
+  },
+);
 
 test('an aborted wait takes no frame, and a second pending wait is refused', async () => {
   const { limiter } = rig({ fps: 100 });

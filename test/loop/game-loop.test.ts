@@ -148,7 +148,24 @@ test.each(['average', 'snap'])('smoothing by %s evens deltas out and does not dr
   for (const delta of deltas().slice(1000, 2000)) expect(Math.abs(delta - 1000 / 59.94)).toBeLessThan(0.15);
 });
 
+test.each(['average', 'snap'])('smoothing by %s does not spread a hitch, or exceed maxDelta', (smoothing) => {
+  const { loop, deltas } = rig({ smoothing, maxDelta: 240 });
+  for (let frame = 0, time = 0; frame < 400; frame++, time += frame === 100 ? 240 : PERIOD) {
+    loop.tick(time);
+    expect(Math.abs(loop.clock.now - time)).toBeLessThan(2.01 * PERIOD);
+  }
+  expect(Math.max(...deltas())).toBeLessThanOrEqual(240);
+  expect(Math.min(...deltas().slice(1))).toBeGreaterThan(0.5 * PERIOD);
+});
+
 describe('driving', () => {
+  test('disposing realClock ends the run', () => {
+    const { loop } = rig({ fps: 100 });
+    loop.clock.after(25, () => loop.realClock.dispose());
+    loop.runSync();
+    expect([loop.running, loop.stats.frames]).toEqual([false, 4]);
+  });
+
   test('tick is capped only if fps was given', () => {
     const ticks = (loop) => [0, 5, 10, 17].map((time) => loop.tick(time));
     expect(ticks(rig().loop)).toEqual([true, true, true, true]);

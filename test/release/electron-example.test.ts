@@ -20,7 +20,13 @@ async function debuggerAddress(game) {
 // SCREENSHOT=docs/images/electron.png keeps a picture.
 test('the example game starts with one command, plays, slows, pauses and takes a cap', async (context) => {
   const flags = ['--disable-gpu', '--disable-background-networking', '--remote-debugging-port=0'];
-  const command = ['--auto-servernum', '--server-args=-screen 0 1280x800x24', process.execPath, 'out/examples/electron/start.js', ...flags];
+  const command = [
+    '--auto-servernum',
+    '--server-args=-screen 0 1280x800x24',
+    process.execPath,
+    'out/examples/electron/start.js',
+    ...flags,
+  ];
   const env = { ...process.env, ELECTRON_BINARY: needTool(context, 'electron'), XDG_CONFIG_HOME: scratch };
   const game = spawn(needProgram(context, 'xvfb-run'), command, { cwd: root, env, detached: true });
   const exited = once(game, 'exit');
@@ -38,7 +44,8 @@ test('the example game starts with one command, plays, slows, pauses and takes a
       fillText.apply(this, args);
     };
   });
-  const shows = (pattern) => expect.poll(() => page.evaluate(() => texts.join('\n')), { timeout: 60_000 }).toMatch(pattern);
+  const shows = (pattern) =>
+    expect.poll(() => page.evaluate(() => texts.join('\n')), { timeout: 60_000 }).toMatch(pattern);
 
   expect(await page.evaluate(() => typeof require)).toBe('undefined');
   await shows(/^[2-9]0$/m);

@@ -11,7 +11,9 @@ const folder = copyPackage(scratch, 'prebuilds', CHECKS);
 
 function expectToPass(command, env = {}) {
   for (const kind of ['native', 'js']) {
-    expect(run([...command, CHECKS], folder, { ...env, DO_NOT_TRACK: '1', TICKWRIGHT_BACKEND: kind })).toContain(`ok ${kind} `);
+    expect(
+      run([...command, CHECKS], folder, { ...env, DO_NOT_TRACK: '1', TICKWRIGHT_BACKEND: kind }),
+    ).toContain(`ok ${kind} `);
   }
 }
 
