@@ -1,2 +1,2 @@
-export { type Coroutine, spawn } from './spawn.js';
+export { type Coroutine, type SpawnOptions, spawn } from './spawn.js';
 export { all, race, type Script, until, type Wait } from './waits.js';

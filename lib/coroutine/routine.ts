@@ -22,6 +22,8 @@ const enum Outcome {
   Error,
 }
 
+/** Two coroutines on one generator would each take some of its waits. */
+const spawned = new WeakSet<Script<unknown>>();
 let nesting = 0;
 /** Run when the innermost running coroutine has reached its next wait. */
 let afterStep: (() => void)[] | undefined;
@@ -44,13 +46,17 @@ export class Routine<Result = unknown> extends Activity implements Coroutine<Res
   #epoch = 0;
   #running = false;
 
-  constructor(node: ClockNode, script: Script<Result>) {
+  constructor(node: ClockNode, script: Script<Result>, signal?: AbortSignal) {
     super(node);
     if (nesting === MAX_NESTING)
       throw new RangeError(`Coroutines start one another too deeply: the limit is ${MAX_NESTING} levels`);
+    if (spawned.has(script))
+      throw new TypeError('This generator has been spawned before; call its function again for a new one');
     this.#script = script;
     this.open();
-    this.#step();
+    spawned.add(script);
+    this.cancelOn(signal);
+    if (this.active) this.#step();
   }
 
   fire(): void {
@@ -150,14 +156,14 @@ export class Routine<Result = unknown> extends Activity implements Coroutine<Res
     try {
       next = failed ? script.throw(value) : script.next(value);
     } catch (error) {
-      if (this.active) this.#end({ error, heard: false });
+      if (this.active) this.#end({ error, heard: false }, errors);
       else errors.report(error, this.node.clock);
       return;
     }
     if (!this.active) return;
     if (next.done) {
       this.result = next.value;
-      this.#end(undefined);
+      this.#end(undefined, errors);
     } else {
       this.#wait(next.value);
     }
@@ -204,11 +210,11 @@ export class Routine<Result = unknown> extends Activity implements Coroutine<Res
     return abandoned;
   }
 
-  #end(failure: Failure | undefined): void {
+  #end(failure: Failure | undefined, errors: ErrorSink): void {
     this.#failure = failure;
     this.#script = undefined;
     this.close(failure === undefined);
-    this.announce();
+    this.announce(errors);
   }
 
   /** Stops it without running any of its code, and returns the rest of the cancellation. */
@@ -237,7 +243,7 @@ export class Routine<Result = unknown> extends Activity implements Coroutine<Res
     } catch (error) {
       errors.report(error, this.node.clock);
     }
-    this.announce();
+    this.announce(errors);
     errors.close();
   }
 

@@ -1,3 +1,4 @@
+import type { ErrorSink } from '../game-clock/error-sink.js';
 import type { ClockNode, Task } from '../game-clock/node.js';
 import { Entry } from '../wheel/pool.js';
 
@@ -44,7 +45,7 @@ export abstract class Activity implements Task, Disposable {
     this.cancel();
   }
 
-  /** Calls `watcher`, which must not throw, at the instant this run ends. */
+  /** Calls `watcher` at the instant this run ends. */
   watch(watcher: () => void): void {
     this.watchers ??= new Set();
     this.watchers.add(watcher);
@@ -72,10 +73,29 @@ export abstract class Activity implements Task, Disposable {
     this.completed = completed;
   }
 
-  protected announce(): void {
+  /** A watcher throws when it runs code in another tree of clocks, which has no `onError`. */
+  protected announce(errors: ErrorSink): void {
     const { watchers } = this;
+    if (watchers === undefined) return;
     this.watchers = undefined;
-    if (watchers !== undefined) for (const watcher of watchers) watcher();
+    for (const watcher of watchers) {
+      try {
+        watcher();
+      } catch (error) {
+        errors.report(error, this.node.clock);
+      }
+    }
+  }
+
+  /** Cancels this run when `signal` aborts, or at once if it has. */
+  protected cancelOn(signal: AbortSignal | undefined): void {
+    if (signal?.aborted) {
+      this.cancel();
+    } else if (signal !== undefined) {
+      const cancel = (): boolean => this.cancel();
+      signal.addEventListener('abort', cancel);
+      this.watch(() => signal.removeEventListener('abort', cancel));
+    }
   }
 
   /** Keeps the entry in the queue, where `clear` and `dispose` find it, but due at no time. */

@@ -43,8 +43,10 @@ export class Channel {
     this.#segments.push({ at, clip, track: new Track(this.key, to) });
   }
 
-  /** Reads the start value, if that has yet to be done. Throws unless it is a finite number. */
-  capture(): void {
+  /** A tween starts. Reads the start value, if that has yet to be done, and throws unless it is a finite number. */
+  enter(): void {
+    // The game may have moved it since, and one long frame can pass over all of the tween and see no change.
+    this.#written = undefined;
     this.#initial ??= readProperty(this.target, this.key);
   }
 

@@ -163,15 +163,16 @@ export class Playhead extends Activity implements Rostered, Rewindable {
   }
 
   #passCue(report: Report): void {
-    const { cue, echo } = meet(this.#cues, this.#legs, this.direction < 0 ? --this.#cursor : this.#cursor++);
-    if (typeof cue.action !== 'function') {
-      this.#stage.enter(cue.action);
-      this.#shown = undefined;
-    } else if (!echo) {
-      this.#stage.show(cue.at, false, report);
-      this.#shown = undefined;
-      attempt(cue.action, report);
-    }
+    const course = this.#course;
+    const { cue, echo } = meet(this.#cues, this.#legs, this.#cursor - Number(this.direction < 0));
+    const { at, action } = cue;
+    if (typeof action === 'function' && !echo) this.#stage.show(at, false, report);
+    this.#shown = undefined;
+    // An `onUpdate` has just cancelled, paused or moved it, so the call is still to come, if at all.
+    if (course !== this.#course) return;
+    this.#cursor += this.direction;
+    if (typeof action !== 'function') this.#stage.enter(action);
+    else if (!echo) attempt(action, report);
   }
 
   #jump(time: number, report: Report): void {
@@ -201,7 +202,7 @@ export class Playhead extends Activity implements Rostered, Rewindable {
     this.close(completed);
     this.paused = false;
     this.#setCourse(time);
-    this.announce();
+    this.announce(node.tree.errors);
   }
 
   /** Runs `action` with its errors kept until it is over. One from an easing or a target ends the run. */

@@ -57,9 +57,11 @@ export class RunningTween extends Activity implements Tween, Tabled, Claimant {
     return this.frozen !== undefined && this.active;
   }
 
-  start(delay: number): this {
+  start(delay: number, signal: AbortSignal | undefined): this {
     this.open();
     this.origin = this.node.now + delay;
+    this.cancelOn(signal);
+    if (!this.active) return this;
     if (delay > 0) this.node.armIn(this.entry, delay);
     else this.begin();
     return this;
@@ -205,7 +207,7 @@ export class RunningTween extends Activity implements Tween, Tabled, Claimant {
     if (this.begun && !this.show(errors)) this.completed = false;
     this.target = this.tracks = this.onUpdate = this.onComplete = undefined;
     pace.release();
-    this.announce();
+    this.announce(errors);
     try {
       if (this.completed) onComplete?.();
     } catch (error) {

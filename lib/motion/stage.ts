@@ -15,7 +15,7 @@ export class Stage {
   #cues: readonly Cue[] = [];
   /** How many of the cues are known to have their start values. */
   #captured = 0;
-  /** Counts calls of `show`, so that one can tell when a callback has made another. */
+  /** Counts calls of `show`, so that one can tell when a setter or a callback has made another. */
   #shows = 0;
 
   /** Takes in the timeline's tweens, after a change to them. Start values that were read are kept. */
@@ -35,7 +35,7 @@ export class Stage {
     for (const [key] of clip.values) {
       const channel = this.#channelOf(clip, key);
       evict(channel.target, key);
-      channel.capture();
+      channel.enter();
     }
   }
 
@@ -55,7 +55,10 @@ export class Stage {
   /** Throws what an easing or a target throws. Errors of `onUpdate` go to `report`. */
   show(time: number, force: boolean, report: (error: unknown) => void): void {
     const turn = ++this.#shows;
-    for (const channel of this.#channels) channel.show(time, force);
+    for (const channel of this.#channels) {
+      channel.show(time, force);
+      if (turn !== this.#shows) return;
+    }
     for (const [clip, last] of this.#reported) {
       const progress = progressOf(clip, time) ?? (last === undefined ? undefined : 0);
       if (progress === undefined || progress === last) continue;

@@ -82,6 +82,7 @@ export class Timeline implements Disposable {
     return this.#playhead.active;
   }
 
+  /** Whether its own `pause` has frozen it. A paused clock does not show here. */
   get paused(): boolean {
     return this.#playhead.paused;
   }
@@ -176,6 +177,7 @@ export class Timeline implements Disposable {
     this.#playhead.steer(this.timeScale, true);
   }
 
+  /** Undoes `pause`. */
   resume(): void {
     if (this.paused) this.#playhead.steer(this.timeScale, false);
   }

@@ -1,4 +1,5 @@
 import { badNumber, badType, show } from '../checks/arguments.js';
+import { isOpaque } from './plain-data.js';
 
 /** A target, once its properties have been checked. */
 export type Numbers = Record<string, number>;
@@ -48,5 +49,8 @@ export function createTracks(target: unknown, values: unknown): Track | undefine
     else last.next = track;
     last = track;
   }
+  // An instance that keeps its numbers behind getters would make a tween that silently moves nothing.
+  if (first === undefined && isOpaque(values))
+    badType('values', 'an object with properties of its own', values);
   return first;
 }

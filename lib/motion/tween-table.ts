@@ -177,8 +177,10 @@ export class TweenTable implements Rostered, Cell {
    */
   private write(row: number, end: number): void {
     const { floats, refs, progress } = this;
-    const target = refs[row + Ref.Target] as Numbers;
     for (let slot = row + HEADER; slot < end; slot += 2) {
+      // A setter may have ended the tween, whose last values must then stay.
+      const target = refs[row + Ref.Target] as Numbers | undefined;
+      if (target === undefined) return;
       const key = refs[slot + 1] as string;
       const value = floats[slot] + floats[slot + 1] * progress;
       // biome-ignore format: a line a case

@@ -1,4 +1,4 @@
-import { checkFiniteNonNegative, checkFunction, checkOptions } from '../checks/arguments.js';
+import { checkFiniteNonNegative, checkFunction, checkOptions, checkSignal } from '../checks/arguments.js';
 import { type GameClock, nodeOf } from '../game-clock/game-clock.js';
 import { PACE_KEYS, Pace, type PaceOptions } from './pace.js';
 import { RunningTween } from './running-tween.js';
@@ -8,6 +8,8 @@ import { createTracks, type Numbers } from './track.js';
 export interface TweenOptions extends PaceOptions {
   /** Runs after the last write, with the exact end time as the clock's `now`. Not for a cancelled tween. */
   onComplete?: () => void;
+  /** Cancels the tween. With one that has aborted, it touches nothing. */
+  signal?: AbortSignal;
 }
 
 /** A change of numbers over time. Disposing it cancels it. */
@@ -16,6 +18,7 @@ export interface Tween extends Disposable {
   readonly progress: number;
   /** Whether it has yet to end, paused or not. */
   readonly active: boolean;
+  /** Whether its own `pause` has frozen it. A paused clock does not show here. */
   readonly paused: boolean;
   /** Resolves with true when it completes, and with false when it is cancelled. Never rejects. */
   readonly finished: Promise<boolean>;
@@ -25,13 +28,14 @@ export interface Tween extends Disposable {
   finish(): boolean;
   /** Freezes it, or its delay, until `resume`. */
   pause(): void;
+  /** Undoes `pause`. */
   resume(): void;
 }
 
 /** An object whose properties `Key` are numbers. */
 export type TweenTarget<Key extends string | number> = object & { [Name in Key]?: number };
 
-const TWEEN_KEYS = [...PACE_KEYS, 'onComplete'] as const;
+const TWEEN_KEYS = [...PACE_KEYS, 'onComplete', 'signal'] as const;
 
 /**
  * Moves numeric properties of `target` to `values`, on the time of `clock`. When its delay ends it reads the
@@ -58,7 +62,9 @@ export function tween(clock: GameClock, target: object, values?: object, last?: 
   checkFiniteNonNegative('delay', delay);
   if (onUpdate !== undefined) checkFunction('onUpdate', onUpdate);
   if (onComplete !== undefined) checkFunction('onComplete', onComplete);
+  const signal = checkSignal(options.signal);
   return new RunningTween(node, tracks && (target as Numbers), tracks, pace, onUpdate, onComplete).start(
     delay,
+    signal,
   );
 }

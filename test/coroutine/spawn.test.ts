@@ -1,39 +1,9 @@
+import { getEventListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { all, GameClock, race, spawn, Timeline, tween, until } from '../../lib/index.js';
 import { isCollected } from '../support/collect.js';
-
-function setUp() {
-  const errors = [];
-  const log = [];
-  const root = new GameClock({ onError: (error) => errors.push(error.message) });
-  const clock = root.child();
-  /** Logs how and when each wait ends. */
-  function* waitFor(...waits) {
-    for (const wait of waits) {
-      try {
-        log.push([yield wait, clock.now]);
-      } catch (error) {
-        log.push([`caught ${error.message}`, clock.now]);
-      }
-    }
-  }
-  /** Logs its name when it ends, whichever way. */
-  function* guarded(name, wait) {
-    try {
-      yield wait;
-      return name;
-    } finally {
-      log.push(name);
-    }
-  }
-  return { root, clock, log, errors, waitFor, guarded };
-}
-
-function* failAfter(ms, message = 'planted') {
-  if (ms > 0) yield ms;
-  throw new Error(message);
-}
+import { failAfter, setUp } from './rig.js';
 
 describe('waits', () => {
   test('it starts at once, and 100 waits of 10 under 16 ms frames end at 1,000', async () => {
@@ -184,6 +154,19 @@ describe('waits', () => {
 });
 
 describe('cancelling', () => {
+  test('a signal cancels it, or keeps it from starting, and is let go of', () => {
+    const { root, clock, log, guarded } = setUp();
+    const controller = new AbortController();
+    const { signal } = controller;
+    spawn(clock, guarded('short', 10), { signal });
+    spawn(clock, guarded('long', 100), { signal });
+    root.advance(50);
+    expect(getEventListeners(signal, 'abort')).toHaveLength(1);
+    controller.abort();
+    const late = spawn(clock, guarded('late', 0), { signal });
+    expect([log, late.active, getEventListeners(signal, 'abort')]).toEqual([['short', 'long'], false, []]);
+  });
+
   test.each(['clear', 'dispose'])(
     '%s at 100 ends a wait of 250, and its finally runs once',
     async (method) => {
@@ -262,97 +245,5 @@ describe('cancelling', () => {
     await setImmediate();
     root.advance(10);
     expect(log).toEqual([]);
-  });
-});
-
-describe('errors', () => {
-  test.each([0, 10])("a child's error after %d reaches its parent, and no further", (ms) => {
-    const { root, clock, log, errors, waitFor } = setUp();
-    spawn(clock, function* () {
-      yield* waitFor(spawn(clock, failAfter(ms)));
-    });
-    root.advance(100);
-    expect([log, errors]).toEqual([[['caught planted', ms]], []]);
-  });
-
-  test.each([0, 10])('with no parent waiting, one after %d reaches onError once', async (ms) => {
-    const { root, clock, errors } = setUp();
-    const parent = spawn(clock, function* () {
-      spawn(clock, failAfter(ms, 'unwatched'));
-      yield 20;
-      yield failAfter(ms, 'uncaught');
-    });
-    root.advance(100);
-    expect([errors, await parent.finished]).toEqual([['unwatched', 'uncaught'], false]);
-  });
-
-  test('with no onError it is rethrown, after the others have had their turn', () => {
-    const clock = new GameClock();
-    const later = vi.fn();
-    expect(() => spawn(clock, failAfter(0))).toThrow('planted');
-    spawn(clock, failAfter(5));
-    clock.after(6, later);
-    expect(() => clock.advance(10)).toThrow('planted');
-    expect(later).toHaveBeenCalledOnce();
-  });
-
-  test('one failure in a group cancels the rest', () => {
-    const { root, clock, log, errors, waitFor, guarded } = setUp();
-    const broken = until(() => clock.now > 50 && failAfter(0, 'condition').next());
-    spawn(clock, waitFor(all([guarded('rest', 500), failAfter(10)]), broken));
-    root.advance(100);
-    expect([log, errors]).toEqual([['rest', ['caught planted', 10], ['caught condition', 100]], []]);
-  });
-
-  test('an error on its way to a parent that is then cancelled is not lost', () => {
-    const { root, clock, errors, waitFor } = setUp();
-    const parent = spawn(clock, waitFor(spawn(root, failAfter(10))));
-    clock.pause();
-    root.advance(100);
-    parent.cancel();
-    expect(errors).toEqual(['planted']);
-  });
-
-  test.each([
-    ['soon', 'got "soon"'],
-    [null, 'got null'],
-    [{}, 'got an object'],
-    [() => true, 'until()'],
-    [-1, 'got -1'],
-    [NaN, 'got NaN'],
-  ])('a yield of %s throws at the yield, and names it', (wait, message) => {
-    const { root, clock, log, waitFor } = setUp();
-    spawn(clock, waitFor(wait));
-    root.advance(0);
-    expect(log).toEqual([[expect.stringContaining(message), 0]]);
-  });
-
-  test('waiting for itself and spawning without end are errors', () => {
-    const { root, clock, errors } = setUp();
-    const self = spawn(clock, function* () {
-      yield 1;
-      yield self;
-    });
-    spawn(clock, function* again() {
-      yield spawn(clock, again);
-    });
-    for (let frame = 0; frame < 4; frame++) root.advance(1);
-    expect(errors.sort()).toEqual([
-      'A coroutine cannot wait for itself',
-      expect.stringContaining('the limit is 256'),
-    ]);
-  });
-
-  test('bad arguments are refused', () => {
-    const { clock, waitFor } = setUp();
-    expect(() => spawn({}, waitFor)).toThrow('clock must be a GameClock');
-    expect(() => spawn(clock, async function* () {})).toThrow('not async');
-    expect(() => until(true)).toThrow('condition must be a function, got true');
-    expect(() => all(5)).toThrow('waits must be an array, got 5');
-    expect(() => all([1, 'x'])).toThrow('waits[1] must be');
-    expect(() => race([])).toThrow(RangeError);
-    expect(() => Array.from({ length: 300 }).reduce((group) => all([group]), 1)).toThrow('the limit is 256');
-    clock.dispose();
-    expect(() => spawn(clock, waitFor)).toThrow('disposed');
   });
 });

@@ -108,6 +108,32 @@ describe('playing', () => {
     expect([call.mock.calls.length, stuck.active]).toEqual([1000, true]);
   });
 
+  test.each([1, 50])('in frames of %i, each leg takes back a property that the game has moved', (frame) => {
+    const clock = new GameClock();
+    const box = { x: 0 };
+    new Timeline(clock, { times: 2 }).tween(box, { x: 1 }, { duration: 10 }).wait(90).play();
+    clock.after(70, () => Object.assign(box, { x: 7 }));
+    while (clock.now < 150) clock.advance(frame);
+    expect(box.x).toBe(1);
+  });
+
+  test.each(['cancel', 'pause'])(
+    'a %s in onUpdate holds back the call of that instant until it plays on',
+    (method) => {
+      const clock = new GameClock();
+      const call = vi.fn();
+      const timeline = new Timeline(clock)
+        .tween({ duration: 100, onUpdate: () => timeline[method]() })
+        .call(call);
+      timeline.play();
+      clock.advance(200);
+      expect(call).not.toHaveBeenCalled();
+      timeline.play();
+      clock.advance(0);
+      expect([call.mock.calls.length, timeline.active]).toEqual([1, false]);
+    },
+  );
+
   test('a call may throw, or dispose the clock', () => {
     const { clock, box, calls, timeline, errors } = setUp();
     timeline.call(() => JSON.parse('{'), { at: 10 }).call(() => clock.dispose(), { at: 150 });
@@ -130,6 +156,17 @@ describe('playing', () => {
 });
 
 describe('seeking', () => {
+  test('a seek in a setter has the last word on every property', () => {
+    const clock = new GameClock();
+    const box = Object.defineProperty({ y: 0 }, 'x', {
+      get: () => 0,
+      set: (x) => x > 50 && timeline.seek(10),
+    });
+    const timeline = new Timeline(clock).tween(box, { x: 100, y: 100 }, { duration: 100 }).play();
+    clock.advance(60);
+    expect([box.y, timeline.time]).toEqual([10, 10]);
+  });
+
   test('it writes at once and makes no calls', () => {
     const { clock, box, calls, timeline } = setUp();
     expect([timeline.seek(150) && box.x, timeline.seek(1e9).time, timeline.seek(150).active]).toEqual([

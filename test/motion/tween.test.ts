@@ -1,3 +1,4 @@
+import { getEventListeners } from 'node:events';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { easings, GameClock, GameLoop, tween } from '../../lib/index.js';
@@ -154,6 +155,29 @@ describe('options', () => {
 });
 
 describe('ending early', () => {
+  test('a signal cancels it and is let go of, and one that has aborted takes nothing over', () => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const { root, clock, box, moving } = setUp({ signal });
+    tween(clock, { duration: 10, signal });
+    const other = tween(clock, box, { y: 100 }, { duration: 1000 });
+    root.advance(400);
+    expect(getEventListeners(signal, 'abort')).toHaveLength(1);
+    controller.abort();
+    const late = tween(clock, box, { y: -1 }, { duration: 0, signal });
+    root.advance(100);
+    expect([box, moving.active, other.active, late.active]).toEqual([{ x: 40, y: 50 }, false, true, false]);
+    expect(getEventListeners(signal, 'abort')).toEqual([]);
+  });
+
+  test('finished by a setter, it leaves every property on its end value', () => {
+    const clock = new GameClock();
+    const box = Object.defineProperty({ y: 0 }, 'x', { get: () => 0, set: () => moving.finish() });
+    const moving = tween(clock, box, { x: 100, y: 100 }, { duration: 100 });
+    clock.advance(60);
+    expect(box.y).toBe(100);
+  });
+
   test('finish completes it now, even from its delay', () => {
     const { box, moving, onComplete } = setUp({ delay: 100, times: Infinity });
     expect([moving.finish(), moving.finish(), moving.cancel()]).toEqual([true, false, false]);
@@ -199,6 +223,17 @@ describe('ending early', () => {
 });
 
 describe('bad input', () => {
+  test('end values that are all behind getters are refused', () => {
+    const values = new (class {
+      get x() {
+        return 1;
+      }
+    })();
+    expect(() => tween(new GameClock(), { x: 0 }, values, { duration: 1 })).toThrow(
+      'values must be an object with',
+    );
+  });
+
   test.each([
     [{ x: 0 }, { z: 1 }, {}, TypeError, 'target["z"] must be a finite number, got undefined'],
     [{ x: '1' }, { x: 1 }, {}, TypeError, 'target["x"] must be a finite number, got "1"'],
