@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 export type { Job } from './job.js';
-export { JobPool, type JobPoolOptions, type ParallelForOptions } from './job-pool.js';
-export { type Snapshot, ThreadSystem, type ThreadSystemOptions } from './thread-system.js';
+export { JobPool, type JobPoolOptions, type ParallelForOptions, type SubmitOptions } from './job-pool.js';
+export { ThreadSystem, type ThreadSystemOptions, type ThreadSystemSnapshot } from './thread-system.js';
 export { measureZone } from './zones.js';

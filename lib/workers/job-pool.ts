@@ -1,11 +1,11 @@
 import { availableParallelism } from 'node:os';
-import { checkInteger, checkOptions } from '../checks/arguments.js';
+import { checkInteger, checkOptions, checkSignal } from '../checks/arguments.js';
 import type { Profiler } from '../profile/profiler.js';
 import { Batches, MAX_COUNT } from './batches.js';
 import { Crew } from './crew.js';
 import { Forks } from './forks.js';
 import { InPlace } from './in-place.js';
-import type { Job } from './job.js';
+import { type Job, PoolJob } from './job.js';
 import { checkModule, findJob, type JobModule, loadJobs } from './job-module.js';
 import { checkArrays } from './shared-data.js';
 import { checkProfiler, Tracks } from './tracks.js';
@@ -29,6 +29,12 @@ export interface JobPoolOptions {
 export interface ParallelForOptions {
   /** Items in each batch but the last. By default each thread gets about 32 batches. */
   batchSize?: number;
+}
+
+/** Options of `JobPool.submit`. */
+export interface SubmitOptions {
+  /** Cancels the job if it has not started, and it then fails with the signal's reason. */
+  signal?: AbortSignal;
 }
 
 type ArgumentOf<F, At extends number> = F extends (...args: infer Args) => unknown ? Args[At] : unknown;
@@ -65,13 +71,18 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
     checkInteger('threads', threads, 0, MAX_THREADS);
     const module = checkModule(options.module);
     const profiler = checkProfiler(options.profiler);
-    const jobs = await loadJobs(module);
     const names = Array.from({ length: threads }, (_, index) => `worker ${index + 1}`);
     const batches = new Batches();
     const crew =
       threads > 0 ? new Crew(module, threads, profiler && new Tracks(profiler, names), batches) : undefined;
-    await crew?.ready;
-    return new JobPool(jobs, threads, batches, crew, profiler);
+    try {
+      // Side by side, because a module that awaits a pool of itself never loads here, and only a thread can say so.
+      const [jobs] = await Promise.all([loadJobs(module), crew?.ready]);
+      return new JobPool(jobs, threads, batches, crew, profiler);
+    } catch (error) {
+      await crew?.close();
+      throw error;
+    }
   }
 
   /**
@@ -113,11 +124,16 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
   submit<Name extends keyof Jobs & string>(
     name: Name,
     args?: ArgumentOf<Jobs[Name], 0>,
+    options: SubmitOptions = {},
   ): Job<ResultOf<Jobs[Name]>> {
     this.#checkOpen();
     findJob(this.#jobs, name);
     checkArrays(args);
-    return this.#runner.submit(name, args) as Job as Job<ResultOf<Jobs[Name]>>;
+    const signal = checkSignal(checkOptions(options, ['signal']).signal);
+    // A job that was queued first could start before it was cancelled.
+    const job = signal?.aborted ? new PoolJob(0, name, this.#runner) : this.#runner.submit(name, args);
+    if (signal !== undefined) job.cancelOn(signal);
+    return job as Job as Job<ResultOf<Jobs[Name]>>;
   }
 
   /** Ends the threads, and resolves once they have gone. Unfinished jobs fail with an `AbortError`. */

@@ -37,6 +37,7 @@ export class PoolJob implements Job {
   /** Made on demand, so that a job which is only polled has no promise to leave unhandled. */
   #promise: Promise<unknown> | undefined;
   #wake: (() => void) | undefined;
+  #unlisten: (() => void) | undefined;
 
   constructor(id: number, name: string, host: JobHost) {
     this.id = id;
@@ -59,6 +60,16 @@ export class PoolJob implements Job {
     if (this.#host === undefined || !claim(this.claim)) return false;
     this.abort('it was cancelled');
     return true;
+  }
+
+  cancelOn(signal: AbortSignal): void {
+    if (this.#host === undefined) return;
+    const cancel = (): void => {
+      if (claim(this.claim)) this.reject(signal.reason);
+    };
+    signal.addEventListener('abort', cancel);
+    this.#unlisten = (): void => signal.removeEventListener('abort', cancel);
+    if (signal.aborted) cancel();
   }
 
   // biome-ignore lint/suspicious/noThenProperty: a job is meant to be awaited
@@ -103,6 +114,7 @@ export class PoolJob implements Job {
     this.#host = undefined;
     this.#value = value;
     this.#failed = failed;
+    this.#unlisten?.();
     this.#wake?.();
   }
 }

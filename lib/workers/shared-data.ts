@@ -4,6 +4,9 @@ import { badType, show } from '../checks/arguments.js';
 /** The most values in one `data`, nested ones included. */
 export const MAX_VALUES = 1024;
 
+/** Levels in a job's arguments. Checking and cloning both recurse, and run out of stack at about twice this. */
+const MAX_DEPTH = 1000;
+
 /** Shared arrays, primitives, and objects of those. */
 export type Data = Readonly<Record<string, unknown>>;
 
@@ -62,13 +65,15 @@ export function sameLayout(a: Data, b: Data): boolean {
   return keys.length === others.length && keys.every((key, at) => key === others[at] && same(a[key], b[key]));
 }
 
-/** Throws for a typed array anywhere in a job's arguments that a clone would copy. */
+/** Throws for a typed array anywhere in a job's arguments that a clone would copy, and past `MAX_DEPTH`. */
 export function checkArrays(args: unknown): void {
   const path: Path = ['args'];
   const seen = new Set<unknown>();
   const check = (value: unknown): void => {
     if (isPrimitive(value) || isShared(value) || seen.has(value)) return;
     if (isMemory(value)) notShared(path);
+    if (path.length > MAX_DEPTH)
+      throw new RangeError(`args are nested too deeply: the limit is ${MAX_DEPTH} levels`);
     seen.add(value);
     const items = types.isMap(value) || types.isSet(value) ? [...value] : (value as object);
     for (const key of Array.isArray(items) ? items.keys() : Object.keys(items)) {

@@ -2,11 +2,12 @@
 import { now } from '../clock/global-clock.js';
 import { TOLERANCE } from '../game-clock/firing.js';
 import { Reading, type RelayedClock } from './clock-relay.js';
-import { checkFinished, findJob, type JobFunction, loadJobs } from './job-module.js';
+import { checkFinished, findJob, hostJobs, type JobFunction } from './job-module.js';
 import { Seat } from './seat.js';
 import { type Data, packData } from './shared-data.js';
 import { type Arrays, Stamp, type StateSlot } from './system-state.js';
 import { type SharedSlots, TripleBuffer } from './triple-buffer.js';
+import { turn, turnIsDue } from './turns.js';
 import { beginSpan, endSpan } from './zones.js';
 
 export interface SystemSetup {
@@ -24,10 +25,10 @@ export interface SystemSetup {
 let update: JobFunction;
 
 export async function load({ module, name }: { module: string; name: string }): Promise<void> {
-  update = findJob(await loadJobs(module), name);
+  update = findJob(await hostJobs(module), name);
 }
 
-export function run(setup: SystemSetup): never {
+export async function run(setup: SystemSetup): Promise<never> {
   const { name, hz, maxLead, maxLag, clock } = setup;
   const state = Object.freeze(setup.state);
   const keys = Object.keys(state);
@@ -61,5 +62,6 @@ export function run(setup: SystemSetup): never {
     endSpan(name, start);
     published.publish();
     slot++;
+    if (turnIsDue()) await turn();
   }
 }

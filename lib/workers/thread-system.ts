@@ -39,7 +39,7 @@ export interface ThreadSystemOptions<State> {
 }
 
 /** A system's state after a whole step. */
-export interface Snapshot<State> {
+export interface ThreadSystemSnapshot<State> {
   /** For reading only. These arrays stand still until the next `read()`, and are then used again. */
   readonly state: Readonly<State>;
   /** How many steps led to it. */
@@ -54,6 +54,7 @@ export interface Snapshot<State> {
  * It keeps no process alive.
  */
 export class ThreadSystem<State> implements Disposable, AsyncDisposable {
+  /** The name of its function. */
   readonly name: string;
   /** Steps per second of its clock's time. */
   readonly hz: number;
@@ -123,7 +124,7 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
   }
 
   /** The latest whole state, without waiting or copying. After the system has ended, that is its last. */
-  read(): Snapshot<State> {
+  read(): ThreadSystemSnapshot<State> {
     const { state, stamp } = this.#published.read();
     return {
       state: state as State,

@@ -110,3 +110,9 @@ test('while no replacement can start jobs fail, and afterwards they run', async 
   relent();
   expect(await pool.submit('echo', 1)).toBe(1);
 });
+
+test("a thread that only helps with forks turns its event loop, so a batch's stray rejection is heard", async () => {
+  const pool = await poolOf(1);
+  const error = thrownBy(() => blockUntil(() => meet(pool, { how: 'stray' })));
+  expect(error.message).toBe('A thread died in a batch of "meet": left behind');
+});

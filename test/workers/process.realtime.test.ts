@@ -57,6 +57,11 @@ test.each([
   });
 });
 
+test.each(['pool', 'system'])('a module that starts a %s on itself is told so', (KIND) => {
+  const { status, stderr } = runNode(['test/workers/fixtures/itself.js'], { KIND });
+  expect([status, stderr]).toEqual([1, expect.stringContaining('put the jobs in a file of their own')]);
+});
+
 const bun = findProgram('bun');
 test.skipIf(!bun)('forks, jobs and systems work under Bun', () => {
   const program = `${POOL} ${MEET} ${SYSTEM}

@@ -1,7 +1,8 @@
+import { getEventListeners } from 'node:events';
 import fc from 'fast-check';
 import { GameLoop } from 'tickwright';
 import { describe, expect, test } from 'vitest';
-import { blockUntil, ints, occupy, poolOf, thrownBy } from './rig.js';
+import { blockUntil, ints, occupy, open, poolOf, thrownBy } from './rig.js';
 
 describe.each([0, 1])('with %i threads', (threads) => {
   test('a result is awaited or polled, and is a copy', async () => {
@@ -26,6 +27,25 @@ describe.each([0, 1])('with %i threads', (threads) => {
     expect(await job.catch((caught) => caught)).toBe(error);
     await expect(job.finally(() => {})).rejects.toBe(error);
     await expect(pool.submit('misbehave', 'function')).rejects.toThrow('could not be cloned');
+  });
+
+  test('with a signal that has aborted it never runs, and one that ends lets go of its signal', async () => {
+    const pool = await poolOf(threads);
+    const counter = ints();
+    const { signal } = new AbortController();
+    await expect(pool.submit('takeTicket', counter, { signal: AbortSignal.abort('late') })).rejects.toBe(
+      'late',
+    );
+    expect(await pool.submit('takeTicket', counter, { signal })).toBe(0);
+    expect(getEventListeners(signal, 'abort')).toEqual([]);
+    expect(() => pool.submit('echo', 1, { priority: 1 })).toThrow('Unknown option "priority"');
+  });
+
+  test('arguments may be 1,000 levels deep', async () => {
+    const pool = await poolOf(threads);
+    const args = Array.from({ length: 1000 }).reduce((next) => ({ next }), 0);
+    expect(await pool.submit('echo', args)).toHaveProperty('next.next');
+    expect(() => pool.submit('echo', [args])).toThrow('args are nested too deeply: the limit is 1000 levels');
   });
 
   test('bad arguments throw at the call', async () => {
@@ -87,6 +107,20 @@ test('jobs start in order, and cancelled ones never', async () => {
     expect(outcomes).toEqual(cancels.map((cancelled) => (cancelled ? 'AbortError' : ticket++)));
   });
   await fc.assert(property, { numRuns: 30 });
+});
+
+test('a signal cancels the queued jobs, and leaves the one that has started', async () => {
+  const pool = await poolOf(1);
+  const controller = new AbortController();
+  const gate = ints();
+  const [started, queued] = ['hold', 'echo'].map((name) =>
+    pool.submit(name, { gate }, { signal: controller.signal }),
+  );
+  blockUntil(() => Atomics.load(gate, 0) === 1);
+  controller.abort('left the level');
+  expect([started.done, thrownBy(() => queued.result)]).toEqual([false, 'left the level']);
+  open(gate);
+  expect(await started).toBeUndefined();
 });
 
 test('in a race with the start, cancel() tells the truth', async () => {

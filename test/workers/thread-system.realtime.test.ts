@@ -185,3 +185,9 @@ test.each([
 ])('create rejects bad options %#', async (options, message) => {
   await expect(systemOn(new GameClock(), options)).rejects.toThrow(message);
 });
+
+test("its thread turns its event loop, so a step's stray rejection is heard", async () => {
+  const clock = new GameClock();
+  await systemOn(clock, { data: { failAt: 1, how: 'stray' } });
+  expect(() => blockUntil(() => clock.advance(10))).toThrow('left behind');
+});
