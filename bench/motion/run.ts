@@ -44,6 +44,7 @@ function framesWith(count: number, ms: number | undefined, frames: number): () =
 
 const frame = takeTurns(11, {
   none: framesWith(0, 0, 200_000),
+  one: framesWith(1, 1e12, 200_000),
   asleep: framesWith(100_000, 1e12, 200_000),
   timed: framesWith(10_000, 16, 10),
   bare: framesWith(10_000, undefined, 10),
@@ -53,6 +54,7 @@ printTable(
   ['', 'ns'],
   [
     ['a frame with none', frame.none],
+    ['a frame with one asleep', frame.one],
     ['a frame with 100,000 asleep', frame.asleep],
     ['resuming one of 10,000 from yield 16', frame.timed / 10_000],
     ['resuming one of 10,000 from a bare yield', frame.bare / 10_000],
@@ -69,5 +71,10 @@ printTargets([
   ['whole bytes allocated per tween and frame', Math.round(uniform[0].bytes / 10_000), '≤', 0],
   ['the same with mixed shapes', Math.round(mixed[0].bytes / 10_000), '≤', 0],
   ['create / the faster peer', againstPeers(uniform, 'create'), '≤', 1],
-  ['idle frame, 100,000 sleeping coroutines / none', frame.asleep / frame.none, '≤', 1.1],
+  [
+    'idle frame, 100,000 sleeping coroutines / the faster of none and one',
+    frame.asleep / Math.min(frame.none, frame.one),
+    '≤',
+    1.1,
+  ],
 ]);

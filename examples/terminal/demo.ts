@@ -41,6 +41,8 @@ export function playDemo(): void {
   const loop = new GameLoop();
   const game = new Game(loop, 1);
   let told = '';
+  // The pilot may never be hit, and a rewind is worth showing.
+  game.clock.after(20_000, () => game.rewind());
   console.log('This is no terminal, so the game plays itself.');
   loop.addSystem({
     name: 'pilot',
