@@ -14,7 +14,8 @@ export {
 export { ManualClock } from './clock/manual-clock.js';
 export { Stopwatch, type StopwatchOptions } from './clock/stopwatch.js';
 export type { SleepOptions, SleepSyncOptions, TimeSource } from './clock/time-source.js';
-export * from './coroutine/index.js';
+export { type Coroutine, type SpawnOptions, spawn } from './coroutine/spawn.js';
+export { all, race, type Script, until, type Wait } from './coroutine/waits.js';
 export type { ErrorContext, ErrorHandler } from './game-clock/error-sink.js';
 export { type ChildClockOptions, GameClock, type GameClockOptions } from './game-clock/game-clock.js';
 export { globalTimers } from './game-clock/global-timers.js';
@@ -35,7 +36,20 @@ export { GameLoop } from './loop/game-loop.js';
 export type { GameLoopOptions, RunOptions } from './loop/loop-options.js';
 export type { Smoothing } from './loop/smoothing.js';
 export type { SystemOptions } from './loop/systems.js';
-export * from './motion/index.js';
+export { type Easing, type EasingName, easings } from './motion/easings.js';
+export { History, type HistoryOptions } from './motion/history.js';
+export {
+  Timeline,
+  type TimelineOptions,
+  type TimelinePosition,
+  type TimelineTweenOptions,
+} from './motion/timeline.js';
+export { type Tween, type TweenOptions, tween } from './motion/tween.js';
 export type { Backend } from './platform/platform.js';
-export * from './profile/index.js';
+export { Profiler, type ProfilerOptions, type ZoneOptions } from './profile/profiler.js';
+export type { OverBudget } from './profile/recorder.js';
+export type { FrameReport, ProfileReport, SlowFrame, ZoneReport } from './profile/report.js';
+export type { ZoneTime } from './profile/tally.js';
+export { mergeTraces } from './profile/trace.js';
+export type { Zone } from './profile/zone.js';
 export { TimerWheel } from './wheel/timer-wheel.js';

@@ -20,7 +20,7 @@ const exportsOf = (folder) =>
 const print = (node) =>
   printer
     .printNode(ts.EmitHint.Unspecified, node, node.getSourceFile())
-    .replace(/^(export )?(declare )?|^ +#private;\n/gm, '');
+    .replace(/^ +#private;\n|^(export )?(declare )?/gm, '');
 
 /** The exports, and then the types of ours that they name but that no entry point exports. */
 function surfaceOf(folder) {
