@@ -82,7 +82,8 @@ test.each([
 });
 
 test('publint and are-the-types-wrong find nothing', () => {
-  expect(run([bin('publint'), 'run', '--strict', tarball], root)).toMatch(/All good/);
+  // It would suggest `imports` for the `browser` field, but a page with no bundler cannot resolve those.
+  expect(run([bin('publint'), 'run', '--strict', '--level', 'warning', tarball], root)).toMatch(/All good/);
   // That profile, because it does not know that every supported Node can require() an ES module.
   expect(run([bin('attw'), '--profile', 'esm-only', tarball], root)).toMatch(/node16 \(from ESM\)/);
 });
