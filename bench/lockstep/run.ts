@@ -48,7 +48,7 @@ printTable(
 );
 
 printTargets([
-  ['BigInt ÷ fixed.mul', multiply.bigint / multiply.fixed, '≥', 10],
+  ['BigInt on numbers ÷ fixed.mul', multiply.bigint / multiply.fixed, '≥', 10],
   ["Rollback ÷ the game's own work", rollback.update / rollback.game, '≤', 1.2],
   ['Rejoin at minute 60 ÷ at minute 1', rejoin.minute60 / rejoin.minute1, '≤', 2],
   [

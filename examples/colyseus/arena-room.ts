@@ -14,12 +14,21 @@ const CONSENTED = 4000;
 export const roomLoop = new GameLoop();
 
 export class ArenaRoom extends Room {
-  readonly #server = new LockstepServer({ players: PLAYERS, inputSize: INPUT_SIZE, snapshotInterval: 1000 });
+  #seated = 0;
+  readonly #server = new LockstepServer({
+    players: PLAYERS,
+    inputSize: INPUT_SIZE,
+    snapshotInterval: 1000,
+    onJoin: () => this.#seated++,
+    onLeave: () => {
+      if (--this.#seated === 0) void this.disconnect();
+    },
+  });
   readonly #system: System = roomLoop.addSystem({ update: () => this.#server.update() });
   readonly #listeners = new Map<Client, { onMessage(message: Uint8Array): void; onClose(): void }>();
 
   override onCreate(): void {
-    // A room with nobody connected still holds seats, so it is ended with disconnect().
+    // A room with nobody connected still holds seats, so it ends only when the last is given up.
     this.autoDispose = false;
     this.onMessage(LOCKSTEP, (client: Client, message: unknown) => {
       // A client can also send objects under this type. Empty bytes get it closed as malformed.

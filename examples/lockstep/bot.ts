@@ -1,12 +1,12 @@
 // A player. Given the token of one that crashed, it goes on in that seat.
 import { GameLoop } from 'tickwright';
-import { type ClientStatus, checksum, LockstepClient, webSocketTransport } from 'tickwright/lockstep';
+import { checksum, LockstepClient, type LockstepClientStatus, webSocketTransport } from 'tickwright/lockstep';
 import { WebSocket } from 'ws';
 import { Arena, wanderer } from './arena.js';
 
 /** What a bot tells main.ts whenever its status changes. */
 export interface BotReport {
-  status: ClientStatus;
+  status: LockstepClientStatus;
   player: number | undefined;
   token: string | undefined;
   tick: number;
@@ -28,7 +28,7 @@ const client = new LockstepClient({
 const loop = new GameLoop();
 loop.addSystem({ update: () => client.update() });
 
-let reported: ClientStatus | undefined;
+let reported: LockstepClientStatus | undefined;
 loop.onFrameEnd(() => {
   const { status, player, token, tick } = client;
   if (status === reported) return;

@@ -2,7 +2,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { on, once } from 'node:events';
 import { globalTimers, sleep } from 'tickwright';
-import type { ClientStatus } from 'tickwright/lockstep';
+import type { LockstepClientStatus } from 'tickwright/lockstep';
 import { PLAYERS } from './arena.js';
 import type { BotReport } from './bot.js';
 
@@ -47,11 +47,11 @@ function start(script: string, args: string[] = [], env: NodeJS.ProcessEnv = {})
 
 function startBot(seatToken?: string): {
   child: ChildProcess;
-  until(status: ClientStatus): Promise<BotReport>;
+  until(status: LockstepClientStatus): Promise<BotReport>;
 } {
   const child = start('bot.js', [url], { SEAT_TOKEN: seatToken });
   const reports = on(child, 'message');
-  const until = async (status: ClientStatus): Promise<BotReport> => {
+  const until = async (status: LockstepClientStatus): Promise<BotReport> => {
     const [report]: BotReport[] = (await reports.next()).value;
     return report.status === status ? report : until(status);
   };

@@ -12,29 +12,53 @@ export function checkCallbacks<T>(options: T, names: readonly (keyof T & string)
  */
 export class Callbacks {
   readonly #due: (() => void)[] = [];
+  readonly #caught: unknown[] = [];
+  readonly #onError: ((error: unknown) => void) | undefined;
+  #depth = 0;
+
+  constructor(onError: ((error: unknown) => void) | undefined) {
+    this.#onError = onError;
+  }
 
   post<Args extends unknown[]>(listener: ((...args: Args) => void) | undefined, ...args: Args): void {
     if (listener) this.#due.push(() => listener(...args));
   }
 
-  /** Makes the next `flush` throw `error`. */
+  /** Makes the next `flush` report `error`. */
   fail(error: unknown): void {
     this.#due.push(() => {
       throw error;
     });
   }
 
-  /** Makes every call, in order, and then throws what they threw. */
+  /**
+   * Makes every call, in order, and then hands what they threw to `onError`, or throws it. Inside a listener
+   * it still makes the calls, so that `dispose()` finishes a replay at once, but leaves the errors to the outermost.
+   */
   flush(): void {
     if (this.#due.length === 0) return;
-    const errors: unknown[] = [];
+    this.#depth++;
     for (let call = this.#due.shift(); call; call = this.#due.shift()) {
       try {
         call();
       } catch (error) {
-        errors.push(error);
+        this.#caught.push(error);
       }
     }
-    throwAll(errors);
+    if (--this.#depth === 0) this.#deliver(this.#caught.splice(0));
+  }
+
+  #deliver(errors: unknown[]): void {
+    const onError = this.#onError;
+    const unhandled: unknown[] = [];
+    for (const error of errors) {
+      try {
+        if (onError) onError(error);
+        else unhandled.push(error);
+      } catch (thrown) {
+        unhandled.push(thrown);
+      }
+    }
+    throwAll(unhandled);
   }
 }

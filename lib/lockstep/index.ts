@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-export { type ClientStats, type ClientStatus, LockstepClient } from './client/client.js';
+export { LockstepClient, type LockstepClientStats, type LockstepClientStatus } from './client/client.js';
 export type { ConfirmedTick, LockstepClientOptions } from './client/client-options.js';
 export { checksum } from './determinism/checksum.js';
 export { fixed } from './determinism/fixed.js';

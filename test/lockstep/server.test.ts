@@ -254,6 +254,31 @@ describe('snapshots', () => {
     expect([liar.closed, liar.inbox.some(({ type }) => type === 'fetch')]).toEqual([undefined, false]);
   });
 
+  test('a player who was outvoted is not believed while the others are idle', () => {
+    const table = new Table({ players: 3 });
+    const [faulty, ...honest] = [table.join(), table.join(), table.join()];
+    faulty.game.onStep = (_, tick) => tick === 47 && faulty.game.hash++;
+    table.run(12_000);
+    for (const member of honest) member.hidden = true;
+    table.run(50_000);
+    const spectator = table.join({ spectator: true });
+    for (const member of honest) member.hidden = false;
+    table.run(2000);
+    expect(new Set(table.finish([...honest, spectator])).size).toBe(1);
+  });
+
+  test('the history outlasts the upload of the largest state allowed', () => {
+    const table = new Table({ players: 1, hz: 1, snapshotInterval: 1000, maxSnapshotSize: 2 ** 24 });
+    table.raw();
+    const peer = table.raw(SPECTATOR);
+    // Two uploads in a row, at 250 kB a second.
+    for (let second = 0; second < 135; second++) {
+      table.run(1000);
+      peer.ping();
+    }
+    expect(table.raw(SPECTATOR).inbox[0]).toMatchObject({ type: 'welcome', from: 0 });
+  });
+
   test('a state of the largest size is uploaded and handed on', () => {
     const table = new Table({ players: 1, hz: 2 });
     const big = () => new Mixer(2 ** 20 - 8);
@@ -264,6 +289,22 @@ describe('snapshots', () => {
     expect([Math.min(...spectator.sums.keys()), table.disconnects]).toEqual([20, []]);
     expect(new Set(table.finish()).size).toBe(1);
   });
+});
+
+test('a room that has ended seats nobody, not even one whose hello was waiting', () => {
+  const joins = [];
+  const { server } = new Table({ onJoin: (player) => joins.push(player) });
+  const hello = toServer.encode({ type: 'hello', version: 1, role: 0, have: 0, token: bytes(16) });
+  const sent = [];
+  server.dispose();
+  server.accept({ send: (message) => sent.push([...message]), close() {}, listen: (hear) => hear(hello) });
+  server.update();
+  expect([joins, sent]).toEqual([[], [[0, CLOSE_REASONS.indexOf('ended')]]]);
+});
+
+test('times may be fractional, and are rounded up for the clients', () => {
+  const [welcome] = new Table({ timeout: 1000.5, leaveAfter: 1000 / 3 }).raw().inbox;
+  expect(welcome).toMatchObject({ timeout: 1001, leaveAfter: 334 });
 });
 
 test('a listener may throw or end the room', () => {

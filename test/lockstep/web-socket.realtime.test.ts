@@ -9,7 +9,7 @@ import { bundle } from './support/bundle.js';
 import { Mixer } from './support/mixer.js';
 
 const PATIENT = { timeout: 40_000 };
-let room;
+let room = {};
 
 beforeEach(async () => {
   const desyncs = [];
@@ -61,6 +61,29 @@ test.each([
   const [code, reason] = await once(socket, 'close');
   expect([code, String(reason)]).toEqual(expected);
   await playOn();
+});
+
+async function dialUnaccepted() {
+  room.sockets.removeAllListeners('connection');
+  const socket = new WebSocket(`ws://${room.address}`);
+  const [[accepted]] = await Promise.all([once(room.sockets, 'connection'), once(socket, 'open')]);
+  return { socket, accepted, transport: webSocketTransport(accepted) };
+}
+
+test('a hello that comes while the host is still checking the player is not lost', async () => {
+  const { socket, accepted, transport } = await dialUnaccepted();
+  const connect = () => webSocketTransport(socket);
+  const client = new LockstepClient({ simulation: new Mixer(), spectator: true, connect });
+  client.update();
+  await once(accepted, 'message');
+  room.server.accept(transport);
+  await expect.poll(() => client.hz, { timeout: 10_000 }).toBe(30);
+});
+
+test('a socket that floods before it is accepted is closed', async () => {
+  const { socket } = await dialUnaccepted();
+  for (let count = 0; count < 9; count++) socket.send(Uint8Array.of(0));
+  expect(String((await once(socket, 'close'))[1])).toBe('flood');
 });
 
 test('anything but a WebSocket is refused, and a WebSocket is no Transport', () => {

@@ -50,11 +50,13 @@ export interface LockstepClientOptions {
   onConfirmed?: (confirmed: ConfirmedTick) => void;
   /** Players' checksums differ, not necessarily this one's. */
   onDesync?: (desync: Desync) => void;
-  /** The client has closed for good. */
-  onClose?: (reason: CloseReason) => void;
+  /** The client has closed for good. `cause` is what `connect` was rejected with, if its last try ended so. */
+  onClose?: (reason: CloseReason, cause: unknown) => void;
+  /** Gets the errors that the simulation, effects and the other callbacks throw. Without it they are rethrown. */
+  onError?: (error: unknown) => void;
 }
 
-const LISTENERS = ['onConfirmed', 'onDesync', 'onClose'] as const;
+const LISTENERS = ['onConfirmed', 'onDesync', 'onClose', 'onError'] as const;
 const DEFAULTED = ['spectator', 'inputDelay', 'rollbackWindow', 'catchUpBudget', 'source'] as const;
 
 /** The options, checked and with defaults filled in. */

@@ -17,14 +17,12 @@ import { Playback } from './playback.js';
 import { newToken, tokenBytes } from './token.js';
 
 /** What a client is doing. It is `'waiting'` in a room whose match has not begun. */
-export type ClientStatus = 'connecting' | 'waiting' | 'catching-up' | 'playing' | 'reconnecting' | 'closed';
+export type LockstepClientStatus =
+  'connecting' | 'waiting' | 'catching-up' | 'playing' | 'reconnecting' | 'closed';
 
-/** How the connection is doing. The three counters only rise. */
-export interface ClientStats {
-  /** Milliseconds to the server and back, smoothed. */
-  readonly roundTrip: number;
-  /** Milliseconds allowed for ticks that arrive later than most. */
-  readonly jitterBuffer: number;
+/** A client's counters, which only rise. */
+export interface LockstepClientStats {
+  /** Times that a prediction proved wrong. */
   readonly rollbacks: number;
   /** Ticks that rollbacks ran again. */
   readonly rolledBackTicks: number;
@@ -38,7 +36,7 @@ export interface ClientStats {
  */
 export class LockstepClient implements Disposable {
   readonly #settings: ClientSettings;
-  readonly #callbacks = new Callbacks();
+  readonly #callbacks: Callbacks;
   readonly #token: string | undefined;
   readonly #link: Link;
   #playback: Playback | undefined;
@@ -49,6 +47,7 @@ export class LockstepClient implements Disposable {
   constructor(options: LockstepClientOptions) {
     const settings = checkClientOptions(options);
     this.#settings = settings;
+    this.#callbacks = new Callbacks(settings.onError);
     this.#token = settings.spectator ? undefined : (settings.token ?? newToken());
     this.#link = new Link(settings.connect, settings.source, {
       hello: () => this.#hello(),
@@ -62,7 +61,7 @@ export class LockstepClient implements Disposable {
   }
 
   /** What it is doing now. */
-  get status(): ClientStatus {
+  get status(): LockstepClientStatus {
     const playback = this.#playback;
     if (this.#closeReason) return 'closed';
     if (!playback) return 'connecting';
@@ -111,12 +110,20 @@ export class LockstepClient implements Disposable {
     return this.#playback?.catchUp.progress ?? 0;
   }
 
-  /** The figures as they are now. */
-  get stats(): ClientStats {
-    const { pacer, rollback, stalls = 0 } = this.#playback ?? {};
+  /** Milliseconds to the server and back, smoothed. 0 until it has been measured. */
+  get roundTrip(): number {
+    return this.#playback?.pacer.roundTrip ?? 0;
+  }
+
+  /** Milliseconds allowed for ticks that arrive later than most. 0 before the first tick. */
+  get jitterBuffer(): number {
+    return this.#playback?.pacer.jitterBuffer ?? 0;
+  }
+
+  /** The counters as they are now. */
+  get stats(): LockstepClientStats {
+    const { rollback, stalls = 0 } = this.#playback ?? {};
     return {
-      roundTrip: pacer?.roundTrip ?? 0,
-      jitterBuffer: pacer?.jitterBuffer ?? 0,
       rollbacks: rollback?.rollbacks ?? 0,
       rolledBackTicks: rollback?.rolledBackTicks ?? 0,
       stalls,
@@ -124,8 +131,8 @@ export class LockstepClient implements Disposable {
   }
 
   /**
-   * Sends input and runs the ticks that are due. Call it once a frame, before drawing. Then it throws what
-   * callbacks threw. If that was the simulation or `connect`, the client has closed.
+   * Sends input and runs the ticks that are due. Call it once a frame, before drawing. Without `onError`, it
+   * throws what callbacks threw. If that was the simulation or `connect`, the client has closed.
    */
   update(): void {
     if (this.#updating) throw new Error('update() cannot be called from inside update()');
@@ -150,13 +157,14 @@ export class LockstepClient implements Disposable {
       throw new Error('whenConfirmed() must be called from inside step()');
   }
 
-  /** Leaves for good, and gives up the seat. Then it throws what listeners threw. */
+  /** Leaves for good, and gives up the seat. Throws as `update()` does. */
   dispose(): void {
     this.#link.leave();
     this.#close('left');
     if (!this.#updating) this.#callbacks.flush();
   }
 
+  /** The same as `dispose()`. */
   [Symbol.dispose](): void {
     this.dispose();
   }
@@ -173,7 +181,8 @@ export class LockstepClient implements Disposable {
     if (this.#closeReason) return;
     this.#closeReason = reason;
     this.#link.close(reason);
-    this.#callbacks.post(this.#settings.onClose, reason);
+    this.#playback?.rollback.halt();
+    this.#callbacks.post(this.#settings.onClose, reason, this.#link.rejection);
   }
 
   #hello(): Message<'hello'> {

@@ -27,6 +27,8 @@ export class Link {
   /** Whether the room has welcomed the current connection. */
   welcomed = false;
   closeReason: CloseReason | undefined;
+  /** Why the latest try failed, if `connect` was rejected. */
+  rejection: unknown;
   /** The room's, once they are known. */
   limits = { timeout: DEFAULT_TIMEOUT, leaveAfter: DEFAULT_LEAVE_AFTER };
 
@@ -39,6 +41,7 @@ export class Link {
   #dialAt = -Infinity;
   #retryDelay = FIRST_RETRY;
   #tryingSince: number | undefined;
+  #hadPlace = false;
 
   constructor(connect: () => Transport | Promise<Transport>, source: TimeSource, host: LinkHost) {
     this.#connect = connect;
@@ -83,6 +86,11 @@ export class Link {
       if (this.#attempt === attempt) action();
     };
     const lost = (): void => ifCurrent(() => this.drop('disconnected'));
+    const rejected = (error: unknown): void =>
+      ifCurrent(() => {
+        this.rejection = error;
+        lost();
+      });
     const fail = (error: unknown): void => {
       this.#host.fail(error);
       this.close('error');
@@ -94,11 +102,12 @@ export class Link {
       else tryClose(transport, 'left');
     };
     this.#attempt = attempt;
+    this.rejection = undefined;
     this.#heardAt = now;
     this.#tryingSince ??= now;
     try {
       const result = this.#connect();
-      if (isPromise(result)) result.then(open, lost).catch(fail);
+      if (isPromise(result)) result.then(open, rejected).catch(fail);
       else open(result);
     } catch (error) {
       fail(error);
@@ -108,7 +117,9 @@ export class Link {
   #receive(bytes: Uint8Array): void {
     this.#heardAt = this.#source.now();
     const reason = this.#handle(toClient.decode(bytes));
-    if (reason === 'timeout' || reason === 'slow-reader') this.drop(reason);
+    // A returning spectator may find its place held by its own last connection, until the room notices the loss.
+    const passing = reason === 'timeout' || reason === 'slow-reader' || (reason === 'full' && this.#hadPlace);
+    if (passing) this.drop(reason);
     else if (reason) this.close(reason);
   }
 
@@ -117,6 +128,7 @@ export class Link {
     // A welcome comes first, and only then.
     if (message === undefined || this.welcomed === (message.type === 'welcome')) return 'malformed';
     this.welcomed = true;
+    this.#hadPlace = true;
     this.#retryDelay = FIRST_RETRY;
     this.#tryingSince = undefined;
     return this.#host.receive(message, this.#heardAt);

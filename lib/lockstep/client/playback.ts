@@ -123,8 +123,9 @@ export class Playback {
 
     const before = rollback.tick;
     this.#advance(catchUp.active ? Math.min(goal, rollback.received) : target, now);
-    catchUp.update(rollback.tick, goal);
-    if (!catchUp.active && rollback.tick < target) this.stalls++;
+    // It ends only after the effects of these ticks have run, so that they can tell they are stale.
+    if (catchUp.active) this.#callbacks.post(() => catchUp.update(rollback.tick, goal));
+    else if (rollback.tick < target) this.stalls++;
     const alpha = Math.min(pacer.playhead - rollback.tick, JUST_UNDER_ONE);
     this.alpha = Math.max(alpha, rollback.tick === before ? this.alpha : 0);
     this.keepInTouch(now);

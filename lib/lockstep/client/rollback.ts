@@ -35,6 +35,7 @@ export class Rollback {
   #confirmedState: Uint8Array | undefined;
   #mustLoad = false;
   #stepping = false;
+  #halted = false;
   #effects: (() => void)[] | undefined;
 
   constructor(simulation: Simulation, shape: FrameShape, window: number, host: RollbackHost) {
@@ -68,6 +69,11 @@ export class Rollback {
     this.#mustLoad = true;
   }
 
+  /** Runs and confirms nothing more, even if a step is under way. */
+  halt(): void {
+    this.#halted = true;
+  }
+
   /** Ties `effect` to the step that is running, and returns whether one is. */
   defer(effect: () => void): boolean {
     if (!this.#stepping) return false;
@@ -84,8 +90,8 @@ export class Rollback {
     const shown = this.tick;
     this.#checkGuesses();
     this.#load();
-    while (this.tick < shown) this.#step();
-    while (this.tick < target && (this.#frames.length > 0 || this.#guesses.length < this.#window)) {
+    while (!this.#halted && this.tick < shown) this.#step();
+    while (this.tick < target && this.#canStep()) {
       this.#step();
       if (this.tick < target && !hasTime()) break;
     }
@@ -98,8 +104,12 @@ export class Rollback {
     this.#load();
   }
 
+  #canStep(): boolean {
+    return !this.#halted && (this.#frames.length > 0 || this.#guesses.length < this.#window);
+  }
+
   #checkGuesses(): void {
-    while (this.#guesses.length > 0 && this.#frames.length > 0) {
+    while (!this.#halted && this.#guesses.length > 0 && this.#frames.length > 0) {
       if (sameBytes(this.#guesses[0].frame, this.#frames[0])) {
         this.#confirm(this.#guesses.shift() as Step);
       } else {
@@ -130,6 +140,7 @@ export class Rollback {
     } finally {
       this.#stepping = false;
     }
+    if (this.#halted) return;
     const state = saveState(this.#simulation, last?.state ?? this.#confirmedState);
     const step = { frame, state, effects: this.#effects };
     if (known) this.#confirm(step);

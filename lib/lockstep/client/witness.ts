@@ -1,12 +1,12 @@
 import { writeUint } from '../bytes.js';
 import type { ClientMessage } from '../wire/messages.js';
-import { type Rules, UPLOAD_PART_SIZE } from '../wire/rules.js';
+import { type Rules, UPLOAD_PART_SIZE, UPLOAD_RATE } from '../wire/rules.js';
 import { sha256 } from '../wire/sha256.js';
 
 /** As many as fit in a ping. */
 const MAX_CHECKSUMS = UPLOAD_PART_SIZE / 4;
-/** Milliseconds for each part of an upload: 250 kB a second, so that inputs do not queue behind it. */
-const PART_EVERY = 16;
+/** Milliseconds for each part of an upload. */
+const PART_EVERY = UPLOAD_PART_SIZE / UPLOAD_RATE;
 const MAX_PARTS_AT_ONCE = 16;
 
 /** Tells the server what this player's confirmed states are: checksums for all, and snapshots when asked. */

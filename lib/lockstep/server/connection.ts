@@ -26,6 +26,7 @@ export interface ConnectionHost {
 
 /** The server's end of one connection. It holds the client to the limits of size, rate and reading. */
 export class Connection {
+  readonly transport: Transport;
   /** Undefined for a spectator, and before the hello. */
   seat: Seat | undefined;
   /** The snapshot it was asked for and has yet to finish. */
@@ -36,7 +37,6 @@ export class Connection {
   greetingSize = 0;
 
   readonly #host: ConnectionHost;
-  readonly #transport: Transport;
   /** Messages allowed per millisecond: twice the inputs, and room for pings. */
   readonly #rate: number;
   /** Enough for all that piles up behind the longest stall a connection survives. */
@@ -48,7 +48,7 @@ export class Connection {
 
   constructor(host: ConnectionHost, transport: Transport) {
     this.#host = host;
-    this.#transport = transport;
+    this.transport = transport;
     this.#rate = (2 * host.rules.hz + 20) / 1000;
     this.#burst = this.#rate * host.rules.timeout + maxLead(host.rules);
     this.#credit = this.#burst;
@@ -56,7 +56,7 @@ export class Connection {
   }
 
   listen(): void {
-    this.#transport.listen(
+    this.transport.listen(
       (bytes) => {
         const reason = this.#open ? this.#receive(bytes) : undefined;
         if (reason) this.close(reason);
@@ -66,14 +66,14 @@ export class Connection {
   }
 
   send(bytes: Uint8Array): void {
-    if (this.#open && !trySend(this.#transport, bytes)) this.close('disconnected');
+    if (this.#open && !trySend(this.transport, bytes)) this.close('disconnected');
   }
 
   /** Closes the connection if it has gone quiet or is not reading. `tick` is the room's. */
   inspect(elapsed: number, tick: number): void {
     const { timeout, hz } = this.#host.rules;
     const unread = ((tick - (this.received ?? tick)) * 1000) / hz;
-    const buffered = (this.#transport.bufferedAmount ?? 0) - this.greetingSize;
+    const buffered = (this.transport.bufferedAmount ?? 0) - this.greetingSize;
     this.#silentFor += elapsed;
     if (this.#silentFor > timeout) this.close('timeout');
     // The extra second lets a client that is altogether gone be reported as that.
@@ -84,9 +84,9 @@ export class Connection {
     if (!this.#open) return;
     this.#open = false;
     if (reason !== 'disconnected') {
-      trySend(this.#transport, toClient.encode({ type: 'bye', reason: CLOSE_REASONS.indexOf(reason) }));
+      trySend(this.transport, toClient.encode({ type: 'bye', reason: CLOSE_REASONS.indexOf(reason) }));
     }
-    tryClose(this.#transport, reason);
+    tryClose(this.transport, reason);
     this.#host.closed(this, reason);
   }
 

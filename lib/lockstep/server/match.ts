@@ -38,7 +38,7 @@ export class Match {
       agreed: (tick: number, checksum: number) => this.#recorder?.checksum(tick, checksum),
       differed: (desync: Desync) => {
         const { tick, players } = desync;
-        this.#broadcast(toClient.encode({ type: 'desync', tick, players: Uint8Array.from(players) }));
+        this.broadcast(toClient.encode({ type: 'desync', tick, players: Uint8Array.from(players) }));
         callbacks.post(onDesync, desync);
       },
     });
@@ -56,7 +56,7 @@ export class Match {
     for (const seat of this.seats) seat.write(frame, this.tick);
     this.history.push(frame);
     this.#recorder?.frame(frame);
-    this.#broadcast(toClient.encode({ type: 'frames', frames: frame }));
+    this.broadcast(toClient.encode({ type: 'frames', frames: frame }));
     this.referee.update(this.tick);
   }
 
@@ -78,7 +78,7 @@ export class Match {
     this.#recorder?.end();
   }
 
-  #broadcast(message: Uint8Array): void {
+  broadcast(message: Uint8Array): void {
     for (const connection of this.audience) connection.send(message);
   }
 }

@@ -44,6 +44,7 @@ export class Referee {
   pardon(seat: Seat): void {
     if (!seat.desynced) return;
     seat.desynced = false;
+    seat.outvoted = false;
     seat.reported = this.#firstOpen;
     for (let row = 0; row < this.#votes.length; row += this.#seats.length) {
       this.#votes[row + seat.player] = NO_VOTE;
@@ -73,7 +74,10 @@ export class Referee {
     const majority = majorityOf(voters.map(voteOf));
     if (majority !== undefined) this.#verdicts.agreed(tick, majority);
     const dissenters = voters.filter((seat) => voteOf(seat) !== majority);
-    for (const seat of dissenters) seat.desynced = true;
+    for (const seat of dissenters) {
+      seat.desynced = true;
+      seat.outvoted = majority !== undefined;
+    }
     if (dissenters.length > 0)
       this.#verdicts.differed({ tick, players: dissenters.map((seat) => seat.player) });
   }

@@ -37,6 +37,7 @@ export class Room implements ConnectionHost {
   readonly #callbacks: Callbacks;
   readonly #strangers = new Set<Connection>();
   #uninspected = 0;
+  #unprompted = 0;
 
   constructor(settings: ServerSettings, callbacks: Callbacks) {
     this.rules = settings.rules;
@@ -83,6 +84,7 @@ export class Room implements ConnectionHost {
   receive(connection: Connection, message: ClientMessage): CloseReason | undefined {
     const { seat } = connection;
     const { match } = this;
+    if (this.ended) return 'ended';
     if (this.#strangers.has(connection)) {
       return message.type === 'hello' ? this.#admit(connection, message) : 'malformed';
     }
@@ -132,7 +134,7 @@ export class Room implements ConnectionHost {
     if (seat) {
       if (!seat.token) {
         seat.take(token, match.tick);
-        this.#callbacks.post(this.#settings.onJoin, seat.player);
+        this.#callbacks.post(this.#settings.onJoin, seat.player, connection.transport);
       }
       if (start.state || have === 0) match.referee.pardon(seat);
       seat.connection?.close('replaced');
@@ -181,11 +183,20 @@ export class Room implements ConnectionHost {
     this.#uninspected = 0;
     for (const connection of this.#strangers) connection.inspect(elapsed, tick);
     for (const connection of audience) connection.inspect(elapsed, tick);
+    if (!this.clock.started) this.#prompt(elapsed);
     for (const seat of seats) {
       if (!seat.token || seat.connection) continue;
       if (seat.goneFor >= this.rules.leaveAfter) this.vacate(seat, 'timeout');
       seat.goneFor += elapsed;
     }
+  }
+
+  /** A hidden window pings only when a message wakes it, and before the start no ticks come to do that. */
+  #prompt(elapsed: number): void {
+    this.#unprompted += elapsed;
+    if (this.#unprompted < this.rules.timeout / 4) return;
+    this.#unprompted = 0;
+    this.match.broadcast(toClient.encode({ type: 'frames', frames: new Uint8Array(0) }));
   }
 
   #connectedPlayers(): number {

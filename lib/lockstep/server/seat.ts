@@ -16,7 +16,9 @@ export class Seat {
   reported = 0;
   /** The room's tick when the player last showed that their game is running. */
   activeAt = 0;
+  /** Whether the player's checksum has differed, and whether that was from a majority's. */
   desynced = false;
+  outvoted = false;
 
   readonly #rules: Rules;
   #queue: { tick: number; data: Uint8Array }[] = [];

@@ -3,8 +3,18 @@ import { globalClock } from '../../clock/global-clock.js';
 import { checkSource, type TimeSource } from '../../clock/time-source.js';
 import { checkBytes, copyOf } from '../bytes.js';
 import { checkCallbacks } from '../callbacks.js';
+import type { Transport } from '../transport/transport.js';
 import type { CloseReason, Desync } from '../wire/messages.js';
-import { checkRules, DEFAULT_LEAVE_AFTER, DEFAULT_TIMEOUT, MAX_HZ, type Rules } from '../wire/rules.js';
+import {
+  checkRules,
+  DEFAULT_LEAVE_AFTER,
+  DEFAULT_TIMEOUT,
+  MAX_HZ,
+  MAX_LEAVE_AFTER,
+  MAX_TIMEOUT,
+  MIN_TIMEOUT,
+  type Rules,
+} from '../wire/rules.js';
 
 /** Options of a `LockstepServer`. Times are in milliseconds. Listeners run at the end of `update()`. */
 export interface LockstepServerOptions {
@@ -32,17 +42,19 @@ export interface LockstepServerOptions {
   source?: TimeSource;
   /** Gets a replay in chunks, which joined together are the file. `dispose()` writes the last. */
   record?: (chunk: Uint8Array) => void;
-  /** A player took a seat. */
-  onJoin?: (player: number) => void;
+  /** A player took a seat. `transport` is the one given to `accept`, and so tells who it is. */
+  onJoin?: (player: number, transport: Transport) => void;
   /** A player gave up a seat, was removed, or was gone for `leaveAfter`. */
   onLeave?: (player: number) => void;
   /** A connection closed. `player` is undefined if it had no seat. */
   onDisconnect?: (player: number | undefined, reason: CloseReason) => void;
   /** Players' checksums differ. A player is named once, and then no longer compared. */
   onDesync?: (desync: Desync) => void;
+  /** Gets the errors that `record` and the listeners throw. Without it they are rethrown. */
+  onError?: (error: unknown) => void;
 }
 
-const LISTENERS = ['record', 'onJoin', 'onLeave', 'onDisconnect', 'onDesync'] as const;
+const LISTENERS = ['record', 'onJoin', 'onLeave', 'onDisconnect', 'onDesync', 'onError'] as const;
 const KEYS = [
   'players',
   'inputSize',
@@ -73,7 +85,16 @@ export function checkServerOptions(options: LockstepServerOptions): ServerSettin
   const { timeout = DEFAULT_TIMEOUT, leaveAfter = DEFAULT_LEAVE_AFTER } = options;
   checkBetween('snapshotInterval', snapshotInterval, 1000, 60_000);
   const snapshotTicks = Math.round((snapshotInterval * checkInteger('hz', hz, 1, MAX_HZ)) / 1000);
-  const rules = checkRules({ players, inputSize, hz, snapshotTicks, maxSnapshotSize, timeout, leaveAfter });
+  const rules = checkRules({
+    players,
+    inputSize,
+    hz,
+    snapshotTicks,
+    maxSnapshotSize,
+    // Clients are told whole milliseconds.
+    timeout: Math.ceil(checkBetween('timeout', timeout, MIN_TIMEOUT, MAX_TIMEOUT)),
+    leaveAfter: Math.ceil(checkBetween('leaveAfter', leaveAfter, 0, MAX_LEAVE_AFTER)),
+  });
   if (initialState !== undefined) {
     checkInteger('initialState.length', checkBytes('initialState', initialState).length, 0, maxSnapshotSize);
   }

@@ -9,12 +9,14 @@ import { checkServerOptions, type LockstepServerOptions } from './server-options
  * simulation and trusts no client.
  */
 export class LockstepServer implements Disposable {
-  readonly #callbacks = new Callbacks();
+  readonly #callbacks: Callbacks;
   readonly #room: Room;
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(options: LockstepServerOptions) {
-    this.#room = new Room(checkServerOptions(options), this.#callbacks);
+    const settings = checkServerOptions(options);
+    this.#callbacks = new Callbacks(settings.onError);
+    this.#room = new Room(settings, this.#callbacks);
   }
 
   /** Ticks per second. */
@@ -37,7 +39,7 @@ export class LockstepServer implements Disposable {
     this.#room.accept(checkTransport('transport', transport));
   }
 
-  /** Sends the ticks that are due. Call it at least `hz` times a second. Then it throws what listeners threw. */
+  /** Sends the ticks that are due. Call it at least `hz` times a second. Without `onError`, it throws what listeners threw. */
   update(): void {
     if (!this.#room.ended) this.#room.update();
     this.#callbacks.flush();
@@ -52,12 +54,13 @@ export class LockstepServer implements Disposable {
     return true;
   }
 
-  /** Ends the match: finishes the replay and closes every connection. Then it throws what listeners threw. */
+  /** Ends the match: finishes the replay and closes every connection. Throws as `update()` does. */
   dispose(): void {
     this.#room.end();
     this.#callbacks.flush();
   }
 
+  /** The same as `dispose()`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

@@ -50,8 +50,7 @@ export class Snapshots {
     this.#vouches.set(seat, { ...message, digest: copyOf(digest) });
     seat.activeAt = roomTick;
 
-    const activeSince = roomTick - IDLE_AFTER * this.#rules.hz;
-    const voters = this.#seats.filter((voter) => voter.token && voter.activeAt >= activeSince);
+    const voters = this.#voters(roomTick);
     const agreeing = voters.filter((voter) => {
       const theirs = this.#vouches.get(voter);
       return theirs?.ticks === ticks && theirs.size === size && sameBytes(theirs.digest, digest);
@@ -77,6 +76,14 @@ export class Snapshots {
     if (!sameBytes(sha256(state), digest)) return 'bad-snapshot';
     if (ticks > (this.latest?.ticks ?? 0)) this.latest = { ticks, state };
     return undefined;
+  }
+
+  /** A player known to be wrong has no say while any other holds a seat, idle or not. */
+  #voters(roomTick: number): Seat[] {
+    const seated = this.#seats.filter((seat) => seat.token);
+    const sound = seated.filter((seat) => !seat.outvoted);
+    const activeSince = roomTick - IDLE_AFTER * this.#rules.hz;
+    return (sound.length > 0 ? sound : seated).filter((seat) => seat.activeAt >= activeSince);
   }
 
   #fetch(holders: Seat[], { ticks, size, digest }: Message<'vouch'>): void {

@@ -4,6 +4,8 @@ import type { Transport } from './transport.js';
 const CONNECTING = 0;
 const OPEN = 1;
 const NORMAL_CLOSURE = 1000;
+/** Messages kept until `listen`. A client sends no more than a hello and a leave unanswered. */
+const MAX_UNHEARD = 8;
 
 /** What the standard `WebSocket` and that of the `ws` package have in common. */
 export interface WebSocketLike {
@@ -18,7 +20,7 @@ export interface WebSocketLike {
 
 /**
  * A `Transport` over a standard WebSocket or one from `ws`, open or still connecting. It takes the socket
- * over: send nothing else on it. Throws a `TypeError` for anything but a WebSocket.
+ * over: send nothing else on it. A hello that comes before `accept` is kept. Throws a `TypeError` for anything but a WebSocket.
  */
 export function webSocketTransport(socket: WebSocketLike): Transport {
   if (typeof socket?.addEventListener !== 'function' || typeof socket.send !== 'function') {
@@ -33,6 +35,13 @@ export function webSocketTransport(socket: WebSocketLike): Transport {
   // A close follows each error. But `ws` throws an error that nobody listens for, which would end the process.
   socket.addEventListener('error', () => {});
 
+  const unheard: Uint8Array[] = [];
+  let deliver = (message: Uint8Array): void => {
+    if (unheard.length < MAX_UNHEARD) unheard.push(message);
+    else socket.close(NORMAL_CLOSURE, 'flood');
+  };
+  socket.addEventListener('message', ({ data }) => deliver(toBytes(data)));
+
   return {
     get bufferedAmount(): number {
       return socket.bufferedAmount;
@@ -45,9 +54,11 @@ export function webSocketTransport(socket: WebSocketLike): Transport {
       socket.close(NORMAL_CLOSURE, reason);
     },
     listen(onMessage: (message: Uint8Array) => void, onClose: () => void): void {
-      socket.addEventListener('message', ({ data }) => onMessage(toBytes(data)));
+      deliver = onMessage;
       socket.addEventListener('close', onClose);
+      // Its hello would take a seat for a player who has gone.
       if (socket.readyState > OPEN) onClose();
+      else for (const message of unheard.splice(0)) onMessage(message);
     },
   };
 }

@@ -44,7 +44,7 @@ const TO_CLIENT = {
     hasState: 1,
     state: 'rest',
   },
-  /** The next ticks. */
+  /** The next ticks. Before the start it comes empty, to prompt a ping. */
   frames: { frames: 'rest' },
   /** The room's time when the ping came, in ticks and 65536ths of one. 0 before the start. */
   pong: { ticks: 4, fraction: 2 },
