@@ -328,6 +328,8 @@ test.each([
   [{ initialState: [1] }, /initialState must be a Uint8Array/],
   [{ initialState: bytes(9), maxSnapshotSize: 8 }, /initialState.length/],
   [{ timeout: Infinity }, /timeout/],
+  [{ hz: 1, timeout: 1000 }, /timeout must be a number from 2000/],
+  [{ onError: 1 }, /onError must be a function/],
   [{ record: true }, /record must be a function/],
   [{ tickRate: 15 }, /Unknown option/],
 ])('the option %o is refused', (bad, message) => {

@@ -34,7 +34,7 @@ export interface LockstepServerOptions {
   snapshotInterval?: number;
   /** The most bytes in a saved state, up to 16 MiB. Default 1 MiB. */
   maxSnapshotSize?: number;
-  /** A connection is closed once it is this long silent, or behind in reading. From 1000 to 120,000. Default 10,000. */
+  /** A connection is closed once it is this long silent, or behind in reading. From 1000 (2000 at 1 Hz) to 120,000. Default 10,000. */
   timeout?: number;
   /** How long a seat waits for a player who lost the connection, up to a day. Default 30,000. */
   leaveAfter?: number;
@@ -85,6 +85,8 @@ export function checkServerOptions(options: LockstepServerOptions): ServerSettin
   const { timeout = DEFAULT_TIMEOUT, leaveAfter = DEFAULT_LEAVE_AFTER } = options;
   checkBetween('snapshotInterval', snapshotInterval, 1000, 60_000);
   const snapshotTicks = Math.round((snapshotInterval * checkInteger('hz', hz, 1, MAX_HZ)) / 1000);
+  // A hidden window answers only when a tick wakes it, so the timeout must span two.
+  const minTimeout = Math.max(MIN_TIMEOUT, 2000 / hz);
   const rules = checkRules({
     players,
     inputSize,
@@ -92,7 +94,7 @@ export function checkServerOptions(options: LockstepServerOptions): ServerSettin
     snapshotTicks,
     maxSnapshotSize,
     // Clients are told whole milliseconds.
-    timeout: Math.ceil(checkBetween('timeout', timeout, MIN_TIMEOUT, MAX_TIMEOUT)),
+    timeout: Math.ceil(checkBetween('timeout', timeout, minTimeout, MAX_TIMEOUT)),
     leaveAfter: Math.ceil(checkBetween('leaveAfter', leaveAfter, 0, MAX_LEAVE_AFTER)),
   });
   if (initialState !== undefined) {
