@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { RESUME } from '../../lib/lockstep/wire/messages.js';
 import { Mixer } from './support/mixer.js';
 import { expectOneEnding, FAR, pair, watch } from './support/pair.js';
 import { Table } from './support/table.js';
@@ -168,6 +169,15 @@ test.each([1000, 10_000])(
     expectOneEnding(table);
   },
 );
+
+test('a hello that was held up on an older connection does not take the seat from a newer one', () => {
+  const table = new Table();
+  const token = new Uint8Array(16);
+  const older = table.raw(null);
+  const newer = table.raw({ token });
+  older.send({ type: 'hello', version: 1, role: RESUME, have: 0, token });
+  expect([older.closed, newer.closed]).toEqual(['replaced', undefined]);
+});
 
 test('a spectator whose old connection still holds the last place waits for it', () => {
   const { table } = pair({}, FAR, { maxSpectators: 1 });

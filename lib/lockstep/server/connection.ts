@@ -27,6 +27,8 @@ export interface ConnectionHost {
 /** The server's end of one connection. It holds the client to the limits of size, rate and reading. */
 export class Connection {
   readonly transport: Transport;
+  /** How many connections the room accepted before this one. */
+  readonly serial: number;
   /** Undefined for a spectator, and before the hello. */
   seat: Seat | undefined;
   /** The snapshot it was asked for and has yet to finish. */
@@ -46,9 +48,10 @@ export class Connection {
   #silentFor = 0;
   #open = true;
 
-  constructor(host: ConnectionHost, transport: Transport) {
+  constructor(host: ConnectionHost, transport: Transport, serial: number) {
     this.#host = host;
     this.transport = transport;
+    this.serial = serial;
     this.#rate = (2 * host.rules.hz + 20) / 1000;
     this.#burst = this.#rate * host.rules.timeout + maxLead(host.rules);
     this.#credit = this.#burst;

@@ -36,6 +36,7 @@ export class Room implements ConnectionHost {
   readonly #settings: ServerSettings;
   readonly #callbacks: Callbacks;
   readonly #strangers = new Set<Connection>();
+  #accepted = 0;
   #uninspected = 0;
   #unprompted = 0;
 
@@ -49,7 +50,7 @@ export class Room implements ConnectionHost {
   }
 
   accept(transport: Transport): void {
-    const connection = new Connection(this, transport);
+    const connection = new Connection(this, transport, this.#accepted++);
     this.#strangers.add(connection);
     connection.listen();
     if (this.ended) connection.close('ended');
@@ -125,6 +126,8 @@ export class Room implements ConnectionHost {
       seat = match.seats.find((held) => held.token && sameBytes(held.token, token));
       if (role === JOIN) seat ??= match.seats.find((free) => !free.token);
       if (!seat) return role === JOIN ? 'full' : 'bad-token';
+      // A hello held up on a connection since given up must not throw out the one that took over.
+      if (seat.connection && seat.connection.serial > connection.serial) return 'replaced';
     }
     // Those ticks are of an earlier match at this address.
     if (have > match.tick) return 'ended';
