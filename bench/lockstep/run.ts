@@ -49,6 +49,7 @@ printTable(
 
 printTargets([
   ['BigInt on numbers ÷ fixed.mul', multiply.bigint / multiply.fixed, '≥', 10],
+  ['BigInt in BigInt64Arrays ÷ fixed.mul', multiply.bigint64 / multiply.fixed, '≥', 10],
   ["Rollback ÷ the game's own work", rollback.update / rollback.game, '≤', 1.2],
   ['Rejoin at minute 60 ÷ at minute 1', rejoin.minute60 / rejoin.minute1, '≤', 2],
   [
