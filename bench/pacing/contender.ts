@@ -52,4 +52,9 @@ const contenders: Record<string, () => unknown> = {
     new (require('nanotimer'))().setInterval(tickOrExit, '', `${Math.round(period * 1e6)}n`),
 };
 
+// A game has soon used every page of V8's young generation once, and so has a contender that spins. One that
+// allocates little would still be taking a page fault every other frame, which costs 25 µs in a virtual machine.
+const garbage: number[][] = [[]];
+for (let count = 0; count < 2e6; count++) garbage[0] = [count, 0.5];
+
 await contenders[name]();

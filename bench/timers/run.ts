@@ -14,9 +14,15 @@ function forEach<Result = number>(names: string[], ...args: (string | number)[])
   return Object.fromEntries(names.map((name) => [name, run<Result>(name, ...args)]));
 }
 
+/** Single processes differ by a third at this size, so each contender gets three, in turn. */
+function inTurns(names: string[], ...args: (string | number)[]): Record<string, number> {
+  const rounds = Array.from({ length: 3 }, () => forEach(names, ...args));
+  return Object.fromEntries(names.map((name) => [name, median(rounds.map((round) => round[name]))]));
+}
+
 const all = [...MOVABLE, 'setTimeout'];
-const churn = forEach(all, 'churn', MILLION);
-const equal = forEach(all, 'churn', MILLION, 'equal');
+const churn = inTurns(all, 'churn', MILLION);
+const equal = inTurns(all, 'churn', MILLION, 'equal');
 const pair = forEach(all, 'pair', MILLION);
 const memory = forEach([...OURS, 'setTimeout'], 'memory', MILLION);
 printTable(

@@ -7,6 +7,8 @@ const SLICE = 100;
 const MAX_STILL_READS = 100_000;
 /** Learned margins are widened by this factor, to cover wake-ups a little later than those seen. */
 const HEADROOM = 1.5;
+/** The same for the nap alone, where it is paid for in spin. At 1.5, `wait()` took a sixth more CPU. */
+const NAP_HEADROOM = 1.25;
 
 /**
  * Meets a deadline in three stages: a long sleep, a nap and a spin.
@@ -39,6 +41,12 @@ export class Approach {
 
   /** All three stages, blocking. */
   sleepUntil(deadline: number, maxSpin: number): void {
+    this.sleepNear(deadline, maxSpin);
+    while (!this.#spin(deadline, maxSpin)) this.#block?.(1);
+  }
+
+  /** The long sleep and the nap, for a caller that has work to do before it spins. */
+  sleepNear(deadline: number, maxSpin: number): void {
     const block = this.#block;
     if (block === undefined) {
       throw new Error(
@@ -49,32 +57,41 @@ export class Approach {
     let time = this.#now();
     if (time < wake) {
       for (; time < wake; time = this.#now()) block(Math.min(wake - time, SLICE));
-      this.#sleepMargin.record(time - wake);
+      this.#sleepMargin.record(time - wake, maxSpin);
     } else {
       this.#sleepMargin.skip();
     }
-    while (!this.finish(deadline, maxSpin)) block(1);
+    this.#nap(deadline, maxSpin);
   }
 
   /** The nap and the spin. Returns false, short of the deadline, if the clock stands still or it cannot wait. */
   finish(deadline: number, maxSpin: number): boolean {
+    this.#nap(deadline, maxSpin);
+    return this.#spin(deadline, maxSpin);
+  }
+
+  #nap(deadline: number, maxSpin: number): void {
     const now = this.#now;
     let time = now();
-    if (time >= deadline) return true;
-    const wake = deadline - Math.min(this.#napMargin.value * HEADROOM, maxSpin);
+    if (time >= deadline) return;
+    const wake = deadline - Math.min(this.#napMargin.value * NAP_HEADROOM, maxSpin);
     if (this.#block !== undefined && time < wake) {
       // A signal cuts a nap short, and a clock that stands still would have it go on for ever.
       for (let before = -1; time < wake && time > before; time = now()) {
         before = time;
         this.#block(Math.min(wake - time, SLICE));
       }
-      this.#napMargin.record(time - wake);
+      this.#napMargin.record(time - wake, maxSpin);
     } else {
       this.#napMargin.skip();
     }
-    if (deadline - time > maxSpin) return false;
-    this.spun += Math.max(deadline - time, 0);
-    return spinUntil(deadline, now) >= deadline;
+  }
+
+  #spin(deadline: number, maxSpin: number): boolean {
+    const left = deadline - this.#now();
+    if (left <= 0 || left > maxSpin) return left <= 0;
+    this.spun += left;
+    return spinUntil(deadline, this.#now) >= deadline;
   }
 }
 

@@ -61,5 +61,10 @@ export function sleepSync(ms: number, options?: SleepSyncOptions): void {
   sleepUntilSync(now() + checkReachable('ms', ms), options);
 }
 
+/** The library's own: blocks until no more than a spin is left before `deadline`. The arguments are already checked. */
+export function sleepNearSync(deadline: number, maxSpin: number): void {
+  approach.sleepNear(deadline, maxSpin);
+}
+
 /** Real time as a `TimeSource`. Nothing can pause, scale or set it. */
 export const globalClock: TimeSource = Object.freeze({ now, sleepUntil, sleepUntilSync });

@@ -1,34 +1,56 @@
+import { DEFAULT_MAX_SPIN } from './time-source.js';
+
 const SAMPLES = 64;
-/** The worst this many samples are outliers. That leaves about the 95th percentile. */
-const OUTLIERS = 2;
 /** Sleeps passed over for each sample that is forgotten. */
 const SKIPS_PER_SAMPLE = 16;
 
 /** How late a kind of wake-up tends to be, in milliseconds, learned from the latest ones. */
 export class Margin {
-  value: number;
-
   readonly #samples = new Float64Array(SAMPLES);
+  #value: number;
+  #stale = false;
   #next = 0;
   #skips = 0;
 
   constructor(guess: number) {
-    this.value = guess;
+    this.#value = guess;
     // Just enough copies for the guess to stand until a quarter of the window has been measured.
-    this.#samples.fill(guess, SAMPLES / 4, SAMPLES / 4 + OUTLIERS + 1);
+    this.#samples.fill(guess, SAMPLES / 4, SAMPLES / 4 + 3);
   }
 
-  record(lateness: number): void {
-    const replaced = this.#samples[this.#next];
+  /** The third worst sample, about the 95th percentile. The two above it count as outliers. */
+  get value(): number {
+    if (this.#stale) this.#value = thirdLargest(this.#samples);
+    this.#stale = false;
+    return this.#value;
+  }
+
+  /** Leaves the work to `value`, because a wake-up that changes the margin is late already. */
+  record(lateness: number, maxSpin: number = DEFAULT_MAX_SPIN): void {
+    // No spin could have covered this one: another thread had the core. Learning from it would be a vicious
+    // circle, because a fair scheduler makes a thread that has spun wait for its turn more often.
+    if (lateness > maxSpin && lateness > DEFAULT_MAX_SPIN) return;
+    if (lateness > this.#value || this.#samples[this.#next] >= this.#value) this.#stale = true;
     this.#samples[this.#next] = Math.max(lateness, 0);
     this.#next = (this.#next + 1) % SAMPLES;
-    if (lateness > this.value || replaced >= this.value) {
-      this.value = this.#samples.slice().sort()[SAMPLES - 1 - OUTLIERS];
-    }
   }
 
   /** Notes that the margin left no room to sleep. One that grew in a bad spell would else never be measured again. */
   skip(): void {
     if (++this.#skips % SKIPS_PER_SAMPLE === 0) this.record(0);
   }
+}
+
+function thirdLargest(values: Float64Array): number {
+  let first = 0;
+  let second = 0;
+  let third = 0;
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
+    if (value <= third) continue;
+    third = Math.min(value, second);
+    second = Math.max(second, Math.min(value, first));
+    first = Math.max(first, value);
+  }
+  return third;
 }

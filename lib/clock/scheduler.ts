@@ -95,7 +95,8 @@ export class Scheduler {
   readonly #onRing = (): void => {
     const first = this.#sleepers.first;
     const time = this.#platform.now();
-    if (time >= this.#expectedAt - EARLY_RING) this.#margin.record(time - this.#expectedAt);
+    if (time >= this.#expectedAt - EARLY_RING)
+      this.#margin.record(time - this.#expectedAt, first?.settings.maxSpin);
     this.#armedFor = undefined;
     this.#updateCredit(time);
     const reach = this.#approach.lead(this.#margin) + EARLY_RING;

@@ -8,13 +8,8 @@ import {
   checkSignal,
 } from '../checks/arguments.js';
 import { spinUntil } from '../clock/approach.js';
-import { globalClock } from '../clock/global-clock.js';
-import {
-  checkSource,
-  DEFAULT_MAX_SPIN,
-  type SleepSyncOptions,
-  type TimeSource,
-} from '../clock/time-source.js';
+import { globalClock, sleepNearSync } from '../clock/global-clock.js';
+import { checkSource, DEFAULT_MAX_SPIN, type TimeSource } from '../clock/time-source.js';
 import { AutoSwap } from './auto-swap.js';
 import {
   LATE_POLICIES,
@@ -35,11 +30,6 @@ const MAX_SWAP_INTERVAL = 1000;
 const POLL_EARLY = 1;
 /** The share of a phase error that one `poll` or `align` corrects. More would copy the jitter. */
 const PHASE_GAIN = 0.25;
-/**
- * `waitSync` builds its frame this many milliseconds early and then spins the rest. After a sleep that
- * code is out of the cache, and running it after the deadline nearly doubled the median interval error.
- */
-const LAST_STRETCH = 0.015;
 
 /** Options of a `FrameLimiter`. */
 export interface FrameLimiterOptions {
@@ -83,8 +73,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   readonly #source: TimeSource;
   readonly #whenLate: LatePolicy;
   readonly #swap: AutoSwap | { readonly interval: number };
-  readonly #sleepOptions: SleepSyncOptions;
-  readonly #lastStretch: number;
+  readonly #sleepOptions: { readonly maxSpin: number };
   #fps: number;
 
   /** The last frame's slot, and the rate of the grid it is on. */
@@ -119,9 +108,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
         ? new AutoSwap()
         : { interval: checkInteger('swapInterval', swapInterval, 1, MAX_SWAP_INTERVAL) };
     this.#source = checkSource(source);
-    checkNonNegative('maxSpin', maxSpin);
-    this.#lastStretch = source === globalClock ? Math.min(LAST_STRETCH, maxSpin / 2) : 0;
-    this.#sleepOptions = { maxSpin: maxSpin - this.#lastStretch };
+    this.#sleepOptions = { maxSpin: checkNonNegative('maxSpin', maxSpin) };
   }
 
   /** Frames per second. A change counts from the last deadline; a pending wait keeps its own. */
@@ -171,7 +158,10 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     if (this.#slot === undefined) return this.#begin(slot, this.#fps, slot.deadline);
     const source = this.#source;
     const before = this.#time;
-    source.sleepUntilSync(slot.deadline - this.#lastStretch, this.#sleepOptions);
+    // On real time the frame is built before the spin. After a sleep that code is out of the cache, and
+    // running it after the deadline nearly doubled the median interval error.
+    if (source === globalClock) sleepNearSync(slot.deadline, this.#sleepOptions.maxSpin);
+    else source.sleepUntilSync(slot.deadline, this.#sleepOptions);
     const frame = this.#wake(slot, this.#fps);
     while (frame.time < slot.deadline && source === globalClock) {
       frame.time = this.#time = spinUntil(slot.deadline, source.now);

@@ -9,14 +9,23 @@ const settings = { maxSpin: 2, ref: true, signal: undefined };
 test('a margin follows the wake-ups up and down, and ignores outliers', () => {
   const margin = new Margin(0.25);
   for (const lateness of [0.03, 0.6, 0.05]) {
-    for (let wake = 0; wake < 128; wake++) margin.record(wake % 40 === 0 ? 30 : lateness);
+    for (let wake = 0; wake < 128; wake++) margin.record(wake % 40 === 0 ? 1.9 : lateness);
     expect(margin.value).toBe(lateness);
   }
 });
 
+test('a margin learns nothing from wake-ups too late for any spin', () => {
+  const after = (maxSpin) => {
+    const margin = new Margin(0.25);
+    for (let wake = 0; wake < 128; wake++) margin.record(wake % 4 === 0 ? 4 : 0.03, maxSpin);
+    return margin.value;
+  };
+  expect([0, 2, 16].map(after)).toEqual([0.03, 0.03, 4]);
+});
+
 test('a margin that leaves no room to sleep shrinks again', () => {
   const margin = new Margin(0.25);
-  for (let wake = 0; wake < 64; wake++) margin.record(5);
+  for (let wake = 0; wake < 64; wake++) margin.record(1.9);
   for (let wake = 0; wake < 2000; wake++) margin.skip();
   expect(margin.value).toBe(0);
 });
