@@ -32,9 +32,9 @@ test('the example game starts with one command, plays, slows, pauses and takes a
   const exited = once(game, 'exit');
   context.onTestFailed(() => process.kill(-game.pid));
 
-  const [session] = (await chromium.connectOverCDP(await debuggerAddress(game))).contexts();
+  const [browser] = (await chromium.connectOverCDP(await debuggerAddress(game))).contexts();
   game.stderr.resume();
-  const page = session.pages()[0] ?? (await session.waitForEvent('page'));
+  const page = browser.pages()[0] ?? (await browser.waitForEvent('page'));
   await page.waitForSelector('canvas');
   await page.evaluate(() => {
     const { fillText } = CanvasRenderingContext2D.prototype;
