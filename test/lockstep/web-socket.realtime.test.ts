@@ -102,6 +102,7 @@ test.skipIf(!chromiumPath)(
       simulation: game,
       connect: () => webSocketTransport(new WebSocket('ws://' + location.host)),
       input: (tick) => Uint8Array.of(3 * tick),
+      inputDelay: 0,
     });
     setInterval(() => client.update(), 16);`);
     const browser = await launchChromium();
@@ -109,7 +110,8 @@ test.skipIf(!chromiumPath)(
       const page = await browser.newPage();
       await page.goto(`http://${room.address}`);
       await page.evaluate(script);
-      await page.waitForFunction('client.status === "playing" && client.stats.rollbacks > 5');
+      await page.waitForFunction('client.status === "playing"');
+      await page.waitForFunction(`client.confirmedTicks > ${room.server.tick + 30}`);
       await playOn();
       room.server.dispose();
       await page.waitForFunction('client.status === "closed"');
