@@ -23,7 +23,7 @@ export class Approach {
   readonly #now: () => number;
   readonly #block: ((ms: number) => void) | undefined;
   readonly #sleepMargin = new Margin(0.25);
-  readonly #napMargin = new Margin(0.05);
+  readonly #napMargin = new Margin(0.05, 0.1);
 
   constructor({ now, block }: Pick<Platform, 'now' | 'block'>) {
     this.#now = now;
@@ -57,7 +57,7 @@ export class Approach {
     let time = this.#now();
     if (time < wake) {
       for (; time < wake; time = this.#now()) block(Math.min(wake - time, SLICE));
-      this.#sleepMargin.record(time - wake, maxSpin);
+      this.#sleepMargin.record(time - wake);
     } else {
       this.#sleepMargin.skip();
     }
@@ -81,7 +81,7 @@ export class Approach {
         before = time;
         this.#block(Math.min(wake - time, SLICE));
       }
-      this.#napMargin.record(time - wake, maxSpin);
+      this.#napMargin.record(time - wake);
     } else {
       this.#napMargin.skip();
     }

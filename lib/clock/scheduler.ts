@@ -95,8 +95,7 @@ export class Scheduler {
   readonly #onRing = (): void => {
     const first = this.#sleepers.first;
     const time = this.#platform.now();
-    if (time >= this.#expectedAt - EARLY_RING)
-      this.#margin.record(time - this.#expectedAt, first?.settings.maxSpin);
+    if (time >= this.#expectedAt - EARLY_RING) this.#margin.record(time - this.#expectedAt);
     this.#armedFor = undefined;
     this.#updateCredit(time);
     const reach = this.#approach.lead(this.#margin) + EARLY_RING;

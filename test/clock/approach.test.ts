@@ -14,13 +14,14 @@ test('a margin follows the wake-ups up and down, and ignores outliers', () => {
   }
 });
 
-test('a margin learns nothing from wake-ups too late for any spin', () => {
-  const after = (maxSpin) => {
-    const margin = new Margin(0.25);
-    for (let wake = 0; wake < 128; wake++) margin.record(wake % 4 === 0 ? 4 : 0.03, maxSpin);
+test('a margin learns nothing from preemption, but does from a timer that is always late', () => {
+  const after = (lateness) => {
+    const margin = new Margin(0.05, 0.1);
+    for (let wake = 0; wake < 128; wake++) margin.record(lateness(wake));
     return margin.value;
   };
-  expect([0, 2, 16].map(after)).toEqual([0.03, 0.03, 4]);
+  expect(after((wake) => (wake % 3 === 0 ? 1.5 : 0.03))).toBe(0.03);
+  expect(after((wake) => wake % 16)).toBe(15);
 });
 
 test('a margin that leaves no room to sleep shrinks again', () => {
