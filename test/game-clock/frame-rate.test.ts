@@ -133,7 +133,9 @@ function playTree(actions, advances) {
     const clock = clocks[pick % clocks.length];
     const next = () => {
       const times = clocks.map((each) => each.now);
-      if (times.some((time, index) => time < latest[index])) errors.push(`${latest} went back to ${times}`);
+      // In a tie between clocks, each one's exact due time may be a rounding error below what the other saw.
+      if (times.some((time, index) => time < latest[index] - 1e-9))
+        errors.push(`${latest} went back to ${times}`);
       latest = times;
       log.push(`${id}@${times}`);
       act();
