@@ -7,8 +7,6 @@ const SLICE = 100;
 const MAX_STILL_READS = 100_000;
 /** Learned margins are widened by this factor, to cover wake-ups a little later than those seen. */
 const HEADROOM = 1.5;
-/** The same for the nap alone, where it is paid for in spin. At 1.5, `wait()` took a sixth more CPU. */
-const NAP_HEADROOM = 1.25;
 
 /**
  * Meets a deadline in three stages: a long sleep, a nap and a spin.
@@ -74,7 +72,7 @@ export class Approach {
     const now = this.#now;
     let time = now();
     if (time >= deadline) return;
-    const wake = deadline - Math.min(this.#napMargin.value * NAP_HEADROOM, maxSpin);
+    const wake = deadline - Math.min(this.#napMargin.value * HEADROOM, maxSpin);
     if (this.#block !== undefined && time < wake) {
       // A signal cuts a nap short, and a clock that stands still would have it go on for ever.
       for (let before = -1; time < wake && time > before; time = now()) {

@@ -1,4 +1,4 @@
-import { throwAll } from '../checks/errors.js';
+import { handleAll } from '../checks/errors.js';
 import type { GameClock } from './game-clock.js';
 import type { System } from './system.js';
 
@@ -15,7 +15,7 @@ export type ErrorHandler = (error: unknown, context: ErrorContext) => void;
 /** Keeps callbacks' errors until the outermost operation ends, so that none costs another callback its turn. */
 export class ErrorSink {
   readonly #onError: ErrorHandler | undefined;
-  #caught: [unknown, ErrorContext][] = [];
+  readonly #caught: [unknown, ErrorContext][] = [];
   #depth = 0;
 
   constructor(onError?: ErrorHandler) {
@@ -39,18 +39,10 @@ export class ErrorSink {
   }
 
   #deliver(): void {
-    const caught = this.#caught;
     const onError = this.#onError;
-    const unhandled: unknown[] = [];
-    this.#caught = [];
-    for (const [error, context] of caught) {
-      try {
-        if (onError === undefined) unhandled.push(error);
-        else onError(error, context);
-      } catch (thrown) {
-        unhandled.push(thrown);
-      }
-    }
-    throwAll(unhandled);
+    handleAll(this.#caught.splice(0), ([error, context]) => {
+      if (onError === undefined) throw error;
+      onError(error, context);
+    });
   }
 }

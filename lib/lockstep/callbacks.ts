@@ -1,5 +1,5 @@
 import { checkFunction } from '../checks/arguments.js';
-import { throwAll } from '../checks/errors.js';
+import { handleAll, throwAll } from '../checks/errors.js';
 
 /** Throws unless each of the named options is a function or left out. */
 export function checkCallbacks<T>(options: T, names: readonly (keyof T & string)[]): void {
@@ -50,15 +50,7 @@ export class Callbacks {
 
   #deliver(errors: unknown[]): void {
     const onError = this.#onError;
-    const unhandled: unknown[] = [];
-    for (const error of errors) {
-      try {
-        if (onError) onError(error);
-        else unhandled.push(error);
-      } catch (thrown) {
-        unhandled.push(thrown);
-      }
-    }
-    throwAll(unhandled);
+    if (onError === undefined) throwAll(errors);
+    else handleAll(errors, onError);
   }
 }
