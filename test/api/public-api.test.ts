@@ -1,5 +1,5 @@
 // The .txt files beside this test list the current API, so that every change to it shows in a review.
-// `--update` rewrites them. What has been released is guarded by released.test.ts.
+// `--update` rewrites them.
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
 import { entryPoints } from '../support/entry-points.js';
