@@ -23,6 +23,12 @@ test('a version 1 file plays to its known end', () => {
   `);
 });
 
+test('a version 1 file with a desync still tells of it', () => {
+  const replay = new Replay(readFileSync(new URL('fixtures/version-1-desync.replay', import.meta.url)));
+  expect(replay.desyncs).toEqual([{ tick: 24, players: [0, 1] }]);
+  expect(replay.play(new Mixer())).toMatchObject({ ticks: 36, truncated: false, desyncTick: 24 });
+});
+
 test('a recorded match replays to the state its players ended on', () => {
   const room = new TestRoom({}, { latency: 90, jitter: 50 });
   const [{ game }] = [room.join(), room.join()];
