@@ -1,3 +1,71 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-export { type HitchWatch, type WatchHitchesOptions, watchHitches } from './watch-hitches.js';
+import { checkBetween, checkOptions } from '../checks/arguments.js';
+import { messageOf } from '../checks/errors.js';
+import { now } from '../clock/global-clock.js';
+import { startSelfProfiling } from '../platform/self-profiling.js';
+import { startV8Profiler } from '../platform/v8-profiler.js';
+import { type Profiler, partsOf } from '../profile/profiler.js';
+import { HitchWatcher } from './hitch-watcher.js';
+
+const MAX_AFTER = 60_000;
+
+/** Options of `watchHitches`. */
+export interface WatchHitchesOptions {
+  /**
+   * A frame's samples are kept if its work runs for more than this many milliseconds, or if the next frame is this
+   * much overdue. From 1 to 60,000. Default 25.
+   */
+  after?: number;
+}
+
+/** What `watchHitches` returns. Disposing it twice is harmless. */
+export interface HitchWatch extends Disposable, AsyncDisposable {
+  /** Stops watching. Resolves when the last samples are in the profiler. */
+  dispose(): Promise<void>;
+}
+
+/**
+ * Samples the call stack every 10 ms and keeps the samples of slow frames, so that the profiler can name the functions
+ * that took the time. They appear in `report().slowest`, the table, the page and the trace. It keeps no process alive.
+ *
+ * It works in Node, in Electron, and in a page that was served with the header `Document-Policy: js-profiling`.
+ * Elsewhere it rejects with an `Error` that says why. It also rejects if the profiler is already watched, and with a
+ * `TypeError` or `RangeError` for a bad argument.
+ *
+ * @example
+ * const profiler = new Profiler();
+ * await using watch = await watchHitches(profiler, { after: 25 });
+ */
+export async function watchHitches(
+  profiler: Profiler,
+  options: WatchHitchesOptions = {},
+): Promise<HitchWatch> {
+  const { recorder } = partsOf(profiler);
+  const { after = 25 } = checkOptions(options, ['after']);
+  checkBetween('after', after, 1, MAX_AFTER);
+  if (!recorder.isRealTime) throw new TypeError('profiler must have globalClock as its source');
+  if (recorder.watcher !== undefined) throw new Error('This profiler is already watched');
+
+  let watcher: HitchWatcher;
+  try {
+    const start = hasInspector() ? startV8Profiler : startSelfProfiling;
+    watcher = new HitchWatcher(now, after, start, (sample) => recorder.addSample(sample));
+  } catch (cause) {
+    throw new Error(`Cannot watch for hitches: ${messageOf(cause)}`, { cause });
+  }
+  recorder.watcher = watcher;
+  const dispose = (): Promise<void> => {
+    if (recorder.watcher === watcher) recorder.watcher = undefined;
+    return watcher.dispose();
+  };
+  return { dispose, [Symbol.dispose]: dispose, [Symbol.asyncDispose]: dispose };
+}
+
+/** An Electron renderer may have Node's modules, but its inspector belongs to Chromium. */
+function hasInspector(): boolean {
+  return (
+    typeof globalThis.process?.getBuiltinModule === 'function' &&
+    (process as { type?: string }).type !== 'renderer'
+  );
+}

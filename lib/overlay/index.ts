@@ -1,3 +1,61 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-export { type ShowOverlayOptions, showOverlay } from './show-overlay.js';
+import { type Subscription, subscription } from '../base/subscription.js';
+import { badType, checkOptions } from '../checks/arguments.js';
+import { runInterval } from '../platform/interval.js';
+import { type Profiler, partsOf } from '../profile/profiler.js';
+import { Panel, readFigures } from './panel.js';
+
+/** Milliseconds between redraws. Figures that change faster cannot be read, and the frames between cost nothing. */
+const REDRAW_PERIOD = 250;
+/** After this many redraws with no new frame, the figures are no longer current, and are hidden. */
+const MAX_IDLE_REDRAWS = 6;
+
+/** Options of `showOverlay`. */
+export interface ShowOverlayOptions {
+  /** The element to add the overlay to, as an ordinary block. By default it floats in the window's top right corner. */
+  parent?: Element;
+}
+
+/**
+ * Shows a small live panel with a graph of the frame times, the current fps, the 1% low and the zones with the most
+ * self time. It works under a strict Content Security Policy. Dispose the result to remove the panel.
+ *
+ * Throws a `TypeError` for a bad argument, and an `Error` where there is no document.
+ *
+ * @example
+ * const profiler = new Profiler();
+ * new GameLoop({ profiler }).runOnAnimationFrames();
+ * showOverlay(profiler);
+ */
+export function showOverlay(profiler: Profiler, options: ShowOverlayOptions = {}): Subscription {
+  const parts = partsOf(profiler);
+  const { parent } = checkOptions(options, ['parent']);
+  if (parent !== undefined && typeof parent?.appendChild !== 'function')
+    badType('parent', 'an element', parent);
+  if (typeof document === 'undefined')
+    throw new Error('showOverlay needs a document, as in a page or a renderer; elsewhere use toTable()');
+
+  const { frames } = parts.recorder;
+  const panel = new Panel(parent);
+  let shown = true;
+  let drawnUpTo = -1;
+  let idleRedraws = 0;
+  const redraw = (): boolean => {
+    if (!shown || document.hidden) return shown;
+    if (frames.next !== drawnUpTo) {
+      const figures = readFigures(parts);
+      panel.showFigures(figures);
+      panel.drawGraph(frames, figures ? 1000 / figures.fps : Infinity);
+      drawnUpTo = frames.next;
+      idleRedraws = 0;
+    } else if (++idleRedraws === MAX_IDLE_REDRAWS) panel.showFigures(undefined);
+    return true;
+  };
+  redraw();
+  void runInterval(REDRAW_PERIOD, redraw);
+  return subscription(() => {
+    shown = false;
+    panel.element.remove();
+  });
+}

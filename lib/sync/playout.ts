@@ -1,7 +1,6 @@
 import { percentile } from '../base/percentile.js';
+import { type ScaledTime, SlewedTime } from './adjusted-time.js';
 import { median, pushLimited } from './numbers.js';
-import type { ScaledTime } from './scaled-time.js';
-import { SlewedTime } from './slewed-time.js';
 
 /** Milliseconds of delay until arrivals have been measured. It is two snapshots at the usual 20 a second. */
 const FIRST_DELAY = 100;

@@ -1,8 +1,6 @@
+import { ScaledTime, SlewedTime } from './adjusted-time.js';
+import { pushLimited } from './numbers.js';
 import { type Bounds, OffsetEstimator, PROOF } from './offset-estimator.js';
-import { ScaledTime } from './scaled-time.js';
-import { SlewedTime } from './slewed-time.js';
-import { SpeedMeter } from './speed-meter.js';
-import { StopDetector } from './stop-detector.js';
 
 // All times here are in milliseconds.
 
@@ -176,4 +174,104 @@ export class RemoteTime {
 /** How far `offset` is above what `bounds` allow. It is negative if it is below. A reading counts as exact. */
 function errorOf(offset: number, { lower, upper }: Bounds): number {
   return Math.max(offset - (upper === Infinity ? lower : upper), 0) + Math.min(offset - lower, 0);
+}
+
+/** The least number of samples from which a speed is measured. Fewer could be wrong. */
+const MIN_SAMPLES = 3;
+const MAX_SAMPLES = 256;
+/** The samples span this many times the jitter. Over a shorter time, the jitter would hide the speed. */
+const MIN_SPAN = 16;
+/** Milliseconds by which a sample may be off on a link with no jitter, because clocks are read coarsely. */
+const TOLERANCE = 5;
+
+/** The other clock read `remote` at about the local time `local`. */
+interface Point {
+  readonly local: number;
+  readonly remote: number;
+}
+
+/** Measures the other clock's speed from its latest samples, for when the game does not say what it is. */
+class SpeedMeter {
+  readonly #points: Point[] = [];
+
+  add(local: number, remote: number): void {
+    pushLimited(this.#points, { local, remote }, MAX_SAMPLES);
+  }
+
+  /** Gives `expected` if the samples allow that, and undefined if they do not lie on a line that runs forward. */
+  measure(expected: number, jitter: number): number | undefined {
+    const points = this.#points;
+    let start = points.length - MIN_SAMPLES;
+    if (start < 0) return undefined;
+    const last = points[points.length - 1];
+    while (start > 0 && last.local - points[start].local < MIN_SPAN * jitter) start--;
+    const first = points[start];
+    if (!(last.local > first.local)) return undefined;
+    const span = last.local - first.local;
+    const speed = (last.remote - first.remote) / span;
+    const noise = TOLERANCE + 4 * jitter * Math.max(speed, expected);
+    const isOffLine = ({ local, remote }: Point): boolean =>
+      Math.abs(remote - first.remote - (local - first.local) * speed) > noise;
+    if (speed < 0 || points.slice(start).some(isOffLine)) return undefined;
+    return speed > 0 && Math.abs(speed - expected) * span <= noise ? expected : speed;
+  }
+}
+
+/** Milliseconds for which any clock may give the same reading and still count as running. */
+const MIN_PATIENCE = 25;
+/** Milliseconds. A clock that takes longer between steps has stopped in between. */
+const MAX_STEP_TIME = 500;
+/** The number of steps from which their length is learned. */
+const STEPS = 16;
+
+/** Tells a clock that has stopped from one that moves in coarse steps. */
+class StopDetector {
+  #reading: number | undefined;
+  /** The local times at which `#reading` was first and last seen. */
+  #firstSeen = 0;
+  #lastSeen = 0;
+  readonly #stepTimes: number[] = [];
+
+  /** The last reading, if there is one. */
+  get reading(): number | undefined {
+    return this.#reading;
+  }
+
+  /** The milliseconds for which a reading may stay the same before the clock counts as stopped. */
+  get patience(): number {
+    return MIN_PATIENCE + 1.5 * Math.max(0, ...this.#stepTimes);
+  }
+
+  /** The most local milliseconds that the next change of the reading can stand for, if it comes at `local`. */
+  longestStep(local: number): number {
+    return (
+      local - this.#lastSeen + (this.#stepTimes.length > 0 ? Math.max(...this.#stepTimes) : MAX_STEP_TIME)
+    );
+  }
+
+  /** Whether a change that stands for `ms` fits the time since the last one, as a step of any length does. */
+  keepsPace(ms: number, local: number): boolean {
+    // Each of the two changes may have been seen up to a frame late.
+    const doubt = 2 * (local - this.#lastSeen);
+    return ms <= MAX_STEP_TIME && Math.abs(ms - (local - this.#firstSeen)) <= doubt;
+  }
+
+  get stopped(): boolean {
+    return this.#lastSeen - this.#firstSeen > this.patience;
+  }
+
+  /** `wasSeek` says that the reading has jumped, and so tells nothing about the length of a step. */
+  add(reading: number, local: number, speed: number, wasSeek: boolean): void {
+    if (reading !== this.#reading) {
+      // A pause is long but moves the reading little. A hitch moves it far, but shows no repeated reading.
+      const stepTime = Math.min(
+        this.#lastSeen - this.#firstSeen,
+        (reading - (this.#reading ?? reading)) / speed,
+      );
+      if (!wasSeek && stepTime <= MAX_STEP_TIME) pushLimited(this.#stepTimes, stepTime, STEPS);
+      this.#reading = reading;
+      this.#firstSeen = local;
+    }
+    this.#lastSeen = local;
+  }
 }

@@ -3,9 +3,9 @@ import { globalClock } from '../clock/global-clock.js';
 import { checkSource, type TimeSource } from '../clock/time-source.js';
 import { BLEND_KEYS, Blender, type BlendOptions } from '../history/blender.js';
 import { RecordList, type TimedRecord } from '../history/record-list.js';
+import { checkSpeed, ScaledTime } from './adjusted-time.js';
 import { checkTime, clamp, pushLimited } from './numbers.js';
 import { Playout } from './playout.js';
-import { checkSpeed, ScaledTime } from './scaled-time.js';
 
 /** More than this are dropped, oldest first. It is a second of delay at 1,000 snapshots a second. */
 const MAX_SNAPSHOTS = 1024;

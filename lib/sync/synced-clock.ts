@@ -1,9 +1,9 @@
 import { badNumber, badType, checkOptions } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
 import { checkSource, type TimeSource } from '../clock/time-source.js';
+import { checkSpeed } from './adjusted-time.js';
 import { checkTime } from './numbers.js';
 import { RemoteTime } from './remote-time.js';
-import { checkSpeed } from './scaled-time.js';
 
 /** Milliseconds. A time that is further in the source's future was taken from another clock, such as `Date`. */
 const MAX_AHEAD = 60_000;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, expect, test } from 'vitest';
-import { samplesIn } from '../../lib/hitches/hitch-samples.js';
+import { samplesIn } from '../../lib/hitches/hitch-finder.js';
 import { HitchWatcher } from '../../lib/hitches/hitch-watcher.js';
 
 const call = (name) => [{ name, url: 'game.js', line: 1, column: 1 }];

@@ -16,11 +16,11 @@ test.each(['client', 'server', 'network', 'random'])('a %s shows nothing of its 
   expect([Reflect.ownKeys(object), JSON.stringify(object)]).toEqual([[], '{}']);
 });
 
-test('a replay shows only its public fields', () => {
+test('a replay describes its match, and hides its internals', () => {
   const { replay, server } = playedMatch();
   const fields = { hz: 15, players: 2, inputSize: 1, ticks: server.tick, truncated: true };
-  expect(Reflect.ownKeys(replay)).toEqual(Object.keys(fields));
-  expect(JSON.parse(JSON.stringify(replay))).toEqual(fields);
+  expect(Reflect.ownKeys(replay)).toEqual([]);
+  expect(replay).toMatchObject(fields);
 });
 
 test.each([

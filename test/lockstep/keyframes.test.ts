@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Replay } from '../../lib/lockstep/index.js';
-import { Keyframes } from '../../lib/lockstep/replay/keyframes.js';
-import { ReplayWriter } from '../../lib/lockstep/replay/replay-writer.js';
+import { ReplayWriter } from '../../lib/lockstep/replay/format.js';
+import { Keyframes } from '../../lib/lockstep/replay/replay.js';
 import { Mixer } from './support/mixer.js';
 
 function recording(ticks, initialState = undefined) {

@@ -132,13 +132,11 @@ describe('a client that breaks a rule', () => {
     expect(honest.client.tick).toBeGreaterThan(25);
   });
 
-  test('may send a digest for each snapshot at once, as release 0.1.0 does, but not for one again and again', () => {
+  test('has its digests counted toward the rate limit', () => {
     const room = new TestRoom({ players: 1, hz: 1, timeout: 2000, snapshotInterval: 1000 });
     const peer = room.raw();
     repeat(190, () => [room.source.advance(1000), room.server.update(), peer.ping()]);
     repeat(189, (index) => peer.send(vouch({ ticks: index + 1 })));
-    expect(peer.closed).toBeUndefined();
-    repeat(189, () => peer.send(vouch({ ticks: 189 })));
     expect(peer.closed).toBe('flood');
   });
 

@@ -10,7 +10,7 @@ import {
   type ServerMessage,
   SPECTATE,
 } from '../protocol/messages.js';
-import { checkRoomConfig, type RoomConfig } from '../protocol/room-config.js';
+import { checkRoomConfig, type RoomConfig, TOKEN_SIZE } from '../protocol/room-config.js';
 import {
   type ClientSettings,
   checkClientOptions,
@@ -19,7 +19,6 @@ import {
 } from './client-options.js';
 import { ServerLink } from './server-link.js';
 import { ClientSession } from './session.js';
-import { newToken, tokenBytes } from './token.js';
 
 /** What a client is doing. `'waiting'` means that it is in a room whose match has not started, or is paused. */
 export type LockstepClientStatus =
@@ -302,4 +301,17 @@ export class LockstepClient implements Disposable {
     this.#link.limits = config;
     return this.#session.onWelcome(welcome);
   }
+}
+
+/**
+ * The client chooses its own token, so that it can find its seat again even if the connection breaks before
+ * the welcome.
+ */
+function newToken(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(TOKEN_SIZE));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+function tokenBytes(token: string): Uint8Array {
+  return Uint8Array.from(token.match(/../g) ?? [], (digits) => Number.parseInt(digits, 16));
 }

@@ -1,14 +1,19 @@
 import { copyOf } from '../bytes.js';
 import type { CallbackQueue } from '../callback-queue.js';
 import { checksum } from '../determinism/checksum.js';
-import { areFrames, frameSize } from '../determinism/input-frame.js';
+import {
+  areFrames,
+  FILLED,
+  type FrameShape,
+  frameSize,
+  SENT,
+  seatOffset,
+} from '../determinism/input-frame.js';
 import { checkInput } from '../determinism/simulation.js';
 import type { CloseReason, Message } from '../protocol/messages.js';
 import { historyTicks, maxInputLead, type RoomConfig } from '../protocol/room-config.js';
-import { CatchUp } from './catch-up.js';
 import type { ClientSettings } from './client-options.js';
 import { DesyncReports } from './desync-reports.js';
-import { LocalInputQueue } from './local-input-queue.js';
 import { PredictedEffects } from './predicted-effects.js';
 import { Rollback, type SavedTick } from './rollback.js';
 import type { ServerLink } from './server-link.js';
@@ -220,5 +225,75 @@ export class ClientSession {
     } catch (error) {
       this.#callbacks.fail(error);
     }
+  }
+}
+
+/** Tracks whether a client is catching up after falling far behind the room, and its progress. */
+class CatchUp {
+  active = false;
+  /** From 0 to 1. It never decreases during one catch-up, even though the room keeps making new ticks. */
+  progress = 1;
+
+  #from = 0;
+
+  begin(tick: number): void {
+    this.active = true;
+    this.progress = 0;
+    this.#from = tick;
+  }
+
+  update(tick: number, goal: number): void {
+    if (!this.active) return;
+    this.active = tick < goal;
+    this.progress = this.active ? Math.max(this.progress, (tick - this.#from) / (goal - this.#from)) : 1;
+  }
+}
+
+/**
+ * The local player's inputs that were sent but have not come back in an input frame, each with the tick it is
+ * expected to get. This mirrors the queue that the server keeps in the player's `Seat`.
+ */
+class LocalInputQueue {
+  readonly #at: number;
+  readonly #pending: { tick: number; readonly data: Uint8Array }[] = [];
+
+  constructor(shape: FrameShape, player: number) {
+    this.#at = seatOffset(shape, player);
+  }
+
+  get length(): number {
+    return this.#pending.length;
+  }
+
+  /** The first tick after those of the pending inputs. */
+  get nextFree(): number {
+    return (this.#pending.at(-1)?.tick ?? -1) + 1;
+  }
+
+  add(tick: number, data: Uint8Array): void {
+    this.#pending.push({ tick, data });
+  }
+
+  /**
+   * Removes the input that the server's `frame` used. If an input was too late for that frame, moves it and
+   * the inputs behind it to later ticks, as the server does.
+   */
+  acknowledge(tick: number, frame: Uint8Array): void {
+    if (frame[this.#at] === SENT) this.#pending.shift();
+    let free = tick + 1;
+    for (const input of this.#pending) {
+      input.tick = Math.max(input.tick, free);
+      free = input.tick + 1;
+    }
+  }
+
+  /**
+   * Writes the local player's expected input for `tick` into `frame`, which is a copy of the previous input
+   * frame.
+   */
+  predict(tick: number, frame: Uint8Array): void {
+    const input = this.#pending.find((pending) => pending.tick === tick);
+    frame[this.#at] = input ? SENT : FILLED;
+    if (input) frame.set(input.data, this.#at + 1);
   }
 }

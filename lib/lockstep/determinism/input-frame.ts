@@ -1,7 +1,6 @@
 // An input frame holds all inputs of one tick as bytes. For each seat in order, it has a status byte and then
 // that seat's input. In lockstep, `frame` in a name means an input frame, and not a frame that is drawn.
 import { checkInteger } from '../../checks/arguments.js';
-import { makeReadOnly } from '../../checks/read-only.js';
 import type { PlayerInput } from './simulation.js';
 
 /** A status: the seat is empty. */
@@ -58,7 +57,8 @@ export class FrameView {
       filled: false,
       data: this.#bytes.subarray(seatOffset(shape, player) + 1, seatOffset(shape, player + 1)),
     }));
-    this.#inputs = inputs.map((input) => makeReadOnly(input, ['data']));
+    // A game that replaced `data` would never see that player's input again.
+    this.#inputs = inputs.map((input) => Object.defineProperty(input, 'data', { writable: false }));
   }
 
   show(frame: Uint8Array): readonly PlayerInput[] {

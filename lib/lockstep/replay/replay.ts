@@ -1,12 +1,16 @@
 import { checkInteger } from '../../checks/arguments.js';
-import { makeReadOnly } from '../../checks/read-only.js';
 import { checkBytes, copyOf } from '../bytes.js';
 import { checksum } from '../determinism/checksum.js';
 import { FrameView, frameSize } from '../determinism/input-frame.js';
-import { checkSimulation, type PlayerInput, type Simulation, saveState } from '../determinism/simulation.js';
+import {
+  checkSimulation,
+  type PlayerInput,
+  type Simulation,
+  type Snapshot,
+  saveState,
+} from '../determinism/simulation.js';
 import type { Desync } from '../protocol/messages.js';
-import { Keyframes } from './keyframes.js';
-import { type ParsedReplay, parseReplay } from './parse-replay.js';
+import { type ParsedReplay, parseReplay } from './format.js';
 
 /** The result of `Replay.play`. */
 export interface ReplayResult {
@@ -31,17 +35,6 @@ export interface ReplayResult {
  * const { desyncTick } = replay.play(game);
  */
 export class Replay {
-  /** Ticks per second. */
-  readonly hz: number;
-  /** The number of seats. */
-  readonly players: number;
-  /** The size of one player's input, in bytes. */
-  readonly inputSize: number;
-  /** How many ticks the replay has. */
-  readonly ticks: number;
-  /** Whether the file was cut off. Such a replay plays up to the cut. */
-  readonly truncated: boolean;
-
   readonly #bytes: Uint8Array;
   readonly #parsed: ParsedReplay;
   readonly #view: FrameView;
@@ -53,15 +46,33 @@ export class Replay {
    */
   constructor(bytes: Uint8Array) {
     this.#bytes = copyOf(checkBytes('bytes', bytes));
-    const parsed = parseReplay(this.#bytes);
-    this.#parsed = parsed;
-    this.#view = new FrameView(parsed);
-    this.hz = parsed.hz;
-    this.players = parsed.players;
-    this.inputSize = parsed.inputSize;
-    this.ticks = parsed.frameOffsets.length;
-    this.truncated = parsed.truncated;
-    makeReadOnly(this, ['hz', 'players', 'inputSize', 'ticks', 'truncated']);
+    this.#parsed = parseReplay(this.#bytes);
+    this.#view = new FrameView(this.#parsed);
+  }
+
+  /** Ticks per second. */
+  get hz(): number {
+    return this.#parsed.hz;
+  }
+
+  /** The number of seats. */
+  get players(): number {
+    return this.#parsed.players;
+  }
+
+  /** The size of one player's input, in bytes. */
+  get inputSize(): number {
+    return this.#parsed.inputSize;
+  }
+
+  /** How many ticks the replay has. */
+  get ticks(): number {
+    return this.#parsed.frameOffsets.length;
+  }
+
+  /** Whether the file was cut off. Such a replay plays up to the cut. */
+  get truncated(): boolean {
+    return this.#parsed.truncated;
   }
 
   /** A copy of the server's `initialState`, if it had one. */
@@ -69,7 +80,7 @@ export class Replay {
     return this.#parsed.state && copyOf(this.#parsed.state);
   }
 
-  /** The desyncs that the room saw, in tick order. Release 0.1.0 did not record them. */
+  /** The desyncs that the room saw, in tick order. */
   get desyncs(): readonly Desync[] {
     return this.#parsed.desyncs;
   }
@@ -80,7 +91,7 @@ export class Replay {
    */
   inputsAt(tick: number): readonly PlayerInput[] {
     const at = this.#parsed.frameOffsets[checkInteger('tick', tick, 0, this.ticks - 1)];
-    return this.#view.show(this.#bytes.subarray(at, at + frameSize(this)));
+    return this.#view.show(this.#bytes.subarray(at, at + frameSize(this.#parsed)));
   }
 
   /**
@@ -126,5 +137,50 @@ export class Replay {
       keyframes.passed(next + 1, simulation);
     }
     keyframes.stoppedAt(tick, simulation);
+  }
+}
+
+const MAX_KEYFRAMES = 256;
+const MAX_BYTES = 64 * 2 ** 20;
+
+/** The states that a replay keeps at even intervals, so that a seek need not start from the first tick. */
+export class Keyframes {
+  /** Entry n is the state after `(n + 1) * #interval` ticks. */
+  #states: Uint8Array[] = [];
+  #interval: number;
+  #bytes = 0;
+  readonly #first: Snapshot;
+  /** Where the last seek ended. This makes it cheap to move forward a few ticks at a time. */
+  #last: Snapshot;
+
+  /** `ticks` is the length of the replay. */
+  constructor(firstState: Uint8Array, ticks: number) {
+    this.#first = { ticks: 0, state: copyOf(firstState) };
+    this.#last = this.#first;
+    this.#interval = Math.ceil(ticks / MAX_KEYFRAMES);
+  }
+
+  /** The latest kept state that is not after `ticks` ticks. */
+  nearest(ticks: number): Snapshot {
+    const count = Math.min(Math.floor(ticks / this.#interval), this.#states.length);
+    const kept = count > 0 ? { ticks: count * this.#interval, state: this.#states[count - 1] } : this.#first;
+    return this.#last.ticks > kept.ticks && this.#last.ticks <= ticks ? this.#last : kept;
+  }
+
+  /** Call this after each step. It saves the state if the next keyframe is due. */
+  passed(ticks: number, simulation: Simulation): void {
+    if (ticks !== (this.#states.length + 1) * this.#interval) return;
+    const state = copyOf(saveState(simulation));
+    this.#states.push(state);
+    this.#bytes += state.length;
+    while (this.#bytes > MAX_BYTES) {
+      this.#interval *= 2;
+      this.#states = this.#states.filter((_, index) => index % 2 === 1);
+      this.#bytes = this.#states.reduce((sum, { length }) => sum + length, 0);
+    }
+  }
+
+  stoppedAt(ticks: number, simulation: Simulation): void {
+    this.#last = { ticks, state: copyOf(saveState(simulation)) };
   }
 }

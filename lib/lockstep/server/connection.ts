@@ -55,8 +55,6 @@ export class Connection {
   /** How many messages the client may send now. It refills at `#rate`, up to `#burst`. */
   #credit: number;
   #creditedAt: number;
-  /** The latest snapshot that the client has sent a digest for, in ticks. */
-  #vouched = 0;
   #silentFor = 0;
   #open = true;
 
@@ -119,11 +117,6 @@ export class Connection {
   #withinRate(message: ClientMessage): boolean {
     // An upload needs no rate limit, because it cannot exceed the size that the server asked for.
     if (message.type === 'upload') return true;
-    // A client that catches up may send many digests at once. The room's own ticks limit how many can be new.
-    if (message.type === 'vouch' && message.ticks > this.#vouched) {
-      this.#vouched = message.ticks;
-      return true;
-    }
     const now = this.#host.source.now();
     this.#credit = Math.min(this.#credit + (now - this.#creditedAt) * this.#rate, this.#burst) - 1;
     this.#creditedAt = now;
