@@ -69,8 +69,17 @@ export type { ProfileCapture } from './profile/capture-format.js';
 export type { Counter } from './profile/counter.js';
 export type { OverBudget } from './profile/profile-recorder.js';
 export { Profiler, type ProfilerOptions, type ZoneOptions } from './profile/profiler.js';
-export type { FrameReport, ProfileReport, SlowFrame, TimeStatistics, ZoneReport } from './profile/report.js';
+export type {
+  AsyncReport,
+  FrameReport,
+  ProfileReport,
+  SlowFrame,
+  TimeStatistics,
+  ZoneReport,
+} from './profile/report.js';
 export type { FunctionTime } from './profile/samples.js';
+export type { ClockTime } from './profile/slowest-frames.js';
+export type { AsyncSpan } from './profile/span-ring.js';
 export { mergeTraces } from './profile/trace.js';
 export type { Zone } from './profile/zone.js';
 export type { ZoneTime } from './profile/zone-totals.js';

@@ -98,3 +98,10 @@ export function checkOptions<T extends object>(options: T, known: readonly (keyo
   }
   return options;
 }
+
+/** Whether `value` is an object of any realm that is not an instance of a class. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+}

@@ -1,7 +1,6 @@
-import { shortestTurn } from '../base/angle.js';
-import { arcBetween, slerp } from '../base/slerp.js';
-import { badType, checkFunction, checkNumber, checkString } from '../checks/arguments.js';
-import { copy, type Fields, isOpaque, isPlainObject, isTypedArray } from './plain-data.js';
+import { arcBetween, shortestTurn, slerp } from '../base/rotation.js';
+import { badType, checkFunction, checkNumber, checkString, isPlainObject } from '../checks/arguments.js';
+import { copy, type Fields, isOpaque, isTypedArray } from './plain-data.js';
 import type { TimedRecord } from './record-list.js';
 
 /**

@@ -1,15 +1,9 @@
 // Copying of numbers, arrays, typed arrays and plain objects. All else is kept by reference.
+import { isPlainObject } from '../checks/arguments.js';
 
 const MAX_DEPTH = 64;
 
 export type Fields = Record<string, unknown>;
-
-export function isPlainObject(value: unknown): value is Fields {
-  if (typeof value !== 'object' || value === null) return false;
-  // Testing the length of the prototype chain also works for an object from another realm.
-  const prototype = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
 
 export function isTypedArray(value: unknown): value is Float64Array {
   return ArrayBuffer.isView(value) && 'length' in value;

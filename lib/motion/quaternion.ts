@@ -1,4 +1,4 @@
-import { type Arc, arcBetween, slerp } from '../base/slerp.js';
+import { type Arc, arcBetween, slerp } from '../base/rotation.js';
 import { badType, checkFinite } from '../checks/arguments.js';
 import { Formula, type Part, Track } from './track.js';
 import type { QuaternionLike } from './value-types.js';

@@ -1,4 +1,4 @@
-import { shortestTurn } from '../base/angle.js';
+import { shortestTurn } from '../base/rotation.js';
 import { badNumber, checkFinite, checkFunction, checkInteger } from '../checks/arguments.js';
 import { blendColors } from './color.js';
 import { EndValue } from './end-value.js';

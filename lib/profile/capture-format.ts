@@ -84,7 +84,7 @@ export interface Capture extends ProfileCapture {
   readonly collections: readonly number[];
   /** How many spans were overwritten since the start of the window. */
   readonly droppedSpans: number;
-  /** The latest async spans: name, start, end. Left out by release 0.2.0. */
+  /** The latest async spans: name, start, end. A stored capture may lack this field. */
   readonly async?: readonly number[];
   /** The spans of worker threads. */
   readonly threads: readonly { readonly name: string; readonly spans: readonly number[] }[];

@@ -2,7 +2,7 @@
 export const MAX_JSON = 2 ** 29 - 24;
 /** The estimate reads one number in this many. A prime, so that it meets every column of a flat list. */
 const STRIDE = 101;
-/** An estimate this close to the limit does not decide. */
+/** If the estimate is this close to the limit, the exact length is counted. */
 const MARGIN = MAX_JSON / 50;
 
 /** Throws the `RangeError` for a capture or a trace that is too long for a string. */

@@ -2,12 +2,11 @@ import { now } from '../clock/global-clock.js';
 import type { TimeSource } from '../clock/time-source.js';
 import { type CollectionWatch, watchCollections } from '../platform/collections.js';
 import { platform } from '../platform/current.js';
-import { MAX_ASYNC_SPANS } from './async-spans.js';
 import type { CounterValues } from './counter.js';
 import { FrameRing } from './frame-ring.js';
 import type { FrameWatcher, Sample } from './samples.js';
 import { beginsIn, type SavedFrame, SlowestFrames } from './slowest-frames.js';
-import { type Span, SpanRing } from './span-ring.js';
+import { MAX_ASYNC_SPANS, type Span, SpanRing } from './span-ring.js';
 import { ZoneStack } from './zone-stack.js';
 import { SLEEP, type ZoneTime, type ZoneTotals } from './zone-totals.js';
 
@@ -64,10 +63,10 @@ export class ProfileRecorder {
   readonly samples: Sample[] = [];
   /** The named clocks that have taken time in this frame. Each `time` is set back to 0 when the frame ends. */
   readonly clocks: { readonly name: string; time: number }[] = [];
-  /** Undefined until the first has ended. */
+  /** Undefined until the first async span has ended. */
   asyncSpans: SpanRing | undefined;
   watcher: FrameWatcher | undefined;
-  /** If so, the loop says when the thread is idle. If not, the program says so with a zone named "sleep". */
+  /** A loop reports when the thread is idle. Without a loop, the time in a zone named "sleep" counts as idle. */
   hasLoop = false;
 
   readonly #gcInbox = new CollectionInbox();
@@ -193,7 +192,8 @@ export class ProfileRecorder {
     this.#depthAtSleep = this.stack.depth;
     this.#sleepStart = this.stack.now();
     if (this.watcher === undefined) return;
-    // An uncapped loop has no period, but a display may still pace it. Of two frames, one may have been a hitch.
+    // An uncapped loop has no period, but a display may still pace it. Use the shorter of the last
+    // two frames, because the other may have been a hitch.
     const { frames } = this;
     const interval =
       period || Math.min(frames.durationOf(frames.next - 1), frames.durationOf(frames.next - 2));

@@ -8,7 +8,7 @@ export interface Sample {
   readonly stack: readonly FunctionPlace[];
 }
 
-/** Is told by the recorder when frames happen. Times are on the global clock. `tickwright/hitches` implements it. */
+/** The recorder tells this when frames happen. Times are on the global clock. `tickwright/hitches` implements it. */
 export interface FrameWatcher {
   beginFrame(time: number): void;
   /** The next frame should begin at `due`. */

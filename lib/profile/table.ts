@@ -1,6 +1,12 @@
 import type { Capture, CapturedFrame } from './capture-format.js';
-import { explainFrame } from './explain-frame.js';
-import { buildReport, type FrameReport, type SlowFrame, sum, type TimeStatistics } from './report.js';
+import {
+  buildReport,
+  explainFrame,
+  type FrameReport,
+  type SlowFrame,
+  sum,
+  type TimeStatistics,
+} from './report.js';
 import { functionTimes, placeOf } from './samples.js';
 
 const COLUMN_WIDTH = 9;

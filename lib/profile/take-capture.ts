@@ -42,7 +42,7 @@ const NUMBER_LENGTH = 26;
 
 /** Copies a result of `takeCapture`, so that it shares nothing with the recorder. Throws if it cannot become JSON. */
 export function copyCapture(capture: Capture): Capture {
-  // Measuring takes time, so only a capture with many numbers is measured. Half of the limit is left for the rest.
+  // Measuring the JSON is slow, so it is done only once the frames' numbers could fill half of the limit.
   let unmeasured = MAX_JSON / NUMBER_LENGTH / 2;
   const copy = (frame: CapturedFrame): CapturedFrame => {
     const plain = { ...frame };

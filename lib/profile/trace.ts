@@ -1,9 +1,8 @@
 import { badType } from '../checks/arguments.js';
-import { rowsOf } from './async-spans.js';
 import { allFrames, type Capture, type CapturedFrame, spansOf } from './capture-format.js';
 import { MAX_JSON, refuseJson } from './json-limit.js';
 import { callsOf } from './samples.js';
-import type { Span } from './span-ring.js';
+import { rowsOf, type Span } from './span-ring.js';
 
 const PID = 1;
 /** The fewest characters of an event, without its name and its time. */

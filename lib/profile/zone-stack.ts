@@ -6,7 +6,7 @@ import type { ZoneTotals } from './zone-totals.js';
 
 const MAX_DEPTH = 256;
 
-/** One place on the stack. Fields of an object measured faster than typed arrays, which need bounds checks. */
+/** One place on the stack. It is an object, because typed arrays need bounds checks and are slower here. */
 class Level {
   totals: ZoneTotals | undefined = undefined;
   start = NaN;
@@ -18,8 +18,7 @@ class Level {
  * The zones that are open now. `begin` and `end` are the hot path: each reads the clock once and allocates nothing.
  *
  * Fields that the constructor sets and the hot path reads are `private` instead of `#`. Such a `#` field starts
- * as undefined, so V8 checks its type on every use. Those checks were measured at a quarter of a zone's cost,
- * not counting the clock reads.
+ * as undefined, so V8 checks its type on every use. Those checks would be a large part of a zone's cost.
  */
 export class ZoneStack {
   enabled = true;

@@ -28,8 +28,8 @@ export interface Zone extends Disposable {
   /** Closes the zone. If this is not the innermost open zone, it throws an `Error` and changes nothing. */
   end(): void;
   /**
-   * Calls `fn` inside the zone and returns its result. It does not wait for a promise: use `Profiler.beginAsync` for that. The zone ends even if `fn`
-   * throws, and so do any zones that `fn` left open.
+   * Calls `fn` inside the zone and returns its result. It does not wait for a promise: use `Profiler.beginAsync`
+   * for that. The zone ends even if `fn` throws, and so do any zones that `fn` left open.
    *
    * Throws an `Error` if `fn` returns with a zone left open, and a `TypeError` if `fn` is not a function.
    */

@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-export type { Job } from './job.js';
+export type { Job, SubmitOptions } from './job.js';
 export {
   type JobArgument,
   JobPool,
@@ -9,5 +9,4 @@ export {
   type ParallelForOptions,
 } from './job-pool.js';
 export { measureZone } from './measure-zone.js';
-export type { SubmitOptions } from './submit-options.js';
 export { ThreadSystem, type ThreadSystemOptions, type ThreadSystemSnapshot } from './thread-system.js';

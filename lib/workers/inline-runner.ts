@@ -1,13 +1,19 @@
 import { now } from '../clock/global-clock.js';
 import type { Profiler } from '../profile/profiler.js';
-import { type Job, JobHandle } from './job.js';
+import {
+  type Job,
+  JobHandle,
+  type JobHost,
+  type JobSettings,
+  JobState,
+  startTimeout,
+  timeoutError,
+  UnfinishedJobs,
+} from './job.js';
 import { findJob, type JobModule } from './job-module.js';
-import { type JobHost, JobState, UnfinishedJobs } from './job-state.js';
-import { startTimeout, timeoutError } from './job-timeout.js';
 import { measureOn } from './measure-zone.js';
 import { changeStage, Stage } from './protocol.js';
 import { reportResult } from './shared-memory.js';
-import type { JobSettings } from './submit-options.js';
 
 /**
  * Runs the jobs of a pool that has no threads, on the calling thread. It clones arguments and results as a

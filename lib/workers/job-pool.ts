@@ -1,18 +1,17 @@
 import { availableParallelism } from 'node:os';
-import { checkBoolean, checkInteger, checkOptions } from '../checks/arguments.js';
-import { makeReadOnly } from '../checks/read-only.js';
+import { checkBoolean, checkInteger, checkOptions, show } from '../checks/arguments.js';
 import type { Profiler } from '../profile/profiler.js';
 import { BatchQueue, MAX_COUNT } from './batch-queue.js';
-import { ForkJoin } from './fork-join.js';
+import { ForkState } from './control-block.js';
 import { InlineRunner } from './inline-runner.js';
-import { type Job, JobHandle } from './job.js';
-import { checkModule, findJob, type JobModule, loadJobsHere } from './job-module.js';
-import { JobState } from './job-state.js';
+import { checkSubmitOptions, type Job, JobHandle, JobState, type SubmitOptions } from './job.js';
+import { checkModule, findJob, type JobFunction, type JobModule, loadJobsHere } from './job-module.js';
 import { measureOn } from './measure-zone.js';
 import { checkProfiler, ProfilerTracks } from './profiler-tracks.js';
+import { type DataLayout, deathError } from './protocol.js';
+import { type Data, packData, sameLayout } from './shared-data.js';
 import { refuseDeepArgs, reportNewBuffers, sharedBuffersIn } from './shared-memory.js';
-import { checkSubmitOptions, type SubmitOptions } from './submit-options.js';
-import { ThreadGroup } from './thread-group.js';
+import { ThreadGroup, type WorkerHandle } from './thread-group.js';
 
 const MAX_THREADS = 256;
 /** Threads finish within one batch of each other, so small batches keep the final wait to a few percent. */
@@ -74,9 +73,7 @@ export type JobResult<Fn> = Fn extends (...args: never[]) => infer Result ? Awai
  * await pool.close();
  */
 export class JobPool<Jobs = Record<string, unknown>> implements Disposable, AsyncDisposable {
-  /** How many threads the pool has. The calling thread is not counted. */
-  readonly threads: number;
-
+  readonly #threads: number;
   readonly #jobs: JobModule;
   readonly #runner: ThreadGroup | InlineRunner;
   readonly #forks: ForkJoin;
@@ -95,8 +92,7 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
   ) {
     if (!(batches instanceof BatchQueue))
       throw new TypeError('Make a pool with await JobPool.create(options)');
-    this.threads = threads;
-    makeReadOnly(this, ['threads']);
+    this.#threads = threads;
     this.#jobs = jobs;
     this.#runner = group ?? new InlineRunner(jobs, profiler);
     this.#profiler = profiler;
@@ -132,6 +128,11 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
     }
   }
 
+  /** How many threads the pool has. The calling thread is not counted. */
+  get threads(): number {
+    return this.#threads;
+  }
+
   /** How many submitted jobs wait for a thread. Running and cancelled jobs are not counted. */
   get queued(): number {
     return this.#runner.queued;
@@ -158,10 +159,8 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
     this.#checkNotForking('parallelFor');
     const job = findJob(this.#jobs, name);
     checkInteger('count', count, 0, MAX_COUNT);
-    const { batchSize = Math.ceil(count / (BATCHES_PER_THREAD * (this.threads + 1))) || 1 } = checkOptions(
-      options,
-      ['batchSize'],
-    );
+    const defaultSize = Math.ceil(count / (BATCHES_PER_THREAD * (this.#threads + 1))) || 1;
+    const { batchSize = defaultSize } = checkOptions(options, ['batchSize']);
     checkInteger('batchSize', batchSize, 1, MAX_COUNT);
     this.#forking = true;
     try {
@@ -207,8 +206,7 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
    * Rejects with a `TypeError` for a bad option, and with an `Error` inside a batch of this pool.
    */
   async close(options: { drain?: boolean } = {}): Promise<void> {
-    // A bound `close` may be a listener, and so get a signal's name or an event. Only a plain object is options.
-    const { drain = false } = options?.constructor === Object ? checkOptions(options, ['drain']) : {};
+    const { drain = false } = checkOptions(options, ['drain']);
     checkBoolean('drain', drain);
     this.#checkNotForking('close');
     this.#drained ??= this.#runner.drained();
@@ -246,5 +244,66 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
 
   #checkNotForking(method: string): void {
     if (this.#forking) throw new Error(`${method} cannot be called from a batch of the same pool`);
+  }
+}
+
+/**
+ * The calling thread's side of `parallelFor`. It shares the batches out (fork), and waits for them (join).
+ */
+class ForkJoin {
+  readonly #batches: BatchQueue;
+  readonly #group: ThreadGroup | undefined;
+  readonly #layouts = new Map<string, DataLayout>();
+
+  constructor(batches: BatchQueue, group: ThreadGroup | undefined) {
+    this.#batches = batches;
+    this.#group = group;
+  }
+
+  /**
+   * Runs one fork, and throws its first error. It returns or throws only after every thread has left its
+   * batch.
+   */
+  run(name: string, job: JobFunction, count: number, batchSize: number, given: unknown): void {
+    const batches = this.#batches;
+    const data = packData(given, batches.numbers);
+    const layout = this.#layoutOf(name, data);
+    const errors: unknown[] = [];
+    this.#group?.collect();
+    this.#group?.tracks?.sync();
+    const workers = this.#group?.workers ?? [];
+
+    batches.open(layout.id, count, batchSize);
+    try {
+      for (const worker of workers) if (batches.unclaimed > 1) worker.invite(layout);
+      batches.work(name, job, data);
+    } catch (error) {
+      errors.push(error);
+    }
+    for (const worker of workers) {
+      const forkState = worker.join();
+      if (forkState === ForkState.Failed) errors.push(worker.takeError());
+      if (forkState === ForkState.Died) errors.push(this.#deathErrorOf(worker, name));
+    }
+    if (errors.length > 0) throw errors[0];
+  }
+
+  /** Reuses the job's last layout if only numbers have changed, so that the threads need no message. */
+  #layoutOf(name: string, data: Data): DataLayout {
+    const last = this.#layouts.get(name);
+    if (last && sameLayout(last.data, data)) return last;
+    const layout = {
+      id: last?.id ?? this.#layouts.size,
+      name,
+      data,
+      sharedBytes: reportNewBuffers(sharedBuffersIn(data)),
+    };
+    this.#layouts.set(name, layout);
+    return layout;
+  }
+
+  #deathErrorOf(worker: WorkerHandle, name: string): Error {
+    this.#group?.collect();
+    return deathError(`in a batch of ${show(name)}`, worker.death);
   }
 }

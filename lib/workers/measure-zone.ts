@@ -1,7 +1,7 @@
 import { checkFunction, checkString } from '../checks/arguments.js';
 import { now } from '../clock/global-clock.js';
 import type { Profiler } from '../profile/profiler.js';
-import type { SharedSpans } from './shared-spans.js';
+import type { SharedSpans } from './profiler-tracks.js';
 
 /**
  * Where zones are recorded: in `spans` on a worker thread, and in `profiler` while the calling thread runs a

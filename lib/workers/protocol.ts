@@ -1,7 +1,8 @@
 // The messages between a pool's three kinds of thread: the owner, which created the pool; the supervisor,
 // which starts the workers and hands out jobs; and the workers, which run the jobs.
 import type { MessagePort } from 'node:worker_threads';
-import type { PackedError } from './packed-error.js';
+import { show } from '../checks/arguments.js';
+import { messageOf } from '../checks/errors.js';
 import type { Data } from './shared-data.js';
 
 /** What every thread of a pool loads. */
@@ -107,4 +108,46 @@ export type Notice =
 /** Returns false, and changes nothing, if the job is no longer at the stage `from`. */
 export function changeStage(cell: Int32Array, from: Stage, to: Stage): boolean {
   return Atomics.compareExchange(cell, 0, from, to) === from;
+}
+
+const BUILT_IN = [Error, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
+
+/**
+ * A thrown value in a form that can be posted to another thread. Posting an error directly would lose its
+ * `code` and the name of its subclass, or fail if a part of it cannot be cloned.
+ */
+export type PackedError =
+  | { readonly value: unknown }
+  | { readonly kind: number; readonly fields: [key: string, value: unknown, enumerable: boolean][] };
+
+export function packError(thrown: unknown): PackedError {
+  if (!(thrown instanceof Error)) return { value: copyOf(thrown) };
+  const shown = Object.keys(thrown);
+  const keys = new Set(['name', 'message', 'stack', ...Object.getOwnPropertyNames(thrown)]);
+  return {
+    kind: BUILT_IN.findLastIndex((type) => thrown instanceof type),
+    fields: [...keys].map((key) => [key, copyOf(Reflect.get(thrown, key)), shown.includes(key)]),
+  };
+}
+
+export function unpackError(packed: PackedError): unknown {
+  if ('value' in packed) return packed.value;
+  const error = new BUILT_IN[packed.kind]();
+  for (const [key, value, enumerable] of packed.fields) {
+    Object.defineProperty(error, key, { value, enumerable, writable: true, configurable: true });
+  }
+  return error;
+}
+
+/** The error for work that was lost because its thread died. `during` says when, like "as it started". */
+export function deathError(during: string, cause: unknown): Error {
+  return new Error(`A thread died ${during}: ${messageOf(cause)}`, { cause });
+}
+
+function copyOf(value: unknown): unknown {
+  try {
+    return structuredClone(value);
+  } catch {
+    return show(value);
+  }
 }

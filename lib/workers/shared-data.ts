@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { badType, show } from '../checks/arguments.js';
+import { badType, isPlainObject, show } from '../checks/arguments.js';
 
 /** The most values in one `data`, nested ones included. */
 export const MAX_VALUES = 1024;
@@ -32,12 +32,12 @@ export function packData(data: unknown, numbers?: Float64Array): Data {
       if (isPrimitive(value) || isShared(value)) continue;
       path.push(key);
       if (isMemory(value)) notShared(path);
-      copy[key] = isPlain(value) ? pack(value) : badType(nameOf(path), ALLOWED, value);
+      copy[key] = isPlainObject(value) ? pack(value) : badType(nameOf(path), ALLOWED, value);
       path.pop();
     }
     return Object.freeze(copy);
   };
-  return isPlain(data) ? pack(data) : badType('data', 'a plain object, like { positions }', data);
+  return isPlainObject(data) ? pack(data) : badType('data', 'a plain object, like { positions }', data);
 }
 
 /**
@@ -51,7 +51,7 @@ export function unpackData(layout: Data, numbers: Float64Array): Data {
     for (const key of Object.keys(copy)) {
       const value = copy[key];
       if (typeof value === 'number') copy[key] = numbers[next++];
-      else if (isPlain(value)) copy[key] = unpack(value);
+      else if (isPlainObject(value)) copy[key] = unpack(value);
     }
     return Object.freeze(copy);
   };
@@ -65,12 +65,6 @@ export function sameLayout(a: Data, b: Data): boolean {
   return keys.length === others.length && keys.every((key, at) => key === others[at] && same(a[key], b[key]));
 }
 
-export function isPlain(value: unknown): value is Data {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
-}
-
 /** The path to a value, safe to print. */
 export function nameOf([root, ...keys]: Path): string {
   return root + keys.map((key) => (/^\w{1,60}$/.test(key) ? `.${key}` : `[${show(key)}]`)).join('');
@@ -78,7 +72,7 @@ export function nameOf([root, ...keys]: Path): string {
 
 function same(a: unknown, b: unknown): boolean {
   if (a === b || (typeof a === 'number' && typeof b === 'number')) return true;
-  return isPlain(a) && isPlain(b) && sameLayout(a, b);
+  return isPlainObject(a) && isPlainObject(b) && sameLayout(a, b);
 }
 
 function isPrimitive(value: unknown): boolean {

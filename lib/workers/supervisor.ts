@@ -5,12 +5,14 @@
 // blocked its own event loop. The supervisor runs no jobs, so it is always listening.
 import { MessageChannel, receiveMessageOnPort, type Worker, workerData } from 'node:worker_threads';
 import { Control, ForkState, setForkState, wakeThread } from './control-block.js';
-import { startTimeout } from './job-timeout.js';
-import { type PackedError, packError } from './packed-error.js';
+import { startTimeout } from './job.js';
+import { startThread } from './node-threads.js';
 import {
   changeStage,
   type JobRequest,
   type Notice,
+  type PackedError,
+  packError,
   Stage,
   type SupervisorSetup,
   type ThreadSetup,
@@ -18,7 +20,6 @@ import {
 } from './protocol.js';
 import { sharedInts } from './shared-data.js';
 import { reportSharedBytes } from './shared-memory.js';
-import { startThread } from './start-thread.js';
 
 interface Thread {
   readonly index: number;

@@ -1,9 +1,9 @@
 // The two jobs that a ThreadSystem runs on its one worker thread: `load` finds the step function, and `run`
 // calls it until the thread is stopped.
 import { globalClock } from '../clock/global-clock.js';
-import { yieldIsDue, yieldToEventLoop } from './event-loop-yield.js';
 import { checkFinished, findJob, hostJobs, type JobFunction } from './job-module.js';
 import { beginSpan, endSpan } from './measure-zone.js';
+import { yieldIsDue, yieldToEventLoop } from './node-threads.js';
 import { type Data, packData } from './shared-data.js';
 import { StepPacer, type StepTiming } from './step-pacer.js';
 import { type Arrays, Stamp, type StateSlot } from './system-state.js';

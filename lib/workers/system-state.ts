@@ -1,6 +1,6 @@
 import { types } from 'node:util';
-import { badType } from '../checks/arguments.js';
-import { isPlain, nameOf } from './shared-data.js';
+import { badType, isPlainObject } from '../checks/arguments.js';
+import { nameOf } from './shared-data.js';
 
 /** Typed arrays by name. */
 export type Arrays = Readonly<Record<string, NodeJS.TypedArray>>;
@@ -20,7 +20,7 @@ export interface StateSlot {
 }
 
 export function checkState(state: unknown): Arrays {
-  if (!isPlain(state)) badType('state', 'an object of typed arrays', state);
+  if (!isPlainObject(state)) badType('state', 'an object of typed arrays', state);
   for (const [key, array] of Object.entries(state)) {
     if (!types.isTypedArray(array)) badType(nameOf(['state', key]), 'a typed array', array);
   }

@@ -1,25 +1,28 @@
 // The entry point of a worker thread. It runs the batches of forks and submitted jobs, and sleeps when there
 // are none.
+
+import { writeSync } from 'node:fs';
+import type { Writable } from 'node:stream';
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import { sleepSync } from '../clock/global-clock.js';
 import { BatchQueue } from './batch-queue.js';
 import { Control, ForkState, setForkState, waitWhile } from './control-block.js';
-import { useDirectOutput } from './direct-output.js';
-import { yieldIsDue, yieldToEventLoop } from './event-loop-yield.js';
 import { findJob, hostJobs } from './job-module.js';
 import { beginSpan, endSpan, recordTo } from './measure-zone.js';
-import { packError } from './packed-error.js';
+import { yieldIsDue, yieldToEventLoop } from './node-threads.js';
+import { SharedSpans } from './profiler-tracks.js';
 import {
   changeStage,
   type DataLayout,
   type JobOutcome,
   type JobRequest,
+  packError,
   Stage,
   type ThreadSetup,
   WorkerStatus,
 } from './protocol.js';
 import { unpackData } from './shared-data.js';
 import { reportResult, reportSharedBytes } from './shared-memory.js';
-import { SharedSpans } from './shared-spans.js';
 
 useDirectOutput();
 const setup = workerData as ThreadSetup;
@@ -92,4 +95,40 @@ async function runJob({ name, args, stage, sharedBytes, timeout }: JobRequest): 
   // After a timeout the supervisor ends this thread. Until then, the thread must not join a fork.
   if (!changeStage(stage, Stage.Running, Stage.Finished)) Atomics.wait(stage, 0, Stage.TimedOut);
   return WorkerStatus.Finished;
+}
+
+/**
+ * Makes this thread's `console` write straight to the process's output. By default Node passes each line
+ * through the event loops of this thread and the main thread, so a program that blocks them would print
+ * nothing.
+ */
+function useDirectOutput(): void {
+  redirect(process.stdout, 1);
+  redirect(process.stderr, 2);
+}
+
+// The stream objects cannot be replaced, because Node calls its own internal methods on them.
+function redirect(stream: Writable, descriptor: number): void {
+  stream._writev = (
+    writes: { chunk: string | Uint8Array; encoding: BufferEncoding }[],
+    done: () => void,
+  ): void => {
+    for (const { chunk, encoding } of writes) {
+      writeAll(descriptor, typeof chunk === 'string' ? Buffer.from(chunk, encoding) : chunk);
+    }
+    done();
+  };
+}
+
+function writeAll(descriptor: number, bytes: Uint8Array): void {
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error) {
+      // EAGAIN means that the pipe is full, so wait. Any other error, such as the closed output of a windowed
+      // app, is ignored, because it must not fail a job.
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return;
+      sleepSync(1, { maxSpin: 0 });
+    }
+  }
 }

@@ -7,9 +7,9 @@ describe.each([0, 1])('with %i threads', (threads) => {
   test('a job and its pool show only their API', async () => {
     const pool = await poolOf(threads);
     const job = pool.submit('later', 1);
-    expect(JSON.stringify({ pool, job })).toBe(`{"pool":{"threads":${threads}},"job":{}}`);
-    expect([Reflect.ownKeys(pool), Reflect.ownKeys(job)]).toEqual([['threads'], []]);
-    expect(membersOf(pool).join(' ')).toBe('close constructor dispose parallelFor queued submit');
+    expect(JSON.stringify({ pool, job })).toBe('{"pool":{},"job":{}}');
+    expect([Reflect.ownKeys(pool), Reflect.ownKeys(job)]).toEqual([[], []]);
+    expect(membersOf(pool).join(' ')).toBe('close constructor dispose parallelFor queued submit threads');
     expect(membersOf(job).join(' ')).toBe('cancel catch constructor dispose done finally result then');
   });
 

@@ -1,7 +1,7 @@
 import { GameClock, Profiler } from 'tickwright';
 import { measureZone, ThreadSystem } from 'tickwright/workers';
 import { expect, test } from 'vitest';
-import { SharedSpans } from '../../lib/workers/shared-spans.js';
+import { SharedSpans } from '../../lib/workers/profiler-tracks.js';
 import { blockUntil, ints, meet, module, occupy, poolOf } from './rig.js';
 
 /** Each track's zones, by its name. */

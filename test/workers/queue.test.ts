@@ -49,18 +49,11 @@ describe.each([0, 1])('with %i threads', (threads) => {
     expect(pool.queued).toBe(0);
   });
 
-  test.each(['SIGINT', new Event('unload'), null])(
-    'close works as a listener that is given %s',
-    async (argument) => {
-      const pool = await poolOf(threads);
-      await pool.close(argument);
-      expect(() => pool.submit('add', [1, 2])).toThrow(/closed/);
-    },
-  );
-
   test('a bad option of close leaves the pool open, and an idle pool drains at once', async () => {
     const pool = await poolOf(threads);
     await expect(pool.close({ drain: 1 })).rejects.toThrow('drain must be true or false');
+    for (const options of ['SIGINT', null])
+      await expect(pool.close(options)).rejects.toThrow('options must be an object');
     await expect(pool.close({ wait: true })).rejects.toThrow('Unknown option "wait"');
     expect(await pool.submit('echo', 1)).toBe(1);
     await pool.close({ drain: true });

@@ -1,5 +1,5 @@
 import { type Capture, type CapturedFrame, spansOf, zonesOf } from '../capture-format.js';
-import { explainFrame } from '../explain-frame.js';
+import { explainFrame } from '../report.js';
 import { callsOf, functionTimes, placeOf } from '../samples.js';
 import { durationOf } from '../slowest-frames.js';
 import type { Span } from '../span-ring.js';

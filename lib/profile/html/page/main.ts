@@ -4,11 +4,10 @@ import { byId } from './elements.js';
 import { setUpFlameChart } from './flame-chart.js';
 import { setUpFrameChart } from './frame-chart.js';
 import { setUpFrameNotes } from './frame-notes.js';
-import { drawHistogram } from './histogram.js';
 import { onKey } from './pan-zoom.js';
 import { all, data, frames, heightOf, highest, select, state, update } from './state.js';
 import { setUpStrips } from './strips.js';
-import { drawSummary } from './summary.js';
+import { drawHistogram, drawSummary } from './summary.js';
 import { setUpZoneTable } from './zone-table.js';
 
 document.title = `${data.title} · tickwright profile`;

@@ -1,4 +1,7 @@
+// Starts Node's worker threads, and gives their event loops a turn.
 import { type MessagePort, Worker } from 'node:worker_threads';
+import { now } from '../clock/global-clock.js';
+import { platform } from '../platform/current.js';
 
 /**
  * This is Node 20's default. A thread that reaches its heap limit gets only a little extra memory in which to
@@ -24,4 +27,27 @@ export function startThread(
   });
   worker.on('exit', (code: number) => onEnd(cause ?? new Error(`it exited with code ${code}`)));
   return worker;
+}
+
+/**
+ * Milliseconds between yields. They are rare because each takes tens of microseconds, and a frame may be
+ * waiting.
+ */
+const YIELD_INTERVAL = 1000;
+
+let lastYield = 0;
+
+/**
+ * A thread that only runs batches or steps would never return to its event loop, so it must yield now and
+ * then. Until it does, Node keeps a report of each garbage collection for a `Profiler`, the target of each
+ * `WeakRef`, and each unhandled rejection.
+ */
+export function yieldIsDue(): boolean {
+  return now() - lastYield >= YIELD_INTERVAL;
+}
+
+/** Lets this thread's event loop run once. */
+export async function yieldToEventLoop(): Promise<void> {
+  await platform.settle();
+  lastYield = now();
 }
