@@ -37,16 +37,17 @@ export type { System } from './game-clock/system.js';
 export type { AfterOptions, EveryOptions, TimerOptions, WaitOptions } from './game-clock/timer-options.js';
 export type { BlendOptions } from './history/blender.js';
 export { History, type HistoryOptions } from './history/history.js';
+export type { Frame } from './loop/frame.js';
+export type { DeltaOptions } from './loop/frame-deltas.js';
 export type { LatePolicy } from './loop/frame-grid.js';
 export {
   FrameLimiter,
   type FrameLimiterOptions,
   type FrameLimiterStats,
+  type Pace,
 } from './loop/frame-limiter.js';
-export type { Frame, Pace } from './loop/frame-planner.js';
-export type { FrameEnd, FrameStart, GameLoopStats } from './loop/frame-runner.js';
-export { GameLoop } from './loop/game-loop.js';
-export type { GameLoopOptions, RunOptions } from './loop/loop-options.js';
+export type { GameLoopStats } from './loop/frame-runner.js';
+export { GameLoop, type GameLoopOptions, type RunOptions } from './loop/game-loop.js';
 export type { Smoothing } from './loop/smoothing.js';
 export type { SystemOptions } from './loop/systems.js';
 export { cancelTweens } from './motion/cancel-tweens.js';

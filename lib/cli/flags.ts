@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { show } from '../checks/arguments.js';
-import type { Pace } from '../loop/frame-planner.js';
+import type { Pace } from '../loop/frame-limiter.js';
 
 const MAX_FPS = 10_000;
 const MAX_SECONDS = 600;

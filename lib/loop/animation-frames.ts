@@ -2,7 +2,7 @@ import { onAbort } from '../checks/abort.js';
 import type { TimeSource } from '../clock/time-source.js';
 import type { Display } from '../platform/display.js';
 import { ON_TIME } from './frame-grid.js';
-import type { FramePlanner } from './frame-planner.js';
+import type { FrameLimiter } from './frame-limiter.js';
 import { VsyncDetector } from './vsync-detector.js';
 
 // All times here are in milliseconds.
@@ -18,7 +18,7 @@ export interface DrivenLoop {
   readonly source: TimeSource;
   readonly maxSpin: number;
   /** Its `period` is also the time between frames while there are no animation frames. */
-  readonly cap: Pick<FramePlanner, 'fps' | 'period'>;
+  readonly limiter: FrameLimiter;
   /**
    * Runs a frame at `time` if the cap allows, and returns whether it did. `timestamp` is the same instant on the
    * display's clock, and `sourceTime` on the source's.
@@ -92,16 +92,16 @@ export class AnimationFrames {
   readonly #onRequested = (timestamp: number): void => this.#guard(() => this.#onFrame(timestamp));
 
   #onFrame(timestamp: number): void {
-    const { source, maxSpin, cap } = this.#loop;
+    const { source, maxSpin, limiter } = this.#loop;
     const wait = source.now() - this.#requestedAt;
-    const onTimer = !this.#detector.vsync && cap.fps < Infinity;
+    const onTimer = !this.#detector.vsync && limiter.fps < Infinity;
     if (!onTimer) this.#requestFrame();
     this.#catchUpIfAway();
     this.#stalled = this.#wasHidden = false;
     this.#detector.record(wait, onTimer ? this.#tickOnGrid() : this.#tickAt(timestamp));
     if (!onTimer) return;
     // With no vsync, a frame is requested only when it is due, so that none has to be left out.
-    const due = this.#sourceTimeOf(this.#ranAt + cap.period);
+    const due = this.#sourceTimeOf(this.#ranAt + limiter.period);
     source.sleepUntil(due, { signal: this.#signal, maxSpin }).then(this.#requestFrame, this.#fail);
   }
 
@@ -117,16 +117,16 @@ export class AnimationFrames {
 
   /** Ticks a whole number of periods after the last frame. With no vsync, a frame's own timestamp is a whole frame old. */
   #tickOnGrid(): boolean {
-    const { source, cap } = this.#loop;
-    const periods = Math.floor((this.#timeOf(source.now()) - this.#ranAt + ON_TIME) / cap.period);
-    return periods > 0 && this.#tickFromTimer(this.#ranAt + periods * cap.period);
+    const { source, limiter } = this.#loop;
+    const periods = Math.floor((this.#timeOf(source.now()) - this.#ranAt + ON_TIME) / limiter.period);
+    return periods > 0 && this.#tickFromTimer(this.#ranAt + periods * limiter.period);
   }
 
   async #watchForStalls(): Promise<never> {
     const options = { signal: this.#signal, maxSpin: 0 };
     for (;;) {
       const last = this.#sourceTime;
-      await this.#loop.source.sleepUntil(last + (this.#stalled ? this.#loop.cap.period : STALL), options);
+      await this.#loop.source.sleepUntil(last + (this.#stalled ? this.#loop.limiter.period : STALL), options);
       if (this.#sourceTime !== last) continue;
       this.#stalled = true;
       this.#catchUp();
@@ -144,7 +144,7 @@ export class AnimationFrames {
    */
   #catchUp(): void {
     const now = this.#loop.source.now();
-    const { period } = this.#loop.cap;
+    const { period } = this.#loop.limiter;
     this.#wasHidden ||= this.#display.hidden;
     const maxBacklog = period + (this.#wasHidden ? MAX_BACKLOG_HIDDEN : MAX_BACKLOG_VISIBLE);
     if (this.#time === undefined || now - this.#sourceTime > maxBacklog)

@@ -1,59 +1,101 @@
+import { checkPositive } from '../checks/arguments.js';
+import type { FrameRecord } from './frame.js';
 import { ON_TIME } from './frame-grid.js';
+import { type Smoother, type Smoothing, smootherFor } from './smoothing.js';
 
-/** Turns the times at which frames start into deltas, within `maxDelta` and `maxGap`. Times are in milliseconds. */
+/** The options of a `GameLoop` that shape its deltas. Times are in milliseconds. */
+export interface DeltaOptions {
+  /** A longer delta is cut to this, so that a slow frame cannot cause ever slower ones. Default 250. */
+  maxDelta?: number;
+  /** A longer gap, such as a breakpoint, counts as one period. Default 1000. */
+  maxGap?: number;
+  /** How deltas are evened out. Default `'snap'` under `runOnAnimationFrames`, and otherwise `'off'`. */
+  smoothing?: Smoothing;
+  /** With `smoothing: 'average'`: about how many frames are averaged, from 1 to 1000. Default 8. */
+  smoothingFrames?: number;
+}
+
+/** How the next delta is found. */
+const enum Next {
+  /** There has been no frame, so it is 0. */
+  First,
+  /** From the distance between two timestamps. */
+  Measured,
+  /** It is one period, and the rest of the distance is dropped. */
+  Resync,
+  /** It is one period, because the next timestamp has nothing to do with the last. */
+  NewBase,
+}
+
+/** Turns the timestamps of a loop's frames into deltas. Times are in milliseconds. */
 export class FrameDeltas {
-  /** How much was cut from the latest delta. */
-  dropped = 0;
-  /** Whether the cut was for a gap or a `resync`. False if it was only the excess over `maxDelta`. */
-  wasGap = false;
   readonly maxGap: number;
+  /** Whether the latest frame's `dropped` was a gap or a `resync`. False if it was only the excess over `maxDelta`. */
+  wasGap = false;
 
   readonly #maxDelta: number;
-  /** NaN when the next start is on another time base. */
-  #lastStart: number | undefined;
-  #resync = false;
+  readonly #usualSmoother: Smoother | undefined;
+  readonly #displaySmoother: Smoother | undefined;
+  #smoother: Smoother | undefined;
+  #next = Next.First;
+  #timestamp = 0;
 
-  constructor(maxDelta: number, maxGap: number) {
-    this.#maxDelta = maxDelta;
-    this.maxGap = maxGap;
+  /** Throws a `TypeError` or `RangeError` for a bad option. */
+  constructor({ maxDelta = 250, maxGap = 1000, smoothing, smoothingFrames }: DeltaOptions) {
+    this.#maxDelta = checkPositive('maxDelta', maxDelta);
+    this.maxGap = checkPositive('maxGap', maxGap);
+    this.#usualSmoother = smootherFor(smoothing === undefined ? 'off' : smoothing, smoothingFrames);
+    this.#displaySmoother = smoothing === undefined ? smootherFor('snap', undefined) : this.#usualSmoother;
   }
 
   /** Makes the next delta one period. */
   resync(): void {
-    this.#resync = true;
+    if (this.#next === Next.Measured) this.#next = Next.Resync;
   }
 
-  /** Makes the next delta one period, because its start has nothing to do with earlier ones. */
-  changeBase(): void {
-    if (this.#lastStart !== undefined) this.#lastStart = NaN;
+  /** Begins a new series of timestamps. `onDisplay` says that they are those of animation frames. */
+  changeBase(onDisplay: boolean = false): void {
+    if (this.#next !== Next.First) this.#next = Next.NewBase;
+    this.#smoother = onDisplay ? this.#displaySmoother : this.#usualSmoother;
   }
 
-  /** The longest delta. */
-  limit(period: number): number {
-    return Math.max(this.#maxDelta, period);
+  /** Takes every timestamp, including those that a cap leaves out. */
+  observe(timestamp: number): void {
+    this.#smoother?.observe(timestamp, this.#hasBase);
   }
 
-  /** The delta of a frame that starts `elapsed` after the last one. */
-  allowed(elapsed: number, period: number): number {
-    if (this.#isGap(elapsed, period)) return period;
-    return elapsed > this.limit(period) + ON_TIME ? this.limit(period) : elapsed;
+  /** How much of the time `elapsed` since the last frame the next frame can reach. */
+  reach(elapsed: number, period: number): number {
+    return this.#hasBase ? Math.min(elapsed, this.#cut(elapsed, period)) : 0;
   }
 
-  /** `paced` says that the frame rate chose `start`. Such a delta is not cut, even if it is a little over a long period. */
-  next(start: number, period: number, paced: boolean): number {
-    const elapsed = Math.max(start - (this.#lastStart ?? start), 0);
-    let delta = 0;
-    if (Number.isNaN(elapsed)) delta = period;
-    else if (this.#lastStart !== undefined)
-      delta = paced && !this.#resync ? elapsed : this.allowed(elapsed, period);
-    this.dropped = elapsed > delta ? elapsed - delta : 0;
+  /**
+   * Sets the frame's `delta` and `dropped`. `paced` says that the frame rate chose its time. Such a delta is not cut,
+   * even if it is a little over a long period.
+   */
+  measure(frame: FrameRecord, period: number, paced: boolean): void {
+    const elapsed = this.#hasBase ? Math.max(frame.timestamp - this.#timestamp, 0) : 0;
+    let delta = elapsed;
+    if (this.#next === Next.NewBase) delta = period;
+    else if (this.#next === Next.Resync || !paced) delta = this.#cut(elapsed, period);
+    frame.dropped = Math.max(elapsed - delta, 0);
+    frame.delta = this.#smoother?.smooth(delta, period, Math.max(this.#maxDelta, period, delta)) ?? delta;
     this.wasGap = this.#isGap(elapsed, period);
-    this.#lastStart = start;
-    this.#resync = false;
-    return delta;
+    this.#timestamp = frame.timestamp;
+    this.#next = Next.Measured;
+  }
+
+  get #hasBase(): boolean {
+    return this.#next === Next.Measured || this.#next === Next.Resync;
+  }
+
+  #cut(elapsed: number, period: number): number {
+    if (this.#isGap(elapsed, period)) return period;
+    const limit = Math.max(this.#maxDelta, period);
+    return elapsed > limit + ON_TIME ? limit : elapsed;
   }
 
   #isGap(elapsed: number, period: number): boolean {
-    return this.#resync || elapsed > Math.max(this.maxGap, period) + ON_TIME;
+    return this.#next === Next.Resync || elapsed > Math.max(this.maxGap, period) + ON_TIME;
   }
 }

@@ -39,8 +39,17 @@ export function shiftSlot({ origin, fps, index, deadline, missed }: Slot, ms: nu
   return { origin: origin + ms, fps, index, deadline: deadline + ms, missed };
 }
 
-/** The slot for a wait that begins at `time`. Only every `stride`th slot is usable. */
-export function nextSlot(last: Slot, time: number, stride: number, whenLate: LatePolicy): Slot {
+/**
+ * The slot for a wait that begins at `time`. Only every `stride`th slot is usable. `overran` says that the last frame's
+ * own work took longer than a period.
+ */
+export function nextSlot(
+  last: Slot,
+  time: number,
+  stride: number,
+  whenLate: LatePolicy,
+  overran: boolean,
+): Slot {
   if (last.fps === Infinity) return originSlot(time, Infinity);
   const next = slotAfter(last, 1, stride);
   if (time <= next.deadline + ON_TIME) return next;
@@ -50,7 +59,8 @@ export function nextSlot(last: Slot, time: number, stride: number, whenLate: Lat
   const passed = Math.floor((elapsed + ON_TIME) / period);
   switch (whenLate) {
     case 'vsync':
-      return slotAfter(last, Math.ceil((elapsed - ON_TIME) / period), stride);
+      // A late wake-up alone is no reason to give up a slot.
+      return slotAfter(last, overran ? Math.ceil((elapsed - ON_TIME) / period) : passed, stride);
     case 'skip':
       return slotAfter(last, passed, stride);
     case 'reset':

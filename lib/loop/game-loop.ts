@@ -1,16 +1,54 @@
 import type { Subscription } from '../base/subscription.js';
-import { badType, checkFinite, checkOptions } from '../checks/arguments.js';
-import { makeReadOnly } from '../checks/read-only.js';
+import { onAbort } from '../checks/abort.js';
+import { badType, checkFinite, checkOptions, checkSignal } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
-import { checkSource } from '../clock/time-source.js';
+import { checkSleepOptions, type TimeSource } from '../clock/time-source.js';
+import type { ErrorHandler } from '../game-clock/errors.js';
 import { childFollowing, type FollowSource } from '../game-clock/follower.js';
 import { coreOf, GameClock } from '../game-clock/game-clock.js';
 import type { System } from '../game-clock/system.js';
-import type { Pace } from './frame-planner.js';
-import { type FrameEnd, FrameRunner, type FrameStart, type GameLoopStats } from './frame-runner.js';
-import { LoopDriver } from './loop-driver.js';
-import { type GameLoopOptions, LOOP_KEYS, type RunOptions } from './loop-options.js';
+import { currentDisplay } from '../platform/display.js';
+import type { Profiler } from '../profile/profiler.js';
+import { AnimationFrames } from './animation-frames.js';
+import type { Frame, FrameRecord } from './frame.js';
+import { type DeltaOptions, FrameDeltas } from './frame-deltas.js';
+import { DEFAULT_FPS } from './frame-grid.js';
+import {
+  checkFps,
+  FrameLimiter,
+  type FrameLimiterOptions,
+  LIMITER_OPTIONS,
+  type Pace,
+} from './frame-limiter.js';
+import { FrameRunner, type GameLoopStats } from './frame-runner.js';
 import type { SystemOptions } from './systems.js';
+
+/** Options of a `GameLoop`. */
+export interface GameLoopOptions extends FrameLimiterOptions, DeltaOptions {
+  /** The frame rate, or `Infinity` for no cap. Without it `run` paces at 60 and `tick` is not capped. */
+  fps?: number;
+  /** Gets the frames, and a zone for each system's name, `timers`, `listeners`, `present` and `sleep`. Give each loop its own. */
+  profiler?: Profiler;
+  /** Gets the errors that callbacks throw. Without it, the first frame with one ends the loop. */
+  onError?: ErrorHandler;
+}
+
+const OWN_OPTIONS = ['maxDelta', 'maxGap', 'smoothing', 'smoothingFrames', 'profiler', 'onError'] as const;
+
+/** Options of `GameLoop.run` and `runOnAnimationFrames`. */
+export interface RunOptions {
+  /** Stops the loop, as `stop()` does. */
+  signal?: AbortSignal;
+}
+
+/** One call of `run`, `runSync` or `runOnAnimationFrames`. */
+interface Run {
+  /** Set on animation frames, where the limiter only caps the rate. It aborts when the run ends. */
+  readonly display?: AbortController;
+}
+
+/** Rejects the wait of a run that has been stopped. */
+const STOPPED = Symbol('stopped');
 
 /**
  * Runs a game. In each frame it advances the clocks, which fire timers and fixed-rate systems, and then
@@ -24,37 +62,56 @@ import type { SystemOptions } from './systems.js';
  * await loop.run();
  */
 export class GameLoop implements Disposable {
-  /** Goes on while the game is paused: for menus, or a debug camera. */
-  readonly realClock: GameClock;
-  /** Game time, a child of `realClock`. This is the clock to pause or to scale. */
-  readonly clock: GameClock;
-
+  readonly #realClock: GameClock;
+  readonly #clock: GameClock;
+  readonly #source: TimeSource;
+  readonly #maxSpin: number;
+  readonly #limiter: FrameLimiter;
+  readonly #deltas: FrameDeltas;
   readonly #runner: FrameRunner;
-  readonly #driver: LoopDriver;
+  #fps: number | undefined;
+  #run: Run | undefined;
+  /** Resolves when the latest async run has presented its last frame. */
+  #runEnded: Promise<unknown> | undefined;
+  /** Whether `tick` made the latest frame. */
+  #ticked = false;
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(options: GameLoopOptions = {}) {
-    const { source = globalClock, profiler, onError } = checkOptions(options, LOOP_KEYS);
-    checkSource(source);
+    checkOptions(options, [...LIMITER_OPTIONS, ...OWN_OPTIONS]);
+    const { fps, pace, whenLate, swapInterval, maxSpin, source = globalClock, profiler, onError } = options;
     // Not `instanceof`, which would put the profiler in every bundle.
-    if (profiler !== undefined && typeof profiler?.loopProbe !== 'function') {
+    if (profiler !== undefined && typeof profiler?.loopProbe !== 'function')
       badType('profiler', 'a Profiler', profiler);
-    }
-    this.realClock = new GameClock({ onError });
-    this.clock = this.realClock.child({ name: 'game' });
-    coreOf(this.clock).requireInLoads();
-    makeReadOnly(this, ['realClock', 'clock']);
-    this.#runner = new FrameRunner(this.realClock, this.clock, source, profiler?.loopProbe());
-    this.#driver = new LoopDriver(this.#runner, source, options);
+    this.#limiter = new FrameLimiter({ fps, pace, whenLate, swapInterval, maxSpin, source });
+    this.#deltas = new FrameDeltas(options);
+    this.#fps = fps;
+    this.#source = source;
+    this.#maxSpin = checkSleepOptions({ maxSpin }).maxSpin;
+    this.#realClock = new GameClock({ onError });
+    this.#clock = this.#realClock.child({ name: 'game' });
+    coreOf(this.#clock).requireInLoads();
+    this.#runner = new FrameRunner(this.#realClock, this.#clock, source, profiler?.loopProbe());
+  }
+
+  /** Goes on while the game is paused: for menus, or a debug camera. */
+  get realClock(): GameClock {
+    return this.#realClock;
+  }
+
+  /** Game time, a child of `realClock`. This is the clock to pause or to scale. */
+  get clock(): GameClock {
+    return this.#clock;
   }
 
   /** The frame rate, which may change at any time. While undefined, `run` and `runSync` pace at 60 and nothing is capped. */
   get fps(): number | undefined {
-    return this.#driver.fps;
+    return this.#fps;
   }
 
   set fps(fps: number | undefined) {
-    this.#driver.fps = fps;
+    this.#fps = fps === undefined ? fps : checkFps(fps);
+    this.#applyFps();
   }
 
   /**
@@ -62,21 +119,21 @@ export class GameLoop implements Disposable {
    * It may change at any time. Setting anything but `'start'` or `'end'` throws a `TypeError` or `RangeError`.
    */
   get pace(): Pace {
-    return this.#driver.pace;
+    return this.#limiter.pace;
   }
 
   set pace(pace: Pace) {
-    this.#driver.pace = pace;
+    this.#limiter.pace = pace;
   }
 
   /** How many milliseconds before its deadline a frame starts. It is 0 unless `run` or `runSync` is pacing with `'end'`. */
   get lead(): number {
-    return this.#driver.planner?.lead ?? 0;
+    return this.#pacesItself ? this.#limiter.lead : 0;
   }
 
   /** Whether one of the `run` methods is under way. */
   get running(): boolean {
-    return this.#driver.running;
+    return this.#run !== undefined;
   }
 
   /** The counters as they are now. */
@@ -90,13 +147,13 @@ export class GameLoop implements Disposable {
   }
 
   /** Calls `listener` first in each frame, before time moves. */
-  onFrameStart(listener: (frame: FrameStart) => void): Subscription {
-    return this.#runner.onStart(listener);
+  onFrameStart(listener: (frame: Frame) => void): Subscription {
+    return this.#runner.listen('start', listener);
   }
 
   /** Calls `listener` in each frame, after its timers and systems. */
-  onFrameEnd(listener: (frame: FrameEnd) => void): Subscription {
-    return this.#runner.onEnd(listener);
+  onFrameEnd(listener: (frame: Frame) => void): Subscription {
+    return this.#runner.listen('end', listener);
   }
 
   /**
@@ -108,8 +165,8 @@ export class GameLoop implements Disposable {
    * const loop = new GameLoop({ fps: 30, pace: 'end' });
    * loop.onPresent(() => socket.send(snapshot));
    */
-  onPresent(listener: (frame: FrameEnd) => void): Subscription {
-    return this.#runner.onPresent(listener);
+  onPresent(listener: (frame: Frame) => void): Subscription {
+    return this.#runner.listen('present', listener);
   }
 
   /**
@@ -123,8 +180,7 @@ export class GameLoop implements Disposable {
    * });
    */
   align(time: number): void {
-    checkFinite('time', time);
-    this.#driver.planner?.align(time);
+    this.#limiter.align(time);
   }
 
   /**
@@ -136,7 +192,8 @@ export class GameLoop implements Disposable {
    * addEventListener('keydown', (event) => inputs.push({ key: event.code, time: loop.timeAt(event.timeStamp) }));
    */
   timeAt(timestamp: number, clock: GameClock = this.clock): number {
-    const ahead = this.#driver.timeUntil(checkFinite('timestamp', timestamp));
+    const elapsed = checkFinite('timestamp', timestamp) - this.#runner.timestamp;
+    const ahead = Math.max(this.#runner.deltaLeft + this.#deltas.reach(elapsed, this.#limiter.period), 0);
     const { now, speed } = this.#runner.systems.coreOfOwn(clock);
     return now + ahead * speed;
   }
@@ -151,7 +208,7 @@ export class GameLoop implements Disposable {
    * beat.every(500, flash);
    */
   follow(source: FollowSource): GameClock {
-    return childFollowing(this.realClock, source, this.#runner.beforeAdvance, this.#driver.maxGap);
+    return childFollowing(this.realClock, source, this.#runner.beforeAdvance, this.#deltas.maxGap);
   }
 
   /**
@@ -159,20 +216,53 @@ export class GameLoop implements Disposable {
    * is already running or, without `onError`, after a frame in which a callback threw.
    */
   run(options: RunOptions = {}): Promise<void> {
-    return this.#driver.run(options);
+    const run: Run = {};
+    const limiter = this.#limiter;
+    return this.#runAsync(run, options, async (previousRun) => {
+      await previousRun;
+      while (this.#run === run) {
+        const frame = await limiter.wait();
+        if (this.#run !== run) return;
+        this.#runFrame(frame);
+        try {
+          const deadline = this.#realClock.disposed ? undefined : limiter.endFrameOrWait();
+          if (deadline !== undefined) await deadline;
+        } finally {
+          this.#present();
+        }
+      }
+    });
   }
 
   /**
    * Runs a frame on each of the display's frames that `fps` allows, and on a timer while the window is hidden.
    * Ends and rejects as `run` does, and also rejects where there is no `requestAnimationFrame`.
    */
-  runOnAnimationFrames(options: RunOptions = {}): Promise<void> {
-    return this.#driver.runOnAnimationFrames(options);
+  async runOnAnimationFrames(options: RunOptions = {}): Promise<void> {
+    const display = currentDisplay();
+    const run = { display: new AbortController() };
+    const loop = { source: this.#source, maxSpin: this.#maxSpin, limiter: this.#limiter, tick: this.#poll };
+    await this.#runAsync(run, options, () => new AnimationFrames(display, loop, run.display.signal).run());
   }
 
   /** Runs frames until `stop()`, blocking between them, so no I/O, promise or signal handler runs. Throws as `run` rejects. */
   runSync(): void {
-    this.#driver.runSync();
+    const run: Run = {};
+    const limiter = this.#limiter;
+    this.#prepareSyncFrame();
+    this.#begin(run);
+    try {
+      while (this.#run === run) {
+        this.#runFrame(limiter.waitSync());
+        try {
+          if (!this.#realClock.disposed) limiter.endFrameSync();
+        } finally {
+          this.#present();
+        }
+      }
+    } finally {
+      this.#end(run);
+    }
   }
 
   /**
@@ -180,31 +270,146 @@ export class GameLoop implements Disposable {
    * Returns whether it ran. Throws while the loop is running, and what callbacks threw if there is no `onError`.
    */
   tick(timestamp: number): boolean {
-    return this.#driver.tick(checkFinite('timestamp', timestamp));
+    checkFinite('timestamp', timestamp);
+    this.#prepareSyncFrame();
+    if (!this.#ticked) this.#changeDriver();
+    this.#ticked = true;
+    return this.#poll(timestamp, timestamp, this.#source.now());
   }
 
   /** Ends the run once the current frame, if any, has finished, with its `onPresent` listeners. */
   stop(): void {
-    this.#driver.stop();
+    if (this.#run !== undefined) this.#end(this.#run);
   }
 
   /** Makes the next frame's delta one period, however late that frame comes. Call it after loading a level. */
   resync(): void {
-    this.#driver.resync();
+    this.#deltas.resync();
   }
 
   /** Stops the loop for good, and disposes its clocks, systems and listeners. A frame under way is not presented. */
   dispose(): void {
     try {
-      this.#driver.abandonFrame();
+      this.#limiter.abortWait(STOPPED);
       if (this.running) this.stop();
       else this.#runner.rest();
     } finally {
-      this.realClock.dispose();
+      this.#realClock.dispose();
     }
   }
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  /** Whether `run` or `runSync` is under way. */
+  get #pacesItself(): boolean {
+    return this.#run !== undefined && this.#run.display === undefined;
+  }
+
+  #applyFps(): void {
+    this.#limiter.fps = this.#fps ?? (this.#pacesItself ? DEFAULT_FPS : Infinity);
+  }
+
+  /** Begins a new series of frames. A run that begins inside a frame keeps that frame's grid. */
+  #changeDriver(): void {
+    if (!this.#runner.frameIsOpen || !this.#pacesItself) this.#limiter.reset();
+    this.#deltas.changeBase(this.#run?.display !== undefined);
+    this.#ticked = false;
+    this.#applyFps();
+  }
+
+  #checkStopped(): void {
+    if (this.#realClock.disposed) throw new Error('This GameLoop is disposed');
+    if (this.#run) throw new Error('This GameLoop is already running; stop() it first');
+  }
+
+  #prepareSyncFrame(): void {
+    this.#checkStopped();
+    if (this.#runner.inFrame) throw new Error('A frame cannot be started from inside a frame');
+    this.#presentEarly();
+  }
+
+  #begin(run: Run): void {
+    this.#checkStopped();
+    this.#run = run;
+    this.#changeDriver();
+  }
+
+  #end(run: Run): void {
+    if (this.#run !== run) return;
+    this.#run = undefined;
+    this.#deltas.changeBase();
+    run.display?.abort();
+    // A frame that is under way still waits for its deadline, and its run ends after that.
+    if (!this.#runner.frameIsOpen) this.#limiter.abortWait(STOPPED);
+    this.#runner.rest();
+  }
+
+  /** `drive` gets a promise that resolves when the last run has presented its last frame. */
+  async #runAsync(
+    run: Run,
+    options: RunOptions,
+    drive: (previousRun: unknown) => Promise<void>,
+  ): Promise<void> {
+    const signal = checkSignal(checkOptions(options, ['signal']).signal);
+    if (signal?.aborted) return;
+    this.#begin(run);
+    const stopListening = signal && onAbort(signal, () => this.#end(run));
+    try {
+      const frames = drive(this.#runEnded);
+      this.#runEnded = frames.catch(() => {});
+      await frames;
+    } catch (error) {
+      if (error !== STOPPED) throw error;
+    } finally {
+      stopListening?.();
+      this.#end(run);
+    }
+  }
+
+  /**
+   * Runs a whole frame at `time` if the cap allows, and returns whether it did. `timestamp` is the same instant on the
+   * time base that the listeners get, and `sourceTime` on the source's.
+   */
+  readonly #poll = (time: number, timestamp: number, sourceTime: number): boolean => {
+    this.#presentEarly();
+    const frame = this.#limiter.poll(time);
+    if (frame === undefined) {
+      this.#deltas.observe(time);
+      return false;
+    }
+    this.#runFrame(frame, timestamp - time, sourceTime);
+    this.#present();
+    return true;
+  };
+
+  /** Runs a frame up to its `onPresent` listeners. `offset` takes the limiter's times to the listeners' time base. */
+  #runFrame(frame: FrameRecord, offset: number = 0, sourceTime: number = frame.time): void {
+    const { period, paced } = this.#limiter;
+    this.#deltas.observe(frame.timestamp);
+    this.#deltas.measure(frame, period, paced);
+    frame.deadline += offset;
+    frame.time += offset;
+    frame.timestamp += offset;
+    if (this.#realClock.disposed) this.stop();
+    else this.#runner.run(frame, period, sourceTime, this.#deltas.wasGap);
+  }
+
+  /** Finishes the open frame, if there is one. An error that no handler took in it ends the run. */
+  #present(): void {
+    try {
+      this.#runner.present();
+    } catch (error) {
+      this.stop(); // A callback may have begun another run before it threw.
+      throw error;
+    }
+  }
+
+  /** A run that was stopped may still be waiting to present its last frame. That frame must come before the next. */
+  #presentEarly(): void {
+    if (!this.#runner.frameIsOpen) return;
+    this.#limiter.abortWait(STOPPED);
+    this.#present();
   }
 }

@@ -19,31 +19,39 @@ const SHRINK_GROWTH = 1.0005;
 
 /** Learns how long before its deadline a frame must start, for its work to end in time. */
 export class Lead {
-  /** The part of the lead that is for the work. */
-  forWork = WORK_SLACK;
   /**
    * The part of the lead that is for other delays, such as late wake-ups or a compositor that needs the frame early.
    */
   margin = 0;
 
   readonly #works = new Float64Array(WINDOW);
+  /** The part of the lead that is for the work. */
+  #forWork = WORK_SLACK;
+  /** Whether the latest frame started on time, and its work took no longer than expected. */
+  #wentAsPlanned = false;
   #next = 0;
   #longest = 0;
   #shrink = FIRST_SHRINK;
 
-  recordWork(work: number): void {
+  get value(): number {
+    return this.#forWork + this.margin;
+  }
+
+  recordWork(work: number, startedOnTime: boolean): void {
+    this.#wentAsPlanned = startedOnTime && work <= this.#forWork;
     const forgotten = this.#works[this.#next];
     this.#works[this.#next] = work;
     this.#next = (this.#next + 1) % WINDOW;
     if (work >= this.#longest) this.#longest = work;
     else if (forgotten === this.#longest) this.#longest = Math.max(...this.#works);
-    this.forWork = this.#longest * WORK_FACTOR + WORK_SLACK;
+    this.#forWork = this.#longest * WORK_FACTOR + WORK_SLACK;
     this.margin = Math.max(this.margin - this.#shrink, 0);
     this.#shrink *= SHRINK_GROWTH;
   }
 
-  /** Records a frame that missed its deadline, although its work took no longer than `forWork`. */
+  /** Records that the latest frame missed its deadline. If its work does not explain that, the margin was too small. */
   recordMiss(): void {
+    if (!this.#wentAsPlanned) return;
     this.margin += MARGIN_STEP;
     this.#shrink = FIRST_SHRINK;
   }

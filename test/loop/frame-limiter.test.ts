@@ -18,7 +18,26 @@ const rateOf = (frames) => ((frames.length - 1) * 1000) / (frames.at(-1).time - 
 const jitter = (index) => Math.sin(index * 12.9898) * 0.2;
 
 test('the first wait does not sleep', async () => {
-  expect(await rig().limiter.wait()).toEqual({ index: 0, deadline: 1000, time: 1000, delta: 0, missed: 0 });
+  expect(await rig().limiter.wait()).toEqual({
+    index: 0,
+    deadline: 1000,
+    time: 1000,
+    timestamp: 1000,
+    delta: 0,
+    late: 0,
+    missed: 0,
+    dropped: 0,
+    work: 0,
+  });
+});
+
+test('a frame says how late it began, and endFrame fills in its work', () => {
+  const { source, limiter, run } = rig({ fps: 100 });
+  run(1, () => 13);
+  const frame = limiter.waitSync();
+  source.advance(2);
+  limiter.endFrameSync();
+  expect(frame).toMatchObject({ deadline: 1010, time: 1013, timestamp: 1013, late: 3, work: 2 });
 });
 
 test.each([60, 144, 60000 / 1001])('%s fps is that rate, with no running sum', (fps) => {
@@ -46,6 +65,7 @@ test('an hour of idle frames leaves memory flat', () => {
 
 describe('when late', () => {
   test.each([
+    [undefined, 50],
     ['vsync', 30],
     ['skip', 50],
     ['reset', 50],
@@ -201,7 +221,7 @@ test('align follows a display that the frames block on, whatever its phase, rate
     afterSwap: fc.constantFrom(0, 0.05, 2),
   });
   const property = fc.property(display, ({ hz, phase, noise, afterSwap }) => {
-    const { limiter, source, run } = rig({ fps: 90 });
+    const { limiter, source, run } = rig({ fps: 90, whenLate: 'vsync' });
     const period = 1000 / hz;
     const frames = run(600, (index) => {
       source.advance(4);
@@ -232,7 +252,7 @@ test.each([
 });
 
 test("'vsync' keeps the next slot when the work fitted and only the wake-up was late", async () => {
-  const { limiter, source } = rig({ fps: 100 });
+  const { limiter, source } = rig({ fps: 100, whenLate: 'vsync' });
   await limiter.wait();
   const pending = limiter.wait();
   source.advance(18);

@@ -31,6 +31,22 @@ test('a frame is listeners, the advance, per-frame systems, listeners', () => {
   expect(log.join()).toBe('start,draw 0,end,start,step 10 at 10,timer,step 10 at 20,draw 25,end');
 });
 
+test('every listener of a frame gets the same record', () => {
+  const { loop } = rig();
+  const records = new Set();
+  for (const hook of ['onFrameStart', 'onFrameEnd', 'onPresent']) loop[hook]((frame) => records.add(frame));
+  for (const time of [900, 925]) loop.tick(time);
+  expect([...records].map(({ index, timestamp, delta }) => [index, timestamp, delta])).toEqual([
+    [0, 900, 0],
+    [1, 925, 25],
+  ]);
+});
+
+test('its clocks are read-only', () => {
+  for (const key of ['clock', 'realClock'])
+    expect(() => Object.assign(rig().loop, { [key]: new GameClock() })).toThrow(TypeError);
+});
+
 describe('systems', () => {
   test('have steps and alpha, and follow pause, step and rewind', () => {
     const { loop } = rig();

@@ -175,6 +175,8 @@ describe.each(['runSync', 'run'])('a GameLoop under %s', (method) => {
     expect(presented).toEqual(near([8, 21, 40.25, 60.25]));
     expect(frames[2]).toEqual({
       index: 2,
+      deadline: 40.25,
+      time: expect.closeTo(40.25 - leadFor(8)),
       timestamp: 40.25,
       delta: 20,
       late: 0,
@@ -345,7 +347,7 @@ describe("between the two halves of run()'s frames", () => {
   );
 
   test.each([
-    ['for the start', [8, 20.25, 28, 45.25]],
+    ['for the start', [8, 20.25, 25 + leadFor(8), 45 + leadFor(8)]],
     ['for the deadline', [8, 20.25, 40.25, 60.25]],
   ])('a restart in the wait %s presents each frame once', async (wait, times) => {
     const { source, loop, presented, running } = await waiting(wait);
