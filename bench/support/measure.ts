@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { percentile } from '#dist/base/percentile.js';
+import { percentile } from '#dist/base/numbers.js';
 
 /** The user id of someone with no special rights, as a player is. */
 export const NOBODY = 65_534;

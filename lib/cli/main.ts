@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { messageOf } from '../checks/errors.js';
+import { messageOf } from '../checks/arguments.js';
 import { HELP, InputError, parseFlags, parseReportFlags, UsageError } from './flags.js';
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

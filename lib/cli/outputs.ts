@@ -41,7 +41,7 @@ function isSameFile(a: string, b: string): boolean {
   return first?.isFile() === true && first.dev === second?.dev && first.ino === second.ino;
 }
 
-/** Returns the file's real path. Only creating a new file shows whether its folder and its name allow that. */
+/** Returns the file's real path. A new file is created and removed again, as the only sure test that it can be. */
 function tryWriting(file: string): string {
   const found = statSync(file, { throwIfNoEntry: false });
   if (found && !found.isFile() && !found.isDirectory()) {

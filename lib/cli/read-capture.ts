@@ -1,7 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { decodeText } from '../base/decode-text.js';
-import { checkBoolean, checkFinite, checkFiniteNonNegative, checkString, show } from '../checks/arguments.js';
-import { messageOf } from '../checks/errors.js';
+import {
+  checkBoolean,
+  checkFinite,
+  checkFiniteNonNegative,
+  checkString,
+  messageOf,
+  show,
+} from '../checks/arguments.js';
 import { type Check, COUNT, is, listOf, objectOf, optional, orNull } from '../checks/shapes.js';
 import { CAPTURE_FORMAT, CAPTURE_VERSION, type Capture } from '../profile/capture-format.js';
 import { InputError } from './flags.js';

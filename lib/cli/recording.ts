@@ -1,4 +1,4 @@
-import { percentile } from '../base/percentile.js';
+import { percentile } from '../base/numbers.js';
 
 /** Upper bounds of the histogram's bins, in milliseconds. A last bin takes the rest. */
 export const BIN_BOUNDS: readonly number[] = [0.001, 0.01, 0.1, 1];

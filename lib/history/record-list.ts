@@ -1,4 +1,4 @@
-import { countWhile } from '../base/search.js';
+import { countWhile } from '../base/numbers.js';
 
 /** A longer block is split in two. Inserting moves at most this many records. */
 const MAX_BLOCK = 512;

@@ -8,7 +8,7 @@ import { HitchFinder } from './hitch-finder.js';
 
 /** The time between two collections. It keeps each small enough for a frame's idle time. */
 const PERIOD = 1000;
-/** After waiting this long for enough idle time, any idle time will do. After twice as long, none is needed. */
+/** After this long a wait, a collection runs in any idle time, however short. After twice as long, it runs anyway. */
 const PATIENCE = 5000;
 /** A collection loses the latest sample or two, so it keeps this far from the end of a hitch. */
 const SETTLE = 3 * SAMPLE_INTERVAL;

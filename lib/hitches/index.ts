@@ -1,7 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { checkBetween, checkOptions } from '../checks/arguments.js';
-import { messageOf } from '../checks/errors.js';
+import { checkBetween, checkOptions, messageOf } from '../checks/arguments.js';
 import { now } from '../clock/global-clock.js';
 import { startSelfProfiling } from '../platform/self-profiling.js';
 import { startV8Profiler } from '../platform/v8-profiler.js';

@@ -1,4 +1,4 @@
-import { countWhile } from '../base/search.js';
+import { countWhile } from '../base/numbers.js';
 import { type Clip, INSTANT, progressOf } from './clip.js';
 import { hasOwner } from './property-owners.js';
 import type { Track } from './track.js';

@@ -1,4 +1,4 @@
-import { countWhile } from '../base/search.js';
+import { countWhile } from '../base/numbers.js';
 import { type ClockCore, MIN_DELAY, periodsBefore, type Rewind, Task } from '../clock-core/extension.js';
 import { type Cue, INSTANT, type Legs, nthCue, timeInLeg } from './clip.js';
 import type { Mover } from './property-owners.js';

@@ -1,4 +1,4 @@
-import { messageOf } from '../checks/errors.js';
+import { messageOf } from '../checks/arguments.js';
 import { mayTryAddon, whyForbidden } from './permissions.js';
 import type { OsScheduler } from './platform.js';
 

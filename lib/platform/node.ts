@@ -1,5 +1,4 @@
-import { checkOneOf } from '../checks/arguments.js';
-import { messageOf } from '../checks/errors.js';
+import { checkOneOf, messageOf } from '../checks/arguments.js';
 import { HINT_SETTINGS, loadAddon } from './addon.js';
 import { nativePlatform } from './native.js';
 import { nodeFallback } from './node-fallback.js';

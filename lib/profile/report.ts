@@ -1,4 +1,4 @@
-import { percentile } from '../base/percentile.js';
+import { percentile } from '../base/numbers.js';
 import { type Capture, type CapturedFrame, spansOf, zonesOf } from './capture-format.js';
 import { type FunctionTime, functionTimes } from './samples.js';
 import { type ClockTime, durationOf } from './slowest-frames.js';

@@ -8,9 +8,9 @@ import {
   checkInteger,
   checkOneOf,
   checkString,
+  messageOf,
   show,
 } from '../checks/arguments.js';
-import { messageOf } from '../checks/errors.js';
 import { ARRAY, between, COUNT, checkKnown, OBJECT, objectOf, orNull, prefixed } from '../checks/shapes.js';
 import {
   type ActionCall,

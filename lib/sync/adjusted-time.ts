@@ -1,6 +1,7 @@
 // Times that are functions of local time: one runs at another speed, and one steers toward a target.
+import { clamp } from '../base/numbers.js';
 import { checkBetween } from '../checks/arguments.js';
-import { clamp, pushLimited } from './numbers.js';
+import { pushLimited } from './numbers.js';
 
 const MAX_SPEED = 1e9;
 /** Enough for a speed that is set in every frame, during a slow round trip. */

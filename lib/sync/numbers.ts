@@ -1,13 +1,9 @@
-import { percentile } from '../base/percentile.js';
+import { percentile } from '../base/numbers.js';
 import { checkBetween, checkFinite } from '../checks/arguments.js';
 
 /** A time in milliseconds. The limit keeps every sum and difference of times finite. */
 export function checkTime(name: string, value: unknown): number {
   return checkBetween(name, checkFinite(name, value), -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-}
-
-export function clamp(value: number, min: number, max: number): number {
-  return Math.min(Math.max(value, min), max);
 }
 
 /** Of two middle values, the lower one counts. */

@@ -1,4 +1,5 @@
-import { clamp, median, pushLimited } from './numbers.js';
+import { clamp } from '../base/numbers.js';
+import { median, pushLimited } from './numbers.js';
 
 /** At five pings a second, 100 seconds. */
 const MAX_SAMPLES = 512;
@@ -17,7 +18,7 @@ const USUAL_DRIFT = 50e-6;
 /** The drift is never known better than this fraction, because it changes with temperature. */
 const MIN_DRIFT_ERROR = 5e-6;
 
-/** Proof that, at a `ScaledTime`, the offset (the remote time minus that time) was between two values. */
+/** The range that the offset was in at `time`, which is a `ScaledTime`. The offset is the remote time minus `time`. */
 export interface Bounds {
   readonly time: number;
   readonly lower: number;
@@ -34,7 +35,7 @@ export class OffsetEstimator {
   #samples: Bounds[] = [];
   /** The latest samples, if they contradict the others. */
   #suspects: Bounds[] = [];
-  /** The drift as measured. `#drift` is the part of it that is believed. */
+  /** The measured drift. `#drift` is this value, reduced while the measurement is uncertain. */
   #slope = 0;
   #drift = 0;
   #driftError = USUAL_DRIFT;
@@ -70,13 +71,13 @@ export class OffsetEstimator {
       pushLimited(this.#samples, sample, MAX_SAMPLES);
     }
     this.#suspects = [];
-    // A reading's delay is how far it is behind the best of them.
+    // A reading has no round trip. Its delay is how far it is behind the estimate.
     if (sample.upper === Infinity) this.#addDelay(this.offsetAt(sample.time) - sample.lower);
     this.#forgetBeforeStep(sample.time);
     this.#measureDrift();
   }
 
-  /** The news of a change takes some time to arrive, and the offset moves meanwhile. So older samples prove less. */
+  /** Widens the samples' bounds, because the offset moved while the news of the change was on its way. */
   changeSpeed(from: number, to: number): void {
     const ms = Math.abs(to - from) * (this.#roundTrip + 4 * this.#jitter);
     this.#samples = this.#samples.map(({ time, lower, upper }) => ({
@@ -93,17 +94,17 @@ export class OffsetEstimator {
     this.#suspects = [];
   }
 
-  /** It is not finite without a sample. */
+  /** The estimated offset. It is not finite until there is a sample. */
   offsetAt(time: number): number {
     return middle(this.#intersect(this.#samples, time, this.#driftError));
   }
 
-  /** The jitter, on the other clock. That of readings is on that clock already. */
+  /** The jitter in the remote clock's milliseconds. Round trips are in local time, so their jitter is scaled. */
   get #noise(): number {
     return this.#roundTrip > 0 ? this.#jitter * Math.max(this.#speed, 1) : this.#jitter;
   }
 
-  /** What `samples` together prove about `time`. Each bound loosens with its age, by `driftError`. */
+  /** The range at `time` that fits all `samples`. A sample's bounds widen by `driftError` for each millisecond of age. */
   #intersect(samples: readonly Bounds[], time: number, driftError: number = 0): Bounds {
     let lower = -Infinity;
     let upper = Infinity;
@@ -141,7 +142,7 @@ export class OffsetEstimator {
     const samples = this.#samples;
     const recent = this.#intersect(samples.slice(-RECENT), time);
     const areReadings = recent.upper === Infinity;
-    // A drift that is not proved yet must not pass for a step, or the samples that would prove it are lost.
+    // Allow for drift that is still uncertain. Mistaking it for a step would drop the samples that measure it.
     const doubt = this.#driftError + Math.abs(this.#slope - this.#drift);
     const noise = areReadings ? 1 + 3 * this.#noise : (1 + this.#noise) / 2;
     let lower = -Infinity;
@@ -187,7 +188,7 @@ export class OffsetEstimator {
     const scatter = median(slopes.map((each) => Math.abs(each - slope)));
     // Over a short time, the parts can lie on a steep line by chance. The jitter limits how well they are known.
     const error = Math.max(scatter, (PARTS * this.#noise) / this.#samples.length / duration, MIN_DRIFT_ERROR);
-    // A slope counts as far as it is better known than the usual drift, or fully if it is far beyond its error.
+    // Use the whole slope if it is far above its error. Otherwise, the larger the error, the less of it is used.
     const weight = Math.abs(slope) > 4 * error ? 1 : USUAL_DRIFT ** 2 / (USUAL_DRIFT ** 2 + error ** 2);
     this.#slope = slope;
     this.#drift = clamp(weight * slope, -MAX_DRIFT, MAX_DRIFT);
@@ -195,8 +196,8 @@ export class OffsetEstimator {
   }
 }
 
-/** The highest offset that fits. The best readings are exact, so their lower bound is that offset. */
-function highest({ lower, upper }: Bounds): number {
+/** The upper bound. A reading has none, so it is taken as exact and its lower bound is used. */
+export function highest({ lower, upper }: Bounds): number {
   return upper === Infinity ? lower : upper;
 }
 

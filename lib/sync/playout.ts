@@ -1,4 +1,4 @@
-import { percentile } from '../base/percentile.js';
+import { percentile } from '../base/numbers.js';
 import { type ScaledTime, SlewedTime } from './adjusted-time.js';
 import { median, pushLimited } from './numbers.js';
 
@@ -37,7 +37,7 @@ interface Arrival {
 export class Playout {
   readonly #scaled: ScaledTime;
   readonly #maxExtrapolation: number;
-  /** It runs on the scaled time of `#delay` ago, so a change of speed is drawn at the server time that it had. */
+  /** It follows the scaled time of `#delay` ago, so a change of speed is drawn at the server time when it happened. */
   readonly #time = new SlewedTime();
   #delay = FIRST_DELAY;
   /** The server time minus the scaled time at which a typical snapshot arrives. */
@@ -96,7 +96,7 @@ export class Playout {
       pushLimited(this.#waits, 0, RECENT);
     }
     if (speed < MIN_SPEED && this.#scaled.speedAt(local - this.#delay) < MIN_SPEED) {
-      // Nothing slews in a pause, and the server may still step.
+      // A paused server may still step. Time cannot slew during a pause, so it jumps.
       this.#offset = time - this.#scaled.at(local);
       this.#misses = this.#setback = 0;
       this.#headFor(local, this.#delay, true);
@@ -168,7 +168,7 @@ export class Playout {
     this.#headFor(local, lag - usualLag + MARGIN, false);
   }
 
-  /** Slews to `delay` behind the typical snapshot, unless it `jumps` or is too far from there. */
+  /** Moves to `delay` behind the typical snapshot: at once if `jumps` or if that is far away, and otherwise gradually. */
   #headFor(local: number, delay: number, jumps: boolean): void {
     const planned = this.#plannedAt(local);
     const scaled = this.#scaled.at(local - delay);

@@ -1,18 +1,18 @@
 import { ScaledTime, SlewedTime } from './adjusted-time.js';
 import { pushLimited } from './numbers.js';
-import { type Bounds, OffsetEstimator, PROOF } from './offset-estimator.js';
+import { type Bounds, highest, OffsetEstimator, PROOF } from './offset-estimator.js';
 
 // All times here are in milliseconds.
 
 /** A larger error is corrected at once, because slewing would take more than two seconds. */
 const JUMP_OVER = 100;
-/** One sample that puts this time so far ahead stops it, if the other clock may have paused. */
+/** If one sample shows the estimate this far ahead, the other clock may have paused, so the estimate waits. */
 const WAIT_OVER = 500;
-/** This time never waits for the other clock from further ahead. It goes back instead. */
+/** An estimate that is further ahead than this goes back, instead of waiting for the other clock. */
 const MAX_LEAD = 2000;
-/** By how much a reading may be further ahead than its jitter explains, and not count as a seek. */
+/** A reading counts as a seek if it is this much further ahead than jitter can explain. */
 const SEEK_OVER = 3;
-/** Readings with a longer patience than this are too coarse to wait for a second change before running. */
+/** From this `patience` on, readings change so rarely that one change must be enough to start the estimate. */
 const COARSE = 100;
 
 /** The estimate behind a `SyncedClock`. `local` is always the source's time. */
@@ -27,7 +27,7 @@ export class RemoteTime {
   readonly #stops = new StopDetector();
   readonly #time = new SlewedTime();
   #running = false;
-  /** It stays at this time until the estimate has passed it, so that it does not go back. */
+  /** The time that is shown until the estimate has passed it. This keeps the shown time from going back. */
   #heldAt = 0;
   /** How many samples in a row have shown a large error. It is negative if this time was behind. */
   #misses = 0;
@@ -99,7 +99,7 @@ export class RemoteTime {
       this.#misses = 0;
     }
     this.#maybeSought = isSeek || mayResume;
-    // A stopped clock may have been sought by less than a step. Only its next change shows that it runs.
+    // One change of a stopped clock may be a small seek. Only a second change shows that the clock runs.
     if (!this.#running && (isSeek || (mayResume && stops.patience < COARSE))) return;
     const time = this.#scaled.at(local);
     this.#add(local, reading, local, { time, lower: reading - time, upper: Infinity });
@@ -112,7 +112,7 @@ export class RemoteTime {
 
   #isSeek(reading: number, previous: number, local: number): boolean {
     if (reading < previous) return true;
-    // The steps may be longer than any seen so far. Taken for seeks, their length would never be learned.
+    // The clock may move in longer steps than any so far. If they counted as seeks, their length would never be learned.
     if (!this.#running && this.#stops.keepsPace((reading - previous) / this.#scaled.speed, local))
       return false;
     const latest = this.#running
@@ -122,7 +122,7 @@ export class RemoteTime {
   }
 
   #stop(reading: number, local: number): void {
-    // This time ran on while the stop was not yet certain. That alone is no reason to go back.
+    // The estimate kept running until the stop was certain. Keep that small lead, so that time does not go back.
     const time = this.at(local);
     const tooFar = time > reading + (this.#stops.patience + JUMP_OVER) * Math.max(this.#scaled.speed, 1);
     this.#heldAt = this.#maybeSought || tooFar ? reading : Math.max(time, reading);
@@ -151,7 +151,7 @@ export class RemoteTime {
     this.#headFor(time + estimator.offsetAt(time), local, jumps);
   }
 
-  /** Slews to `target`, or else `jumps` there. It waits for a target that is behind, unless the other clock went back. */
+  /** Moves to `target`, at once if `jumps`. The shown time goes back only if the other clock did, or is far behind. */
   #headFor(target: number, local: number, jumps: boolean): void {
     const time = this.#scaled.at(local);
     const shown = this.at(local);
@@ -172,8 +172,8 @@ export class RemoteTime {
 }
 
 /** How far `offset` is above what `bounds` allow. It is negative if it is below. A reading counts as exact. */
-function errorOf(offset: number, { lower, upper }: Bounds): number {
-  return Math.max(offset - (upper === Infinity ? lower : upper), 0) + Math.min(offset - lower, 0);
+function errorOf(offset: number, bounds: Bounds): number {
+  return Math.max(offset - highest(bounds), 0) + Math.min(offset - bounds.lower, 0);
 }
 
 /** The least number of samples from which a speed is measured. Fewer could be wrong. */
@@ -242,14 +242,14 @@ class StopDetector {
     return MIN_PATIENCE + 1.5 * Math.max(0, ...this.#stepTimes);
   }
 
-  /** The most local milliseconds that the next change of the reading can stand for, if it comes at `local`. */
+  /** The largest ordinary step, in local milliseconds, that a reading at `local` can show. */
   longestStep(local: number): number {
     return (
       local - this.#lastSeen + (this.#stepTimes.length > 0 ? Math.max(...this.#stepTimes) : MAX_STEP_TIME)
     );
   }
 
-  /** Whether a change that stands for `ms` fits the time since the last one, as a step of any length does. */
+  /** Whether a change worth `ms` of local time is an ordinary step: about that long has passed since the last change. */
   keepsPace(ms: number, local: number): boolean {
     // Each of the two changes may have been seen up to a frame late.
     const doubt = 2 * (local - this.#lastSeen);

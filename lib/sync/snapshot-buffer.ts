@@ -1,17 +1,21 @@
+import { clamp } from '../base/numbers.js';
 import { checkFinite, checkFiniteNonNegative, checkOptions } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
 import { checkSource, type TimeSource } from '../clock/time-source.js';
 import { BLEND_KEYS, Blender, type BlendOptions } from '../history/blender.js';
 import { RecordList, type TimedRecord } from '../history/record-list.js';
 import { checkSpeed, ScaledTime } from './adjusted-time.js';
-import { checkTime, clamp, pushLimited } from './numbers.js';
+import { checkTime, pushLimited } from './numbers.js';
 import { Playout } from './playout.js';
 
-/** More than this are dropped, oldest first. It is a second of delay at 1,000 snapshots a second. */
+/** The most snapshots that are kept. It is a second of delay at 1,000 snapshots a second. */
 const MAX_SNAPSHOTS = 1024;
 /** This many snapshots in a row prove that the server's clock has jumped. */
 const PROOF = 3;
-/** Snapshots that may be repeats prove it when this many come over `LONG_PROOF_TIME`, or `PROOF` over `SLOW_PROOF_TIME`. */
+/**
+ * Snapshots that may be repeats prove a jump only if they keep coming: `LONG_PROOF` of them over `LONG_PROOF_TIME`
+ * milliseconds, or `PROOF` of them over `SLOW_PROOF_TIME`.
+ */
 const LONG_PROOF = 10;
 const LONG_PROOF_TIME = 400;
 const SLOW_PROOF_TIME = 1500;

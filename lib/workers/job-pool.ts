@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { clamp } from '../base/numbers.js';
 import { checkBoolean, checkInteger, checkOptions, show } from '../checks/arguments.js';
 import type { Profiler } from '../profile/profiler.js';
 import { BatchQueue, MAX_COUNT } from './batch-queue.js';
@@ -106,7 +107,7 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
    */
   static async create<Jobs = Record<string, unknown>>(options: JobPoolOptions): Promise<JobPool<Jobs>> {
     checkOptions(options, ['module', 'threads', 'data', 'profiler']);
-    const { threads = Math.min(Math.max(availableParallelism() - 1, 1), MAX_THREADS) } = options;
+    const { threads = clamp(availableParallelism() - 1, 1, MAX_THREADS) } = options;
     checkInteger('threads', threads, 0, MAX_THREADS);
     const source = { module: checkModule(options.module), data: structuredClone(options.data) };
     reportNewBuffers(sharedBuffersIn(options.data));

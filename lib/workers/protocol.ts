@@ -1,8 +1,7 @@
 // The messages between a pool's three kinds of thread: the owner, which created the pool; the supervisor,
 // which starts the workers and hands out jobs; and the workers, which run the jobs.
 import type { MessagePort } from 'node:worker_threads';
-import { show } from '../checks/arguments.js';
-import { messageOf } from '../checks/errors.js';
+import { messageOf, show } from '../checks/arguments.js';
 import type { Data } from './shared-data.js';
 
 /** What every thread of a pool loads. */

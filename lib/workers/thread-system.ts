@@ -41,7 +41,7 @@ export interface ThreadSystemOptions<State> {
 
 /** A system's state after a whole step. */
 export interface ThreadSystemSnapshot<State> {
-  /** For reading only. These arrays stand still until the next `read()`, and are then used again. */
+  /** For reading only. These arrays do not change until the next `read()`, after which they are reused. */
   readonly state: Readonly<State>;
   /** How many steps led to it. */
   readonly steps: number;

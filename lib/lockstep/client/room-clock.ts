@@ -1,3 +1,5 @@
+import { clamp } from '../../base/numbers.js';
+
 /** Milliseconds. A sample that is further from the usual ones than this, plus their jitter, is an outlier. */
 export const OUTLIER_OVER = 150;
 /** For how many milliseconds outliers must agree with each other before they replace the estimate. */
@@ -171,6 +173,6 @@ class RemoteClock {
     const moved = median - this.#median;
     this.#median = median;
     if (this.#count <= this.#samples.length || Math.abs(moved) > MAX_DRIFT_STEP) return;
-    this.#drift = Math.min(Math.max(this.#drift + moved / DRIFT_LEARNING_TIME, -MAX_DRIFT), MAX_DRIFT);
+    this.#drift = clamp(this.#drift + moved / DRIFT_LEARNING_TIME, -MAX_DRIFT, MAX_DRIFT);
   }
 }

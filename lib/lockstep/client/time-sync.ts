@@ -1,3 +1,4 @@
+import { clamp } from '../../base/numbers.js';
 import { OUTLIER_OVER, RoomClock } from './room-clock.js';
 
 /** About three seconds of pings. */
@@ -9,7 +10,7 @@ const PING_SAMPLES = 16;
 const MAX_FRAME_TIME = 100;
 /**
  * For how many milliseconds input is still read when the earlier inputs are overdue. The room applies one
- * input a tick, so each input that is read during a stall keeps the controls dead for one tick after it.
+ * input a tick, so each input that is read during a stall delays the controls by one tick after the stall.
  */
 const MAX_BACKLOG = 400;
 /** How much faster or slower the game runs while it moves to a new input delay, as a fraction. */
@@ -50,7 +51,7 @@ export class TimeSync {
     this.#delay = inputDelay;
     this.#period = 1000 / hz;
     this.#window = rollbackWindow;
-    this.#arrived = new RoomClock('behind', Math.min(Math.max(3 * hz, 16), 128));
+    this.#arrived = new RoomClock('behind', clamp(3 * hz, 16, 128));
   }
 
   /** How many milliseconds a typical tick is held back, so that late ticks can be shown on time. */
@@ -100,7 +101,7 @@ export class TimeSync {
     this.#arrived.steer(elapsed);
     this.#reached.steer(elapsed);
     const slew = this.#arrived.offset === undefined ? Infinity : (DELAY_SLEW * elapsed) / this.#period;
-    this.#delay = Math.min(Math.max(this.inputDelay, this.#delay - slew), this.#delay + slew);
+    this.#delay = clamp(this.inputDelay, this.#delay - slew, this.#delay + slew);
     if (this.#arrived.offset === undefined) return;
 
     const arrived = (now + this.#arrived.offset) / this.#period;

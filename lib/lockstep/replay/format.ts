@@ -2,8 +2,7 @@
 // crash cut off is still valid up to the cut. Every later release must be able to read the files of a
 // released version.
 
-import { checkInteger } from '../../checks/arguments.js';
-import { messageOf } from '../../checks/errors.js';
+import { checkInteger, messageOf } from '../../checks/arguments.js';
 import { readUint, writeUint } from '../bytes.js';
 import { xxh32 } from '../determinism/checksum.js';
 import { areFrames, checkShape, type FrameShape, frameSize } from '../determinism/input-frame.js';

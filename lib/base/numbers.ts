@@ -1,0 +1,23 @@
+/**
+ * The nearest-rank percentile of `sorted`, which must be in ascending order. `share` is from 0 to 1, so 0.5
+ * gives the median. Returns 0 if there are no values.
+ */
+export function percentile(sorted: ArrayLike<number>, share: number): number {
+  return sorted.length === 0 ? 0 : sorted[Math.max(Math.ceil(share * sorted.length - 1e-9) - 1, 0)];
+}
+
+/** How many of the indexes below `count` pass `test`, given that those which do come first. */
+export function countWhile(count: number, test: (index: number) => boolean): number {
+  let low = 0;
+  for (let high = count; low < high; ) {
+    const middle = low + Math.floor((high - low) / 2);
+    if (test(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The number from `min` to `max` that is nearest to `value`. */
+export function clamp(value: number, min: number, max: number): number {
+  return Math.min(Math.max(value, min), max);
+}
