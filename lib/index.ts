@@ -16,7 +16,6 @@ export { ManualClock } from './clock/manual-clock.js';
 export { type RaisedPriority, raisePriority } from './clock/priority.js';
 export { Stopwatch, type StopwatchOptions } from './clock/stopwatch.js';
 export type { SleepOptions, SleepSyncOptions, TimeSource } from './clock/time-source.js';
-export type { Timer, TimerAction, TimerCallback } from './clock-core/extension.js';
 export type { Coroutine } from './coroutine/coroutine.js';
 export { type SpawnOptions, spawn } from './coroutine/spawn.js';
 export {
@@ -28,12 +27,14 @@ export {
   type WaitCondition,
   type WaitGroup,
 } from './coroutine/waits.js';
-export type { ErrorContext, ErrorHandler } from './game-clock/errors.js';
-export type { FollowSource } from './game-clock/follower.js';
-export { type ChildClockOptions, GameClock, type GameClockOptions } from './game-clock/game-clock.js';
+export type { FollowSource } from './game-clock/following.js';
+export type { ErrorContext, ErrorHandler } from './game-clock/game-clock.js';
+export { type DisposeOptions, GameClock, type GameClockOptions } from './game-clock/game-clock.js';
 export { globalTimers } from './game-clock/global-timers.js';
 export type { GlobalTimerOptions, GlobalTimers } from './game-clock/real-timers.js';
 export type { System } from './game-clock/system.js';
+export type { Timer, TimerCallback } from './game-clock/timer.js';
+export type { TimerAction } from './game-clock/timer-action.js';
 export type { AfterOptions, EveryOptions, TimerOptions, WaitOptions } from './game-clock/timer-options.js';
 export type { BlendOptions } from './history/blender.js';
 export { History, type HistoryOptions } from './history/history.js';
@@ -84,7 +85,13 @@ export type { AsyncSpan } from './profile/span-ring.js';
 export { mergeTraces } from './profile/trace.js';
 export type { Zone } from './profile/zone.js';
 export type { ZoneTime } from './profile/zone-totals.js';
-export { type Action, type ActionCallback, type ActionContext, action } from './saves/action.js';
+export {
+  type Action,
+  type ActionCallback,
+  type ActionContext,
+  action,
+  type Migrate,
+} from './saves/action.js';
 export type { SavedClock } from './saves/format.js';
 export { type LoadClockOptions, loadClock } from './saves/load-clock.js';
 export { type SaveClockOptions, saveClock } from './saves/save-clock.js';

@@ -22,12 +22,21 @@ export class ErrorCollector<Context = void> {
    * Code that runs every frame passes `args`, so that it needs no closure.
    */
   collect<Args extends unknown[], Result>(operation: (...args: Args) => Result, ...args: Args): Result {
-    this.#depth++;
+    this.begin();
     try {
       return operation(...args);
     } finally {
-      if (--this.#depth === 0 && this.#caught.length > 0) this.#deliver();
+      this.end();
     }
+  }
+
+  /** Begins an operation, as `collect` does, but adds no stack frame. Call `end` in a `finally` block. */
+  begin(): void {
+    this.#depth++;
+  }
+
+  end(): void {
+    if (--this.#depth === 0 && this.#caught.length > 0) this.#deliver();
   }
 
   /** Runs `callback`, and reports what it throws. */

@@ -1,8 +1,8 @@
 import { backend, now } from '../clock/global-clock.js';
 import { raisePriority } from '../clock/priority.js';
 import { Random } from '../lockstep/determinism/random.js';
-import { FrameLimiter } from '../loop/frame-limiter.js';
 import type { Pace } from '../loop/frame-limiter.js';
+import { FrameLimiter } from '../loop/frame-limiter.js';
 import { platform } from '../platform/current.js';
 import { runInterval } from '../platform/interval.js';
 import type { Backend, Grant } from '../platform/platform.js';

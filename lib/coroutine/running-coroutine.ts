@@ -1,11 +1,6 @@
-import {
-  type ClockCore,
-  MIN_DELAY,
-  periodsBefore,
-  type Rewind,
-  Task,
-  TOLERANCE,
-} from '../clock-core/extension.js';
+import type { ClockState, Rewind } from '../game-clock/clock-state.js';
+import { MIN_DELAY, periodsBefore, TOLERANCE } from '../game-clock/precision.js';
+import { Task } from '../game-clock/task.js';
 import { beginWait, type StopWaiting, type Waiter } from './waiting.js';
 import { checkWait, type Script } from './waits.js';
 
@@ -16,7 +11,7 @@ const MAX_NESTING = 256;
 interface Failure {
   readonly error: unknown;
   /** The clock of the coroutine that failed. */
-  readonly core: ClockCore;
+  readonly clock: ClockState;
   /** Whether the error has been thrown into a coroutine that waited for this one. */
   delivered: boolean;
 }
@@ -58,8 +53,8 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
   #repeats = false;
 
   /** Runs the script up to its first wait. */
-  constructor(core: ClockCore, script: Script<Result>, signal?: AbortSignal) {
-    super(core);
+  constructor(clock: ClockState, script: Script<Result>, signal?: AbortSignal) {
+    super(clock);
     if (executing !== undefined && executing.#depth >= MAX_NESTING)
       throw new RangeError(`Coroutines start one another too deeply: the limit is ${MAX_NESTING} levels`);
     if (spawned.has(script))
@@ -68,7 +63,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     this.start();
     spawned.add(script);
     this.cancelOn(signal);
-    if (this.active) core.collectErrors(RunningCoroutine.#firstStep, this);
+    if (this.active) clock.collectErrors(RunningCoroutine.#firstStep, this);
   }
 
   override get description(): string {
@@ -81,21 +76,21 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
 
   timeJumped(): void {}
 
-  rewound({ bySource }: Rewind): void {
+  rewound({ carryBack }: Rewind): void {
     const { wakeTime } = this;
-    if (!(bySource && this.#repeats && wakeTime < Infinity && this.#stopWaiting === undefined)) return;
-    this.wakeAt(wakeTime - periodsBefore(this.core.now, wakeTime - this.#delay, this.#delay));
+    if (!(this.#repeats && wakeTime < Infinity && this.#stopWaiting === undefined)) return;
+    this.wakeAt(wakeTime - carryBack(wakeTime - this.#delay, this.#delay));
   }
 
   protected override get hearsRewinds(): boolean {
-    return this.core.followsSource;
+    return this.clock.underLock;
   }
 
   /** Ends a bare `yield`. */
   override run(): void {
-    const { core } = this;
-    if (core.advanceCount === this.#yieldedInAdvance || !core.ranInAdvance) return;
-    this.#value = core.delta;
+    const { clock } = this;
+    if (clock.tree.advanceCount === this.#yieldedInAdvance || !clock.ranInAdvance) return;
+    this.#value = clock.delta;
     this.#step();
   }
 
@@ -106,7 +101,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
   }
 
   spawn(script: Script<unknown>): Task {
-    return new RunningCoroutine(this.core, script);
+    return new RunningCoroutine(this.clock, script);
   }
 
   takeResult(task: Task, done: (value: unknown) => void): void {
@@ -124,7 +119,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
   }
 
   fail(error: unknown): void {
-    if (!this.reject(error)) this.core.report(error);
+    if (!this.reject(error)) this.clock.report(error);
   }
 
   resumeIfReady(): void {
@@ -132,17 +127,17 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
   }
 
   cancelAll(tasks: Task[]): void {
-    if (tasks.length > 0) this.core.collectErrors(RunningCoroutine.#cancelEach, this.core, tasks);
+    if (tasks.length > 0) this.clock.collectErrors(RunningCoroutine.#cancelEach, this.clock, tasks);
   }
 
   // `tasks` grows while it is read. This is a loop and not a recursion, because a chain may be of any length.
-  static #cancelEach(core: ClockCore, tasks: Task[]): void {
+  static #cancelEach(clock: ClockState, tasks: Task[]): void {
     const endings: (() => void)[] = [];
     for (const task of tasks) {
       if (!task.active) continue;
       endings.push(task instanceof RunningCoroutine ? task.#abandon(tasks) : () => task.cancel());
     }
-    for (const ending of endings.reverse()) core.guard(ending);
+    for (const ending of endings.reverse()) clock.guard(ending);
   }
 
   static #firstStep(coroutine: RunningCoroutine): void {
@@ -178,8 +173,8 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     try {
       next = failed ? script.throw(value) : script.next(value);
     } catch (error) {
-      if (this.active) this.#finish({ error, core: this.core, delivered: false });
-      else this.core.report(error);
+      if (this.active) this.#finish({ error, clock: this.clock, delivered: false });
+      else this.clock.report(error);
       return;
     }
     if (!this.active) return;
@@ -193,16 +188,18 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
 
   #wait(wait: unknown): void {
     if (typeof wait === 'number' && wait >= 0) {
-      const { core } = this;
+      const { clock } = this;
       this.#repeats = wait === this.#delay && wait >= MIN_DELAY;
       this.#delay = wait;
       const skipped =
-        this.#repeats && core.skipsRepeats ? periodsBefore(core.now, core.endOfMove + TOLERANCE, wait) : 0;
+        this.#repeats && clock.tree.skipping
+          ? periodsBefore(clock.now, clock.endOfMove + TOLERANCE, wait)
+          : 0;
       // Last in a tie, so that a tween of the same length that the script started has completed by then.
       this.wakeLastIn(wait + skipped);
     } else if (wait === undefined) {
-      this.#yieldedInAdvance = this.core.advanceCount;
-      this.joinList(this.core.afterAdvance);
+      this.#yieldedInAdvance = this.clock.tree.advanceCount;
+      this.joinList(this.clock.tree.afterAdvance);
     } else {
       this.#waitForObject(wait);
     }
@@ -247,7 +244,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     this.endSilently(false);
     return (): void => {
       // A generator cannot be ended while it executes. A script that cancels itself goes on to its next `yield`.
-      if (this.#depth === 0) this.core.collectErrors(() => this.#runFinallyBlocks());
+      if (this.#depth === 0) this.clock.collectErrors(() => this.#runFinallyBlocks());
     };
   }
 
@@ -255,13 +252,13 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     const script = this.#script;
     if (script === undefined) return;
     // An error that was about to be thrown into the script would otherwise be lost.
-    if (this.#outcome === Outcome.Error) this.core.report(this.#value);
+    if (this.#outcome === Outcome.Error) this.clock.report(this.#value);
     this.#script = this.#value = undefined;
     try {
       if (!script.return(undefined as Result).done)
         script.throw(new Error('A cancelled coroutine cannot yield'));
     } catch (error) {
-      this.core.report(error);
+      this.clock.report(error);
     }
     this.announceEnd();
   }
@@ -279,8 +276,8 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     } else if (this.#failure !== undefined) {
       failures.push(this.#failure);
     }
-    for (const { error, core, delivered } of failures) {
-      if (!delivered) this.core.guard(() => core.report(error));
+    for (const { error, clock, delivered } of failures) {
+      if (!delivered) this.clock.guard(() => clock.report(error));
     }
   }
 }

@@ -1,6 +1,6 @@
 import { badType, checkOptions, checkSignal } from '../checks/arguments.js';
-import { coreOf, type GameClock } from '../game-clock/game-clock.js';
-import { TaskHandle } from '../game-clock/task-handle.js';
+import { type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { TaskHandle } from '../game-clock/task.js';
 import type { Coroutine } from './coroutine.js';
 import { RunningCoroutine } from './running-coroutine.js';
 import { isAsyncFunction, isScript, type Script } from './waits.js';
@@ -43,10 +43,10 @@ export function spawn<Result>(
   script: Script<Result> | (() => Script<Result>),
   options: SpawnOptions = {},
 ): Coroutine<Result> {
-  const core = coreOf(clock);
+  const state = stateOf(clock);
   const signal = checkSignal(checkOptions(options, ['signal']).signal);
   // An async function is refused without being called, because once started it could not be stopped.
   const generator = typeof script === 'function' && !isAsyncFunction(script) ? script() : script;
   if (!isScript(generator)) badType('script', 'a generator, or a function* that is not async', script);
-  return new CoroutineHandle(new RunningCoroutine(core, generator, signal));
+  return new CoroutineHandle(new RunningCoroutine(state, generator, signal));
 }

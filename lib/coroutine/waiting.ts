@@ -1,7 +1,7 @@
 // How each kind of wait is begun and stopped.
 import { ErrorCollector } from '../checks/error-collector.js';
-import { type ClockCore, Listener, type Task, TimelessTask } from '../clock-core/extension.js';
-import { taskOf } from '../game-clock/task-handle.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import { Listener, type Task, TimelessTask, taskOf } from '../game-clock/task.js';
 import { isScript, type Script, type Wait, WaitCondition, WaitGroup } from './waits.js';
 
 /** Ends a wait early. It adds the tweens and coroutines that it was waiting for, for the caller to cancel. */
@@ -12,7 +12,7 @@ type Done = (value: unknown) => void;
 
 /** The coroutine that waits. */
 export interface Waiter {
-  readonly core: ClockCore;
+  readonly clock: ClockState;
   /** Starts a coroutine on the same clock. */
   spawn(script: Script<unknown>): Task;
   /** Makes the `yield` throw, unless the wait is over. Returns whether it did. */
@@ -31,8 +31,8 @@ export interface Waiter {
 class Delay extends TimelessTask {
   readonly #done: Done;
 
-  constructor(core: ClockCore, ms: number, done: Done) {
-    super(core);
+  constructor(clock: ClockState, ms: number, done: Done) {
+    super(clock);
     this.#done = done;
     this.start(ms);
   }
@@ -51,13 +51,13 @@ const nothingToStop: StopWaiting = (): void => {};
 
 /** Begins a checked wait. `done` is called at most once, maybe before this returns, and never after the stop. */
 export function beginWait(wait: Wait, waiter: Waiter, done: Done): StopWaiting {
-  const { core } = waiter;
+  const { clock } = waiter;
   if (wait instanceof WaitGroup) return waitForGroup(wait, waiter, done);
   const task = taskOf(wait);
   if (task !== undefined) return waitForTask(task, waiter, done);
   if (typeof wait === 'number' || wait === undefined || wait instanceof WaitCondition || isScript(wait)) {
     // An earlier member of a group may have disposed the clock, and then nothing new can start on it.
-    if (core.disposed) return nothingToStop;
+    if (clock.disposed) return nothingToStop;
     if (typeof wait === 'number') return waitForTime(wait, waiter, done);
     if (wait === undefined) return waitForAdvance(waiter, done);
     if (wait instanceof WaitCondition) return waitForCondition(wait, waiter, done);
@@ -66,18 +66,18 @@ export function beginWait(wait: Wait, waiter: Waiter, done: Done): StopWaiting {
   return waitForPromise(wait as PromiseLike<unknown>, waiter, done);
 }
 
-function waitForTime(ms: number, { core }: Waiter, done: Done): StopWaiting {
-  const delay = new Delay(core, ms, done);
+function waitForTime(ms: number, { clock }: Waiter, done: Done): StopWaiting {
+  const delay = new Delay(clock, ms, done);
   return (): void => void delay.cancel();
 }
 
 function waitForAdvance(waiter: Waiter, done: Done): StopWaiting {
-  const { core } = waiter;
-  const { advanceCount } = core;
+  const { clock } = waiter;
+  const { advanceCount } = clock.tree;
   return poll(
     waiter,
-    () => core.advanceCount > advanceCount,
-    () => done(core.delta),
+    () => clock.tree.advanceCount > advanceCount,
+    () => done(clock.delta),
   );
 }
 
@@ -86,14 +86,14 @@ function waitForCondition(condition: WaitCondition, waiter: Waiter, done: Done):
   const value = test();
   if (value) done(value);
   // The condition is user code, which may have disposed the clock.
-  return value || waiter.core.disposed ? nothingToStop : poll(waiter, test, done);
+  return value || waiter.clock.disposed ? nothingToStop : poll(waiter, test, done);
 }
 
 /** Calls `test` after each advance that reaches the clock, until it returns something truthy. */
 function poll(waiter: Waiter, test: () => unknown, done: Done): StopWaiting {
-  const { core } = waiter;
-  const listener = new Listener(core, core.afterAdvance, () => {
-    if (!core.ranInAdvance) return;
+  const { clock } = waiter;
+  const listener = new Listener(clock, clock.tree.afterAdvance, () => {
+    if (!clock.ranInAdvance) return;
     try {
       const value = test();
       if (!value || !listener.active) return;

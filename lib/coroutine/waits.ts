@@ -1,5 +1,5 @@
 import { badType, checkFunction, checkNonNegative } from '../checks/arguments.js';
-import { taskOf } from '../game-clock/task-handle.js';
+import { taskOf } from '../game-clock/task.js';
 import type { Spring } from '../motion/spring.js';
 import type { Timeline } from '../motion/timeline.js';
 import type { Tween } from '../motion/tween.js';

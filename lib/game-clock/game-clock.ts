@@ -10,18 +10,14 @@ import {
   checkOptions,
   checkString,
 } from '../checks/arguments.js';
-import {
-  advance,
-  ClockNode,
-  type ClockSettings,
-  MAX_SCALE,
-  rewind,
-  startPlainTimer,
-  step,
-  type TimerAction,
-} from '../clock-core/control.js';
-import { type ClockCore, Listener, type Timer, type TimerCallback } from '../clock-core/extension.js';
-import type { ErrorContext, ErrorHandler } from './errors.js';
+import { type ClockSettings, ClockState, MAX_SCALE } from './clock-state.js';
+import { advance, step } from './moves.js';
+import { startPlainTimer } from './plain-timer.js';
+import { rewind } from './retime.js';
+import type { System } from './system.js';
+import { Listener } from './task.js';
+import type { Timer, TimerCallback } from './timer.js';
+import type { TimerAction } from './timer-action.js';
 import {
   type AfterOptions,
   type EveryOptions,
@@ -31,8 +27,8 @@ import {
   wait,
 } from './timer-options.js';
 
-/** Options of a child clock. */
-export interface ChildClockOptions {
+/** Options of `new GameClock` and of `child`. */
+export interface GameClockOptions {
   /** Lists it in its parent's `children`, and makes it part of its parent's saves. Default none. */
   name?: string;
   /** Its speed relative to its parent, from 0 to a billion. Default 1. */
@@ -45,27 +41,25 @@ export interface ChildClockOptions {
   onError?: ErrorHandler;
 }
 
-/** Options of a root clock. */
-export interface GameClockOptions extends ChildClockOptions {}
+/** Options of `dispose`. */
+export interface DisposeOptions {
+  /** Whether timers that have `fireOnCancel` make that call. Default true. */
+  fireOnCancel?: boolean;
+}
 
 /** What `child` passes to the constructor. The class is not exported, so users cannot name a parent themselves. */
 class ChildRequest {
   readonly parent: GameClock;
-  readonly options: ChildClockOptions;
+  readonly options: GameClockOptions;
 
-  constructor(parent: GameClock, options: ChildClockOptions) {
+  constructor(parent: GameClock, options: GameClockOptions) {
     this.parent = parent;
     this.options = options;
   }
 }
 
-/** What the functions of clock-core/control.ts take. Throws a `TypeError` unless `clock` is a `GameClock`. */
-export let nodeOf: (clock: GameClock) => ClockNode;
-
-/** The extension interface of a clock. Throws as `nodeOf` does. */
-export function coreOf(clock: GameClock): ClockCore {
-  return nodeOf(clock);
-}
+/** The private state of a clock. Throws a `TypeError` unless `clock` is a `GameClock`. */
+export let stateOf: (clock: GameClock) => ClockState;
 
 /**
  * Game time, in milliseconds. A clock can be scaled, paused, stepped and rewound, and it owns timers and child
@@ -81,10 +75,10 @@ export function coreOf(clock: GameClock): ClockCore {
  * enemy.dispose();
  */
 export class GameClock implements Disposable {
-  readonly #node: ClockNode;
+  readonly #node: ClockState;
 
   static {
-    nodeOf = (clock: GameClock): ClockNode =>
+    stateOf = (clock: GameClock): ClockState =>
       typeof clock === 'object' && clock !== null && #node in clock
         ? clock.#node
         : badType('clock', 'a GameClock', clock);
@@ -98,7 +92,7 @@ export class GameClock implements Disposable {
     this.#node =
       options instanceof ChildRequest
         ? options.parent.#node.createChild(this, checkSettings(options.options))
-        : ClockNode.createRoot(this, checkSettings(options));
+        : ClockState.createRoot(this, checkSettings(options));
   }
 
   /** The name that it was given, if any. */
@@ -159,7 +153,7 @@ export class GameClock implements Disposable {
   }
 
   /** Makes a clock that runs on this one's time and ends with it. Throws a `RangeError` past 256 levels, or if a child has that name. */
-  child(options: ChildClockOptions = {}): GameClock {
+  child(options: GameClockOptions = {}): GameClock {
     return new GameClock(new ChildRequest(this, options));
   }
 
@@ -230,7 +224,7 @@ export class GameClock implements Disposable {
   /** Calls `listener` with `delta` once per advance, after the timers. Throws if the clock is disposed. */
   onAdvance(listener: (delta: number) => void): Subscription {
     checkFunction('listener', listener);
-    const task = new Listener(this.#node, this.#node.afterAdvance, () => listener(this.delta));
+    const task = new Listener(this.#node, this.#node.tree.afterAdvance, () => listener(this.delta));
     return subscription(task.cancel.bind(task));
   }
 
@@ -241,13 +235,11 @@ export class GameClock implements Disposable {
 
   /**
    * Stops the clock for good, with all that it and its children own. With `fireOnCancel: false`, no timer of theirs
-   * runs its `fireOnCancel` call, as for a room that now lives in another process. Other arguments are ignored,
-   * so a bound `dispose` works as a listener.
+   * runs its `fireOnCancel` call, as for a room that now lives in another process.
    */
-  dispose(options?: { fireOnCancel?: boolean }): void;
-  dispose(): void;
-  dispose(options?: { fireOnCancel?: boolean }): void {
-    this.#node.dispose(checkBoolean('fireOnCancel', options?.fireOnCancel ?? true));
+  dispose(options: DisposeOptions = {}): void {
+    const { fireOnCancel = true } = checkOptions(options, ['fireOnCancel']);
+    this.#node.dispose(checkBoolean('fireOnCancel', fireOnCancel));
   }
 
   [Symbol.dispose](): void {
@@ -255,7 +247,7 @@ export class GameClock implements Disposable {
   }
 }
 
-function checkSettings(options: ChildClockOptions): ClockSettings {
+function checkSettings(options: GameClockOptions): ClockSettings {
   checkOptions(options, ['timeScale', 'start', 'undoSpan', 'onError', 'name']);
   const { name, timeScale = 1, start = 0, undoSpan = 10_000, onError } = options;
   if (name !== undefined) checkString('name', name);
@@ -268,3 +260,14 @@ function checkSettings(options: ChildClockOptions): ClockSettings {
     undoSpan: checkNonNegative('undoSpan', undoSpan),
   };
 }
+
+/** Where an error was thrown. */
+export interface ErrorContext {
+  /** The clock that owns the callback. */
+  readonly clock: GameClock;
+  /** The system whose `update` threw, if it was one. */
+  readonly system: System | undefined;
+}
+
+/** Gets a callback's error once the advance or frame has finished. What it throws goes to the next handler up the tree, or is rethrown. */
+export type ErrorHandler = (error: unknown, context: ErrorContext) => void;

@@ -1,6 +1,8 @@
 import { checkNonNegative } from '../checks/arguments.js';
-import { type ActionCall, fromUnbounded, toUnbounded } from '../clock-core/control.js';
-import { type ClockCore, MIN_DELAY, type Rewind } from '../clock-core/extension.js';
+import type { ClockState, Rewind } from './clock-state.js';
+import { MIN_DELAY } from './precision.js';
+import { fromUnbounded, toUnbounded } from './state.js';
+import type { ActionCall } from './timer-action.js';
 import { type TimerRecord, type TimerSettings, TimerTask, type TimerWork } from './timer-task.js';
 
 export interface OneShotRecord extends TimerRecord {
@@ -25,18 +27,18 @@ export class OneShot extends TimerTask {
   #inCallback = false;
 
   constructor(
-    core: ClockCore,
+    clock: ClockState,
     duration: number,
     work: TimerWork,
     settings: TimerSettings,
     undo?: () => void,
   ) {
-    super(core, duration, work, settings);
+    super(clock, duration, work, settings);
     this.undo = undo;
   }
 
-  static restore(core: ClockCore, record: OneShotRecord, work: ActionCall | null): void {
-    new OneShot(core, fromUnbounded(record.duration), work, record).startAs(record);
+  static restore(clock: ClockState, record: OneShotRecord, work: ActionCall | null): void {
+    new OneShot(clock, fromUnbounded(record.duration), work, record).startAs(record);
   }
 
   get timesLeft(): number {
@@ -49,7 +51,7 @@ export class OneShot extends TimerTask {
 
   override reschedule(ms: number): boolean {
     checkNonNegative('ms', ms);
-    if (this.core.disposed || (this.#keptForUndo && !this.#inCallback)) return false;
+    if (this.clock.disposed || (this.#keptForUndo && !this.#inCallback)) return false;
     if (this.active && !this.pending) this.#becomePending();
     return super.reschedule(ms);
   }
@@ -64,7 +66,7 @@ export class OneShot extends TimerTask {
     if (this.undo !== undefined) this.#rememberFire();
     this.#inCallback = true;
     try {
-      this.core.watch(this.perform(work, false));
+      this.clock.watch(this.perform(work, false));
     } finally {
       this.#inCallback = false;
       if (!this.waiting) this.end(true);
@@ -77,7 +79,7 @@ export class OneShot extends TimerTask {
 
   rewound({ undos, before }: Rewind): void {
     const fires = this.#firesWithinSpan(before);
-    while (fires.length > 0 && fires[fires.length - 1].due > this.core.now) {
+    while (fires.length > 0 && fires[fires.length - 1].due > this.clock.now) {
       const fire = fires.pop() as Fire;
       undos.push({ doneAt: fire.moveCount, run: () => this.#undoFire(fire) });
     }
@@ -120,7 +122,8 @@ export class OneShot extends TimerTask {
   }
 
   #rememberFire(): void {
-    const { now, moveCount, undoSpan } = this.core;
+    const { now, undoSpan } = this.clock;
+    const moveCount = this.clock.tree.time.version;
     this.#firesWithinSpan(now).push({ due: now, duration: this.duration, moveCount });
     this.#keptForUndo = true;
     this.wakeAt(now + undoSpan + MIN_DELAY);
@@ -130,7 +133,7 @@ export class OneShot extends TimerTask {
   #firesWithinSpan(time: number): Fire[] {
     this.#fires ??= [];
     const fires = this.#fires;
-    while (fires.length > 0 && fires[0].due + this.core.undoSpan + MIN_DELAY <= time) fires.shift();
+    while (fires.length > 0 && fires[0].due + this.clock.undoSpan + MIN_DELAY <= time) fires.shift();
     return fires;
   }
 
@@ -144,6 +147,6 @@ export class OneShot extends TimerTask {
     this.resume();
     this.wakeAt(due);
     if (paused) this.pause();
-    this.core.guard(undo);
+    this.clock.guard(undo);
   }
 }

@@ -1,8 +1,9 @@
 import { checkBoolean, checkFunction, checkOptions } from '../checks/arguments.js';
 import type { TimeSource } from '../clock/time-source.js';
-import { realTimeClock, startPlainTimer } from '../clock-core/control.js';
-import type { Timer, TimerCallback } from '../clock-core/extension.js';
 import { bindToAsyncContext } from '../platform/async-context.js';
+import { startPlainTimer } from './plain-timer.js';
+import { realTimeClock } from './real-time-schedule.js';
+import type { Timer, TimerCallback } from './timer.js';
 import {
   type AfterOptions,
   type EveryOptions,

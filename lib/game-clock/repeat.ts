@@ -1,19 +1,8 @@
 import { badNumber } from '../checks/arguments.js';
-import {
-  type ActionCall,
-  clearlyApart,
-  fromUnbounded,
-  toUnbounded,
-  type Unbounded,
-} from '../clock-core/control.js';
-import {
-  type ClockCore,
-  MIN_DELAY,
-  periodsBefore,
-  type Rewind,
-  type TaskRecord,
-  TOLERANCE,
-} from '../clock-core/extension.js';
+import type { ClockState, Rewind } from './clock-state.js';
+import { clearlyApart, MIN_DELAY, TOLERANCE } from './precision.js';
+import { fromUnbounded, type TaskRecord, toUnbounded, type Unbounded } from './state.js';
+import type { ActionCall } from './timer-action.js';
 import { type TimerRecord, type TimerSettings, TimerTask, type TimerWork } from './timer-task.js';
 
 /** Returns `ms`. Throws a `TypeError` or `RangeError` unless it is long enough for a repeat. */
@@ -50,14 +39,14 @@ export class Repeat extends TimerTask {
   #firesThisAdvance = 0;
   #boundResetLimit: (() => void) | undefined;
 
-  constructor(core: ClockCore, period: number, work: TimerWork, settings: RepeatSettings) {
-    super(core, period, work, settings);
+  constructor(clock: ClockState, period: number, work: TimerWork, settings: RepeatSettings) {
+    super(clock, period, work, settings);
     this.timesLeft = settings.times;
     this.perAdvance = settings.perAdvance;
   }
 
-  static restore(core: ClockCore, record: RepeatRecord, work: ActionCall | null): void {
-    const repeat = new Repeat(core, fromUnbounded(record.duration), work, {
+  static restore(clock: ClockState, record: RepeatRecord, work: ActionCall | null): void {
+    const repeat = new Repeat(clock, fromUnbounded(record.duration), work, {
       key: record.key,
       fireOnCancel: record.fireOnCancel,
       times: fromUnbounded(record.timesLeft),
@@ -70,7 +59,7 @@ export class Repeat extends TimerTask {
 
   override get missed(): number {
     if (!this.#atLimit || !this.pending || this.paused) return 0;
-    return Math.min(Math.max(this.firstSlotAfter(this.core.endOfMove) - this.slot, 0), this.timesLeft);
+    return Math.min(Math.max(this.firstSlotAfter(this.clock.endOfMove) - this.slot, 0), this.timesLeft);
   }
 
   override reschedule(ms: number): boolean {
@@ -85,21 +74,21 @@ export class Repeat extends TimerTask {
     if (--this.timesLeft === 0) {
       this.end(true);
     } else {
-      const skips = this.core.skipsRepeats;
+      const skips = this.clock.tree.skipping;
       if ((skips || this.perAdvance < Infinity) && this.#firesThisAdvance++ === 0) {
         this.#boundResetLimit ??= this.#resetLimit.bind(this);
-        this.core.afterTimers(this.#boundResetLimit);
+        this.clock.tree.afterTimers(this.#boundResetLimit);
       }
       if (skips) this.#firesThisAdvance = Infinity;
       this.wakeAt(this.#atLimit ? Infinity : this.dueTime(this.slot));
     }
-    this.core.watch(this.perform(work, false));
+    this.clock.watch(this.perform(work, false));
   }
 
-  rewound({ bySource }: Rewind): void {
+  rewound({ carryBack }: Rewind): void {
     if (this.paused) return;
-    if (bySource) this.timeJumped(-periodsBefore(this.core.now, this.origin - this.delay, this.duration));
-    this.slot = Math.min(this.slot, this.firstSlotAfter(this.core.now));
+    this.timeJumped(-carryBack(this.origin - this.delay, this.duration));
+    this.slot = Math.min(this.slot, this.firstSlotAfter(this.clock.now));
     this.wakeAt(this.dueTime(this.slot));
   }
 
@@ -137,7 +126,7 @@ export class Repeat extends TimerTask {
   protected override fireIn(delay: number): void {
     const behind = this.slot * this.duration;
     if (!Number.isFinite(behind)) this.slot = 0;
-    this.origin = this.core.now + (delay < MIN_DELAY ? 0 : delay) - (this.slot === 0 ? 0 : behind);
+    this.origin = this.clock.now + (delay < MIN_DELAY ? 0 : delay) - (this.slot === 0 ? 0 : behind);
     super.fireIn(this.#atLimit ? Infinity : delay);
   }
 
@@ -146,7 +135,7 @@ export class Repeat extends TimerTask {
 
   protected override get timeUntilFire(): number {
     if (!this.#atLimit) return this.timeUntilWake;
-    return this.dueTime(Math.max(this.slot, this.firstSlotAfter(this.core.now))) - this.core.now;
+    return this.dueTime(Math.max(this.slot, this.firstSlotAfter(this.clock.now))) - this.clock.now;
   }
 
   /** Whether it may not fire again in this advance. */
@@ -158,7 +147,7 @@ export class Repeat extends TimerTask {
     const wasAtLimit = this.#atLimit;
     this.#firesThisAdvance = 0;
     if (!wasAtLimit || !this.pending || this.paused) return;
-    const slot = Math.max(this.slot, this.firstSlotAfter(this.core.now));
+    const slot = Math.max(this.slot, this.firstSlotAfter(this.clock.now));
     this.skipped(slot - this.slot);
     this.slot = slot;
     this.wakeAt(this.dueTime(slot));

@@ -11,10 +11,13 @@ import {
   checkSignal,
   checkString,
 } from '../checks/arguments.js';
-import { type ClockNode, callOf, startPlainTimer, type TimerAction } from '../clock-core/control.js';
-import { type ClockCore, isDisposal, type TimerCallback } from '../clock-core/extension.js';
+import type { ClockState } from './clock-state.js';
+import { isDisposal } from './disposal.js';
 import { OneShot } from './one-shot.js';
+import { startPlainTimer } from './plain-timer.js';
 import { checkPeriod, Repeat } from './repeat.js';
+import type { TimerCallback } from './timer.js';
+import { callOf, type TimerAction } from './timer-action.js';
 import { type TimerSettings, type TimerTask, type TimerWork, timerWithKey } from './timer-task.js';
 
 /** The options that `after` and `every` share. */
@@ -62,7 +65,7 @@ const AFTER_KEYS = ['elapsed', 'fireOnCancel', 'undo', 'signal', 'key'] as const
 const EVERY_KEYS = ['times', 'delay', 'whenLate', 'fireOnCancel', 'signal', 'key'] as const;
 
 export function startOneShot(
-  core: ClockCore,
+  clock: ClockState,
   ms: number,
   callback: TimerCallback | TimerAction | null,
   options: AfterOptions = {},
@@ -72,11 +75,11 @@ export function startOneShot(
   const { elapsed = 0, undo, signal } = checkOptions(options, AFTER_KEYS);
   const delay = ms - checkFiniteNonNegative('elapsed', elapsed);
   if (undo !== undefined) checkFunction('undo', undo);
-  return new OneShot(core, ms, work, checkShared(options), undo).begin(delay, signal);
+  return new OneShot(clock, ms, work, checkShared(options), undo).begin(delay, signal);
 }
 
 export function startRepeat(
-  core: ClockCore,
+  clock: ClockState,
   ms: number,
   callback: TimerCallback | TimerAction | null,
   options: EveryOptions,
@@ -84,7 +87,7 @@ export function startRepeat(
   checkPeriod('ms', ms);
   const work = checkWork(callback);
   const { fireOnCancel, key } = checkShared(checkOptions(options, EVERY_KEYS));
-  const replaced = timerWithKey(core, key);
+  const replaced = timerWithKey(clock, key);
   const {
     times = Infinity,
     delay = replaced instanceof Repeat ? replaced.remaining : ms,
@@ -94,7 +97,7 @@ export function startRepeat(
   checkInteger('times', times, 1);
   checkNonNegative('delay', delay);
   const perAdvance = checkOneOf('whenLate', whenLate, ['burst', 'skip']) === 'skip' ? 1 : Infinity;
-  return new Repeat(core, ms, work, { fireOnCancel, key, times, perAdvance }).begin(delay, signal);
+  return new Repeat(clock, ms, work, { fireOnCancel, key, times, perAdvance }).begin(delay, signal);
 }
 
 function checkWork(callback: TimerCallback | TimerAction | null): TimerWork {
@@ -111,7 +114,7 @@ function checkShared({ fireOnCancel = false, key, signal }: TimerOptions): Timer
 
 /** `onStart` gets the timer behind the wait. */
 export function wait(
-  node: ClockNode,
+  node: ClockState,
   ms: number,
   options: WaitOptions,
   onStart?: (task: TimerTask) => void,

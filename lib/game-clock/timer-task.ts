@@ -1,15 +1,11 @@
 import { checkFinite, checkNonNegative, show } from '../checks/arguments.js';
-import {
-  type ActionCall,
-  fromUnbounded,
-  progressOf,
-  putInMap,
-  removeFromMap,
-  toUnbounded,
-  trimRounding,
-  type Unbounded,
-} from '../clock-core/control.js';
-import { type ClockCore, Task, type Timer, type TimerCallback } from '../clock-core/extension.js';
+import type { ClockState } from './clock-state.js';
+import { trimRounding } from './precision.js';
+import { putInMap, removeFromMap } from './read-only-map.js';
+import { fromUnbounded, toUnbounded, type Unbounded } from './state.js';
+import { Task } from './task.js';
+import { progressOf, type Timer, type TimerCallback } from './timer.js';
+import type { ActionCall } from './timer-action.js';
 
 /** What a timer does when it fires. Null does nothing. */
 export type TimerWork = TimerCallback | ActionCall | null;
@@ -36,7 +32,7 @@ export interface TimerRecord {
 }
 
 /** The pending timer that has this key on this clock. */
-export let timerWithKey: (core: ClockCore, key: string | undefined) => TimerTask | undefined;
+export let timerWithKey: (clock: ClockState, key: string | undefined) => TimerTask | undefined;
 
 /** What repeats and one-shots with options have in common. Users hold a `TimerHandle`. */
 export abstract class TimerTask extends Task {
@@ -54,12 +50,12 @@ export abstract class TimerTask extends Task {
   #holdsKey = false;
 
   constructor(
-    core: ClockCore,
+    clock: ClockState,
     duration: number,
     work: TimerWork,
     { fireOnCancel = false, key }: TimerSettings,
   ) {
-    super(core);
+    super(clock);
     this.duration = duration;
     this.work = work;
     this.key = key;
@@ -83,7 +79,7 @@ export abstract class TimerTask extends Task {
 
   get remaining(): number {
     if (!this.pending) return 0;
-    const { now } = this.core;
+    const { now } = this.clock;
     const timeLeft = this.pausedTimeLeft ?? trimRounding(this.timeUntilFire, this.delay, now);
     return trimRounding(timeLeft, this.duration, now);
   }
@@ -125,8 +121,8 @@ export abstract class TimerTask extends Task {
   override cancel(): boolean {
     const { pending, work } = this;
     this.end(false);
-    if (pending && this.fireOnCancel && this.core.firesOnCancel)
-      this.core.guard(() => this.perform(work, true));
+    if (pending && this.fireOnCancel && this.clock.firesOnCancel)
+      this.clock.guard(() => this.perform(work, true));
     return pending;
   }
 
@@ -137,7 +133,7 @@ export abstract class TimerTask extends Task {
 
   reschedule(ms: number): boolean {
     checkNonNegative('ms', ms);
-    if (!this.active || this.core.disposed) return false;
+    if (!this.active || this.clock.disposed) return false;
     this.duration = ms;
     this.#setRemaining(ms);
     return true;
@@ -145,7 +141,7 @@ export abstract class TimerTask extends Task {
 
   extend(ms: number): boolean {
     checkFinite('ms', ms);
-    if (!this.pending || this.core.disposed) return false;
+    if (!this.pending || this.clock.disposed) return false;
     this.#setRemaining(Math.max(this.remaining + ms, 0));
     return true;
   }
@@ -204,7 +200,7 @@ export abstract class TimerTask extends Task {
     if (work === null) return undefined;
     const { callback, data } = work;
     return callback(data as never, {
-      clock: this.core.owner as never,
+      clock: this.clock.owner as never,
       timer: this.handle as never,
       cancelled,
     });
@@ -212,15 +208,15 @@ export abstract class TimerTask extends Task {
 
   /** Lists it under its key, if it has one, in place of any other timer. */
   protected claimKey(): void {
-    const { core, key } = this;
+    const { clock, key } = this;
     if (key === undefined) return;
-    timerWithKey(core, key)?.discard();
-    putInMap(core.keyedTimers, key, this.handle);
+    timerWithKey(clock, key)?.discard();
+    putInMap(clock.keyedTimers, key, this.handle);
     this.#holdsKey = true;
   }
 
   protected releaseKey(): void {
-    if (this.#holdsKey) removeFromMap(this.core.keyedTimers, this.key as string);
+    if (this.#holdsKey) removeFromMap(this.clock.keyedTimers, this.key as string);
     this.#holdsKey = false;
   }
 
@@ -241,8 +237,8 @@ class TimerHandle implements Timer {
   readonly #task: TimerTask;
 
   static {
-    timerWithKey = (core: ClockCore, key: string | undefined): TimerTask | undefined => {
-      const handle = key === undefined ? undefined : (core.keyedTimers.get(key) as TimerHandle | undefined);
+    timerWithKey = (clock: ClockState, key: string | undefined): TimerTask | undefined => {
+      const handle = key === undefined ? undefined : (clock.keyedTimers.get(key) as TimerHandle | undefined);
       return handle === undefined ? undefined : handle.#task;
     };
   }

@@ -1,5 +1,6 @@
-import type { ClockCore, Rewind, Task } from '../clock-core/extension.js';
+import type { ClockState, Rewind } from '../game-clock/clock-state.js';
 import { Repeat } from '../game-clock/repeat.js';
+import type { Task } from '../game-clock/task.js';
 import { describeSystem, type SystemRecord, WaitingSystem } from './waiting-system.js';
 
 export const MIN_HZ = 1e-6;
@@ -33,23 +34,23 @@ export class FixedRateSteps extends Repeat {
   #lastStep: number | undefined;
   readonly #onDropped: (steps: number) => void;
 
-  constructor(core: ClockCore, { name, hz, phase, maxSteps, step, onDropped }: StepOptions) {
-    super(core, 1000 / hz, step, { times: Infinity, perAdvance: maxSteps });
+  constructor(clock: ClockState, { name, hz, phase, maxSteps, step, onDropped }: StepOptions) {
+    super(clock, 1000 / hz, step, { times: Infinity, perAdvance: maxSteps });
     this.name = name;
     this.#hz = hz;
-    this.anchor = core.now + phase;
+    this.anchor = clock.now + phase;
     this.#onDropped = onDropped;
     this.begin(1000 / hz + phase);
     const waiting =
-      name === undefined ? undefined : (core.takePlaceholder(name) as WaitingSystem | undefined);
+      name === undefined ? undefined : (clock.takePlaceholder(name) as WaitingSystem | undefined);
     if (waiting === undefined) return;
     this.#load(waiting.save(), waiting);
     waiting.cancel();
   }
 
   /** Gives a record to the `living` system of its name, or keeps it until that system is added. */
-  static restoreSystem(core: ClockCore, record: SystemRecord, living: Task | undefined): void {
-    if (living === undefined) new WaitingSystem(core, record);
+  static restoreSystem(clock: ClockState, record: SystemRecord, living: Task | undefined): void {
+    if (living === undefined) new WaitingSystem(clock, record);
     else (living as FixedRateSteps).#load(record, undefined);
   }
 
@@ -60,7 +61,7 @@ export class FixedRateSteps extends Repeat {
   /** The next step comes one new period after the last step, or at once if that time has passed. */
   set hz(hz: number) {
     if (hz === this.#hz) return;
-    const { now } = this.core;
+    const { now } = this.clock;
     this.#lastStep ??= this.dueTime(this.slot - 1);
     const last = Math.max(this.#lastStep, now - 1000 / hz);
     // The new slots reach as far back as the old ones, so that the system goes on after a rewind.
@@ -72,7 +73,7 @@ export class FixedRateSteps extends Repeat {
 
   get alpha(): number {
     return Math.min(
-      Math.max((this.core.now - this.dueTime(this.slot - 1)) / this.duration, 0),
+      Math.max((this.clock.now - this.dueTime(this.slot - 1)) / this.duration, 0),
       JUST_UNDER_ONE,
     );
   }

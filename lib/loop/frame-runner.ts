@@ -1,8 +1,10 @@
 import { type Subscription, subscription } from '../base/subscription.js';
 import { checkFunction } from '../checks/arguments.js';
 import type { TimeSource } from '../clock/time-source.js';
-import { CallbackList, type ClockCore, Listener } from '../clock-core/extension.js';
-import { coreOf, type GameClock } from '../game-clock/game-clock.js';
+import { CallbackList } from '../game-clock/callback-list.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import { type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { Listener } from '../game-clock/task.js';
 import type { LoopProbe } from '../profile/loop-probe.js';
 import type { Frame, FrameRecord } from './frame.js';
 import type { FrameLimiterStats } from './frame-limiter.js';
@@ -31,7 +33,7 @@ export class FrameRunner {
   /** The latest frame's. */
   timestamp = 0;
 
-  readonly #root: ClockCore;
+  readonly #root: ClockState;
   readonly #probe: LoopProbe | undefined;
   readonly #resumed: ResumedClocks;
   readonly #source: TimeSource;
@@ -55,15 +57,15 @@ export class FrameRunner {
     source: TimeSource,
     probe: LoopProbe | undefined,
   ) {
-    this.#root = coreOf(realClock);
+    this.#root = stateOf(realClock);
     this.systems = new Systems(this.#root, defaultClock, probe);
     this.#probe = probe;
     probe?.observe(this.#root);
     this.#source = source;
     this.#resumed = new ResumedClocks(realClock, source);
-    this.#root.observeResumes((clock) => {
+    this.#root.tree.resumeObserver = (clock: object): void => {
       if (!this.inFrame) this.#resumed.add(clock as GameClock);
-    });
+    };
   }
 
   get stats(): GameLoopStats {
@@ -79,7 +81,7 @@ export class FrameRunner {
   get deltaLeft(): number {
     const root = this.#root;
     if (this.#open === undefined) return 0;
-    if (root.advanceCount === this.#advancesBefore) return this.#open.delta;
+    if (root.tree.advanceCount === this.#advancesBefore) return this.#open.delta;
     return root.speed > 0 ? Math.max(this.#open.delta - root.delta / root.speed, 0) : 0;
   }
 
@@ -93,7 +95,7 @@ export class FrameRunner {
     frame.index = this.#totals.frames;
     this.#open = frame;
     this.timestamp = frame.timestamp;
-    this.#advancesBefore = this.#root.advanceCount;
+    this.#advancesBefore = this.#root.tree.advanceCount;
     try {
       this.#root.collectErrors(this.#runPhases, frame, period, sourceTime, followsGap);
     } catch (error) {

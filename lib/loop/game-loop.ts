@@ -3,9 +3,9 @@ import { onAbort } from '../checks/abort.js';
 import { badType, checkFinite, checkOptions, checkSignal } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
 import { checkSleepOptions, type TimeSource } from '../clock/time-source.js';
-import type { ErrorHandler } from '../game-clock/errors.js';
-import { childFollowing, type FollowSource } from '../game-clock/follower.js';
-import { coreOf, GameClock } from '../game-clock/game-clock.js';
+import { childFollowing, type FollowSource } from '../game-clock/following.js';
+import type { ErrorHandler } from '../game-clock/game-clock.js';
+import { GameClock, stateOf } from '../game-clock/game-clock.js';
 import type { System } from '../game-clock/system.js';
 import { currentDisplay } from '../platform/display.js';
 import type { Profiler } from '../profile/profiler.js';
@@ -90,7 +90,7 @@ export class GameLoop implements Disposable {
     this.#maxSpin = checkSleepOptions({ maxSpin }).maxSpin;
     this.#realClock = new GameClock({ onError });
     this.#clock = this.#realClock.child({ name: 'game' });
-    coreOf(this.#clock).requireInLoads();
+    stateOf(this.#clock).required = true;
     this.#runner = new FrameRunner(this.#realClock, this.#clock, source, profiler?.loopProbe());
   }
 
@@ -194,7 +194,7 @@ export class GameLoop implements Disposable {
   timeAt(timestamp: number, clock: GameClock = this.clock): number {
     const elapsed = checkFinite('timestamp', timestamp) - this.#runner.timestamp;
     const ahead = Math.max(this.#runner.deltaLeft + this.#deltas.reach(elapsed, this.#limiter.period), 0);
-    const { now, speed } = this.#runner.systems.coreOfOwn(clock);
+    const { now, speed } = this.#runner.systems.stateOfOwn(clock);
     return now + ahead * speed;
   }
 

@@ -8,9 +8,10 @@ import {
   checkOptions,
   checkString,
 } from '../checks/arguments.js';
-import { type ClockCore, TimelessTask } from '../clock-core/extension.js';
-import { coreOf, type GameClock } from '../game-clock/game-clock.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import type { System } from '../game-clock/system.js';
+import { TimelessTask } from '../game-clock/task.js';
 import type { LoopProbe, Timed } from '../profile/loop-probe.js';
 import { FixedRateSteps, MAX_HZ, MIN_HZ } from './fixed-rate-steps.js';
 import { PhaseSpreader } from './phase-spreader.js';
@@ -47,8 +48,8 @@ class EachFrame extends TimelessTask {
   heldAlpha = 0;
   #update: (() => void) | undefined;
 
-  constructor(core: ClockCore, order: number, update: () => void) {
-    super(core);
+  constructor(state: ClockState, order: number, update: () => void) {
+    super(state);
     this.order = order;
     this.#update = update;
     this.start();
@@ -77,7 +78,7 @@ export class Systems {
   /** Steps that systems have lost to `maxSteps`. */
   droppedSteps = 0;
 
-  readonly #root: ClockCore;
+  readonly #root: ClockState;
   readonly #defaultClock: GameClock;
   readonly #probe: LoopProbe | undefined;
   readonly #spreader = new PhaseSpreader();
@@ -85,7 +86,7 @@ export class Systems {
   /** The per-frame systems in running order, or undefined after a change. */
   #sorted: EachFrame[] | undefined;
 
-  constructor(root: ClockCore, defaultClock: GameClock, probe: LoopProbe | undefined) {
+  constructor(root: ClockState, defaultClock: GameClock, probe: LoopProbe | undefined) {
     this.#root = root;
     this.#defaultClock = defaultClock;
     this.#probe = probe;
@@ -96,17 +97,17 @@ export class Systems {
     checkOptions(options, ['name', 'hz', 'clock', 'order', 'phase', 'maxSteps', 'update']);
     const { name = 'system', hz, clock = this.#defaultClock } = options;
     const update = checkFunction('update', options.update).bind(options);
-    const core = this.coreOfOwn(clock);
+    const state = this.stateOfOwn(clock);
     checkString('name', name);
     const start = (run: () => void): FixedRateSteps | EachFrame =>
-      hz === undefined ? this.#startPerFrame(core, options, run) : this.#startFixedRate(core, options, run);
+      hz === undefined ? this.#startPerFrame(state, options, run) : this.#startFixedRate(state, options, run);
     return new LoopSystem(name, start, update, this.#probe);
   }
 
   /** Throws unless `clock` belongs to this loop. */
-  coreOfOwn(clock: GameClock): ClockCore {
-    const core = coreOf(clock);
-    if (core.disposed || core.sharesTreeWith(this.#root)) return core;
+  stateOfOwn(clock: GameClock): ClockState {
+    const state = stateOf(clock);
+    if (state.disposed || state.tree === this.#root.tree) return state;
     throw new RangeError("clock must be this loop's realClock or a clock below it");
   }
 
@@ -117,11 +118,15 @@ export class Systems {
     for (let index = 0; index < sorted.length; index++) sorted[index].run();
   }
 
-  #startPerFrame(core: ClockCore, { order = 0, phase, maxSteps }: SystemOptions, run: () => void): EachFrame {
+  #startPerFrame(
+    state: ClockState,
+    { order = 0, phase, maxSteps }: SystemOptions,
+    run: () => void,
+  ): EachFrame {
     if (maxSteps !== undefined)
       throw new TypeError(`maxSteps (${checkInteger('maxSteps', maxSteps, 1)}) needs an hz`);
     if (phase !== undefined) throw new TypeError('phase needs an hz');
-    const task = new EachFrame(core, checkFinite('order', order), run);
+    const task = new EachFrame(state, checkFinite('order', order), run);
     this.#perFrame.add(task);
     this.#sorted = undefined;
     task.onEnd(() => {
@@ -131,7 +136,7 @@ export class Systems {
     return task;
   }
 
-  #startFixedRate(core: ClockCore, options: SystemOptions, step: () => void): FixedRateSteps {
+  #startFixedRate(state: ClockState, options: SystemOptions, step: () => void): FixedRateSteps {
     const { order, phase = 0, maxSteps = Infinity } = options;
     const hz = checkHz(options.hz);
     if (order !== undefined)
@@ -144,7 +149,7 @@ export class Systems {
       this.droppedSteps += steps;
     };
     const start = (ms: number): FixedRateSteps =>
-      new FixedRateSteps(core, { name: options.name, hz, phase: ms, maxSteps, step, onDropped });
+      new FixedRateSteps(state, { name: options.name, hz, phase: ms, maxSteps, step, onDropped });
     return this.#spreader.place(hz, phase, this.#defaultClock.now, start);
   }
 }
@@ -165,10 +170,10 @@ class LoopSystem implements System {
     probe: LoopProbe | undefined,
   ) {
     const step = (): void =>
-      task.core.watch(update(task instanceof EachFrame ? task.core.delta : task.duration), this);
+      task.clock.watch(update(task instanceof EachFrame ? task.clock.delta : task.duration), this);
     const task = start(() => this.#run(timed?.run ?? step));
     // This comes last, so that a system that was refused leaves no zone in the profiler.
-    const timed: Timed | undefined = probe?.system(name, step, task.core.owner as GameClock);
+    const timed: Timed | undefined = probe?.system(name, step, task.clock.owner as GameClock);
     task.onEnd(() => {
       if (this.#enabled) this.#task.heldAlpha = this.#movingAlpha;
       timed?.release();
@@ -228,7 +233,7 @@ class LoopSystem implements System {
     try {
       step();
     } catch (error) {
-      this.#task.core.report(error, this);
+      this.#task.clock.report(error, this);
     }
   }
 }

@@ -1,5 +1,7 @@
 import { show } from '../checks/arguments.js';
-import { type ClockCore, periodsBefore, type Rewind, Task, TOLERANCE } from '../clock-core/extension.js';
+import type { ClockState, Rewind } from '../game-clock/clock-state.js';
+import { TOLERANCE } from '../game-clock/precision.js';
+import { Task } from '../game-clock/task.js';
 
 /** What a fixed-rate system saves. */
 export interface SystemRecord {
@@ -18,11 +20,11 @@ export interface SystemRecord {
 export class WaitingSystem extends Task {
   #record: SystemRecord;
 
-  constructor(core: ClockCore, record: SystemRecord) {
-    super(core);
+  constructor(clock: ClockState, record: SystemRecord) {
+    super(clock);
     this.#record = { ...record }; // The save still belongs to the caller.
     this.start();
-    core.addPlaceholder(record.name, this);
+    clock.addPlaceholder(record.name, this);
   }
 
   override get description(): string {
@@ -32,7 +34,7 @@ export class WaitingSystem extends Task {
   /** The record as it would be by now. The steps that the clock has passed in the meantime are not made up. */
   override save(): SystemRecord {
     const { due, slot } = this.#record;
-    const { now } = this.core;
+    const { now } = this.clock;
     return this.#withSlot(due < now ? Math.max(slot + 1, this.#slotAfter(now)) : slot);
   }
 
@@ -45,9 +47,9 @@ export class WaitingSystem extends Task {
     this.#record = { ...this.#record, due: due + ms, anchor: anchor + ms, origin: origin + ms };
   }
 
-  rewound({ bySource }: Rewind): void {
-    const { now } = this.core;
-    if (bySource) this.timeJumped(-periodsBefore(now, this.#record.anchor, 1000 / this.#record.hz));
+  rewound({ carryBack }: Rewind): void {
+    const { now } = this.clock;
+    this.timeJumped(-carryBack(this.#record.anchor, 1000 / this.#record.hz));
     this.#record = this.#withSlot(Math.min(this.#record.slot, Math.max(this.#slotAfter(now + TOLERANCE), 0)));
   }
 
@@ -64,7 +66,7 @@ export class WaitingSystem extends Task {
     const due =
       slot === this.#record.slot
         ? this.#record.due
-        : Math.max(anchor + ((slot + 1) * 1000) / hz, this.core.now);
+        : Math.max(anchor + ((slot + 1) * 1000) / hz, this.clock.now);
     return { type: 'system', name, steps, hz, due, anchor, origin, slot };
   }
 }

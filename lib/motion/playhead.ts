@@ -1,5 +1,7 @@
 import { countWhile } from '../base/numbers.js';
-import { type ClockCore, MIN_DELAY, periodsBefore, type Rewind, Task } from '../clock-core/extension.js';
+import type { ClockState, Rewind } from '../game-clock/clock-state.js';
+import { MIN_DELAY } from '../game-clock/precision.js';
+import { Task } from '../game-clock/task.js';
 import { type Cue, INSTANT, type Legs, nthCue, timeInLeg } from './clip.js';
 import type { Mover } from './property-owners.js';
 import { BEFORE_START, TimelineTargets } from './timeline-targets.js';
@@ -33,14 +35,14 @@ export class Playhead extends Task implements Mover {
   /** True while `finish` passes the cues. A seek, a stop or a turn ends that, but a change of speed does not. */
   #skipping = false;
 
-  constructor(core: ClockCore, onComplete: (() => void) | undefined) {
-    super(core);
-    this.#targets = new TimelineTargets(core);
+  constructor(clock: ClockState, onComplete: (() => void) | undefined) {
+    super(clock);
+    this.#targets = new TimelineTargets(clock);
     this.#onComplete = onComplete;
   }
 
   get time(): number {
-    const time = this.#pinned ?? this.#anchor + (this.core.now - this.#anchorNow) * this.#rate;
+    const time = this.#pinned ?? this.#anchor + (this.clock.now - this.#anchorNow) * this.#rate;
     return Math.min(Math.max(time, 0), this.#legs.total);
   }
 
@@ -67,7 +69,7 @@ export class Playhead extends Task implements Mover {
   finish(): boolean {
     const end = this.#endOfSkip();
     const done = this.completed && this.#cursor === end.cursor && Math.abs(this.time - end.time) <= INSTANT;
-    if (!this.active && (done || this.core.disposed)) return false;
+    if (!this.active && (done || this.clock.disposed)) return false;
     if (this.#skipping) return true;
     if (Math.abs(end.cursor - this.#cursor) > MAX_SKIPPED)
       throw new RangeError(`Too many tweens and calls are ahead to finish: the limit is ${MAX_SKIPPED}`);
@@ -120,11 +122,11 @@ export class Playhead extends Task implements Mover {
     this.#anchorNow += ms;
   }
 
-  rewound({ bySource }: Rewind): void {
+  rewound({ carryBack }: Rewind): void {
     if (this.#rate === 0) return;
-    if (bySource && this.#legs.times === Infinity && this.direction > 0) {
+    if (this.#legs.times === Infinity && this.direction > 0) {
       const began = this.#anchorNow - this.#anchor / this.scale;
-      this.timeJumped(-periodsBefore(this.core.now, began, this.#period / this.scale));
+      this.timeJumped(-carryBack(began, this.#period / this.scale));
     }
     this.#cursor = this.#cuesBefore(this.time);
     this.#wakeAtNextCue();
@@ -152,7 +154,7 @@ export class Playhead extends Task implements Mover {
       }
       if (anchorCount !== this.#anchorCount) return;
       this.#lastWritten = undefined;
-      if (this.core.skipsRepeats) this.#skipLegs(time, cursor);
+      if (this.clock.tree.skipping) this.#skipLegs(time, cursor);
       if (this.#hasNextCue || Math.abs(this.#nextTime - time) > INSTANT) this.#wakeAtNextCue();
       else this.#complete();
     });
@@ -215,7 +217,7 @@ export class Playhead extends Task implements Mover {
     const { time, active } = this;
     if (!active) {
       this.start();
-      this.joinList(this.core.afterMove);
+      this.joinList(this.clock.tree.afterMove);
       this.#targets.register(this);
     }
     this.#skipping &&= direction === this.direction;
@@ -234,8 +236,8 @@ export class Playhead extends Task implements Mover {
     this.#anchorCount++;
     this.#pinned = undefined;
     this.#anchor = time;
-    this.#anchorNow = this.core.now;
-    if (this.active) this.#wakeAtNextCue(inChain && this.core.skipsRepeats);
+    this.#anchorNow = this.clock.now;
+    if (this.active) this.#wakeAtNextCue(inChain && this.clock.tree.skipping);
   }
 
   #wakeAtNextCue(asDelay: boolean = false): void {
@@ -243,7 +245,7 @@ export class Playhead extends Task implements Mover {
       this.#rate === 0 || this.#skipping
         ? Infinity
         : this.#anchorNow + (this.#nextTime - this.#anchor) / this.#rate;
-    const delay = deadline - this.core.now;
+    const delay = deadline - this.clock.now;
     if (delay >= MIN_DELAY && !asDelay) this.wakeAt(deadline);
     else this.wakeIn(Math.max(delay, 0));
   }
@@ -255,7 +257,7 @@ export class Playhead extends Task implements Mover {
     const played = this.#cursor / perLeg;
     // The last cue of a leg and the first of the next can fire together, so the cursor may be past the leg's end.
     if (Math.floor(played) === Math.floor(cursorBefore / perLeg)) return;
-    const travel = (this.core.endOfMove - this.core.now) * this.scale - Math.abs(this.#nextTime - time);
+    const travel = (this.clock.endOfMove - this.clock.now) * this.scale - Math.abs(this.#nextTime - time);
     const left = Math.floor(this.direction > 0 ? times - played : played);
     const stride = yoyo ? 2 : 1;
     const legs = stride * Math.floor(Math.min((travel + INSTANT) / this.#period, left / stride));
@@ -274,7 +276,7 @@ export class Playhead extends Task implements Mover {
     if (anchorCount !== this.#anchorCount) return;
     this.#cursor += this.direction;
     if (typeof action !== 'function') this.#targets.enter(action);
-    else if (calls) this.core.guard(action);
+    else if (calls) this.clock.guard(action);
   }
 
   #jump(time: number): void {
@@ -298,7 +300,7 @@ export class Playhead extends Task implements Mover {
 
   #stopAtEnd(): void {
     this.#stop(true);
-    if (this.#onComplete !== undefined) this.core.guard(this.#onComplete);
+    if (this.#onComplete !== undefined) this.clock.guard(this.#onComplete);
   }
 
   #stop(completed: boolean): void {
@@ -312,14 +314,14 @@ export class Playhead extends Task implements Mover {
 
   /** Runs an action that touches the targets. If an easing or a target throws, the error ends the run. */
   #stopOnError(action: () => void): void {
-    this.core.collectErrors(Playhead.#runOrStop, this, action);
+    this.clock.collectErrors(Playhead.#runOrStop, this, action);
   }
 
   static #runOrStop(playhead: Playhead, action: () => void): void {
     try {
       action();
     } catch (error) {
-      playhead.core.report(error);
+      playhead.clock.report(error);
       if (playhead.active) playhead.#stop(false);
     }
   }

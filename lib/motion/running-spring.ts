@@ -1,4 +1,5 @@
-import { type ClockCore, TimelessTask } from '../clock-core/extension.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import { TimelessTask } from '../game-clock/task.js';
 import { parseValues } from './parse-values.js';
 import { RunningTween } from './running-tween.js';
 import { checkGoal, type SpringTrack } from './spring-track.js';
@@ -10,8 +11,8 @@ import type { TweenTiming } from './tween-timing.js';
  * ended while they were settled. The clock does not hold settled springs, because it would keep their targets alive.
  */
 class ClearMarker extends TimelessTask {
-  constructor(core: ClockCore) {
-    super(core);
+  constructor(clock: ClockState) {
+    super(clock);
     this.start();
   }
 
@@ -20,13 +21,13 @@ class ClearMarker extends TimelessTask {
   }
 }
 
-const markers = new WeakMap<ClockCore, ClearMarker>();
+const markers = new WeakMap<ClockState, ClearMarker>();
 
-function markerOf(core: ClockCore): ClearMarker {
-  let marker = markers.get(core);
+function markerOf(clock: ClockState): ClearMarker {
+  let marker = markers.get(clock);
   if (!marker?.active) {
-    marker = new ClearMarker(core);
-    markers.set(core, marker);
+    marker = new ClearMarker(clock);
+    markers.set(clock, marker);
   }
   return marker;
 }
@@ -42,9 +43,9 @@ export class RunningSpring extends RunningTween {
   private tracksByObject: Map<object, Map<string, SpringTrack>> | undefined = undefined;
 
   /** Throws if the clock is disposed or the tree is full. */
-  constructor(core: ClockCore, target: Part, timing: TweenTiming, signal: AbortSignal | undefined) {
-    super(core, target, timing, undefined, undefined);
-    this.marker = markerOf(core);
+  constructor(clock: ClockState, target: Part, timing: TweenTiming, signal: AbortSignal | undefined) {
+    super(clock, target, timing, undefined, undefined);
+    this.marker = markerOf(clock);
     this.signal = signal;
   }
 
@@ -86,7 +87,7 @@ export class RunningSpring extends RunningTween {
   }
 
   protected override reachedEnd(): void {
-    this.core.guard(() => {
+    this.clock.guard(() => {
       for (const track of this.tracks()) track.restsAt = track.part.object[track.key];
     });
   }

@@ -1,4 +1,5 @@
-import { type ClockCore, periodsBefore, type Rewind, Task } from '../clock-core/extension.js';
+import type { ClockState, Rewind } from '../game-clock/clock-state.js';
+import { Task } from '../game-clock/task.js';
 import { claimProperties, hasOwner, type Mover, register, unregister } from './property-owners.js';
 import { Claim, type Part, type Track } from './track.js';
 import { type TableTween, type TweenTable, tableOf } from './tween-table.js';
@@ -30,13 +31,13 @@ export class RunningTween extends Task implements TableTween, Mover {
   private pausedAt: number | undefined = undefined;
 
   constructor(
-    core: ClockCore,
+    clock: ClockState,
     target: Part | undefined,
     timing: TweenTiming,
     onUpdate: ((progress: number) => void) | undefined,
     onComplete: (() => void) | undefined,
   ) {
-    super(core);
+    super(clock);
     this.target = target;
     this.timing = timing;
     this.onUpdate = onUpdate;
@@ -65,7 +66,7 @@ export class RunningTween extends Task implements TableTween, Mover {
     const played = Math.min(Math.max(elapsed - fullDelay, 0), this.timing.total);
     this.start(delay > 0 ? delay : this.timing.total - played);
     this.delay = fullDelay;
-    this.origin = this.core.now + delay - played;
+    this.origin = this.clock.now + delay - played;
     this.cancelOn(signal);
     if (!this.active) return;
     const { target } = this;
@@ -78,9 +79,9 @@ export class RunningTween extends Task implements TableTween, Mover {
     }
     // With nothing to take over, no user code runs, and the start values that were read for the checks still hold.
     if (delay === 0 && alone) this.startMoving();
-    else if (delay === 0) this.core.collectErrors(RunningTween.takeOverTarget, this);
-    if (hasFrom) this.core.collectErrors(RunningTween.showGivenStart, this);
-    if (elapsed > fullDelay) this.core.collectErrors(this.update.bind(this));
+    else if (delay === 0) this.clock.collectErrors(RunningTween.takeOverTarget, this);
+    if (hasFrom) this.clock.collectErrors(RunningTween.showGivenStart, this);
+    if (elapsed > fullDelay) this.clock.collectErrors(this.update.bind(this));
   }
 
   override fire(): void {
@@ -97,10 +98,10 @@ export class RunningTween extends Task implements TableTween, Mover {
     if (this.table !== undefined) this.joinTable();
   }
 
-  rewound({ bySource, before }: Rewind): void {
-    if (!bySource || this.paused) return;
+  rewound({ carryBack, before }: Rewind): void {
+    if (this.paused) return;
     const { duration, yoyo } = this.timing;
-    this.timeJumped(-periodsBefore(this.core.now, Math.min(this.origin, before), duration * (yoyo ? 2 : 1)));
+    this.timeJumped(-carryBack(Math.min(this.origin, before), duration * (yoyo ? 2 : 1)));
     if (!this.hasStartValues) this.wakeAt(this.origin);
   }
 
@@ -110,7 +111,7 @@ export class RunningTween extends Task implements TableTween, Mover {
 
   override cancel(): boolean {
     if (!this.active) return false;
-    this.core.collectErrors(RunningTween.stopEarly, this);
+    this.clock.collectErrors(RunningTween.stopEarly, this);
     return true;
   }
 
@@ -120,7 +121,7 @@ export class RunningTween extends Task implements TableTween, Mover {
 
   finish(): boolean {
     if (!this.active) return false;
-    this.core.collectErrors(() => {
+    this.clock.collectErrors(() => {
       if (!this.hasStartValues) this.endDelay();
       if (this.active) this.complete();
     });
@@ -132,20 +133,20 @@ export class RunningTween extends Task implements TableTween, Mover {
     this.pausedAt = this.elapsed;
     this.leaveTable();
     this.wakeAt(Infinity);
-    this.core.collectErrors(() => this.update());
+    this.clock.collectErrors(() => this.update());
   }
 
   resume(): void {
     const elapsed = this.pausedAt;
     if (elapsed === undefined || !this.active) return;
     this.pausedAt = undefined;
-    this.origin = this.core.now - elapsed;
+    this.origin = this.clock.now - elapsed;
     this.wakeIn((this.hasStartValues ? this.timing.total : 0) - elapsed);
     if (this.hasStartValues) this.joinTable();
   }
 
   giveUp(track: Track): void {
-    this.core.collectErrors(() => {
+    this.clock.collectErrors(() => {
       this.update();
       if (track.claim === Claim.Lost) return;
       track.claim = Claim.Lost;
@@ -176,7 +177,7 @@ export class RunningTween extends Task implements TableTween, Mover {
   /** Plays the tracks again from their start, which is this instant. The task must be active. */
   protected restart(): void {
     this.leaveTable();
-    this.origin = this.core.now;
+    this.origin = this.clock.now;
     this.lastWritten = Number.NaN;
     this.completing = false;
     this.pausedAt = undefined;
@@ -195,11 +196,11 @@ export class RunningTween extends Task implements TableTween, Mover {
   }
 
   private get elapsed(): number {
-    return this.completing ? this.timing.total : (this.pausedAt ?? this.core.now - this.origin);
+    return this.completing ? this.timing.total : (this.pausedAt ?? this.clock.now - this.origin);
   }
 
   private endDelay(): void {
-    this.origin = this.core.now;
+    this.origin = this.clock.now;
     this.pausedAt = undefined;
     this.wakeIn(this.timing.total);
     RunningTween.takeOverTarget(this);
@@ -220,7 +221,7 @@ export class RunningTween extends Task implements TableTween, Mover {
       }
       if (tween.active) tween.startMoving();
     } catch (error) {
-      tween.core.report(error);
+      tween.clock.report(error);
       tween.abort();
     }
   }
@@ -233,7 +234,7 @@ export class RunningTween extends Task implements TableTween, Mover {
         if (free && track.givenStart !== undefined) track.write(track.givenStart);
       }
     } catch (error) {
-      tween.core.report(error);
+      tween.clock.report(error);
       tween.abort();
     }
   }
@@ -260,7 +261,7 @@ export class RunningTween extends Task implements TableTween, Mover {
       written = true;
       this.onUpdate?.call(undefined, timing.progress);
     } catch (error) {
-      this.core.report(error);
+      this.clock.report(error);
     }
     return written;
   }
@@ -268,7 +269,7 @@ export class RunningTween extends Task implements TableTween, Mover {
   /** Takes a new row, in place of any that it has. */
   private joinTable(): void {
     this.leaveTable();
-    this.table = tableOf(this.core);
+    this.table = tableOf(this.clock);
     this.table.add(this, this.lastWritten);
   }
 
@@ -298,10 +299,10 @@ export class RunningTween extends Task implements TableTween, Mover {
     this.endSilently(completed);
     const { elapsed } = this;
     timing.elapsed = Math.max(elapsed, 0);
-    this.pausedAt = elapsed < Infinity ? elapsed : (this.pausedAt ?? this.core.now - this.origin);
+    this.pausedAt = elapsed < Infinity ? elapsed : (this.pausedAt ?? this.clock.now - this.origin);
     if (this.hasStartValues && !completed) this.write();
     this.release(completed);
     this.announceEnd();
-    if (completed && onComplete !== undefined) this.core.guard(onComplete);
+    if (completed && onComplete !== undefined) this.clock.guard(onComplete);
   }
 }

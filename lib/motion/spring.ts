@@ -1,8 +1,8 @@
 import { MAX_TIME } from '../base/max-time.js';
 import { badNumber, checkBetween, checkOptions, checkSignal } from '../checks/arguments.js';
-import { MIN_DELAY } from '../clock-core/extension.js';
-import { coreOf, type GameClock } from '../game-clock/game-clock.js';
-import { TaskHandle } from '../game-clock/task-handle.js';
+import { type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { MIN_DELAY } from '../game-clock/precision.js';
+import { TaskHandle } from '../game-clock/task.js';
 import { parseValues } from './parse-values.js';
 import { RunningSpring } from './running-spring.js';
 import { SpringCurve } from './spring-curve.js';
@@ -80,7 +80,7 @@ export function spring(
   values: object,
   options: SpringOptions & VelocityOption<unknown>,
 ): Spring {
-  const core = coreOf(clock);
+  const state = stateOf(clock);
   const {
     duration,
     bounce = 0,
@@ -98,7 +98,7 @@ export function spring(
     velocity,
     (goal, given) => new SpringTrack(checkGoal(goal), curve, given, timing.duration),
   );
-  const running = new RunningSpring(core, part, timing, signal);
+  const running = new RunningSpring(state, part, timing, signal);
   running.begin(0, signal);
   return new SpringHandle(running);
 }

@@ -1,4 +1,4 @@
-import type { ClockCore } from '../clock-core/extension.js';
+import type { ClockState } from '../game-clock/clock-state.js';
 import { Channel } from './channel.js';
 import { type Clip, type Cue, INSTANT, progressOf } from './clip.js';
 import { freeProperty, type Mover, register, unregister } from './property-owners.js';
@@ -24,7 +24,7 @@ interface Uses {
 
 /** The targets of one timeline. It can write their values for any time of a leg. */
 export class TimelineTargets {
-  readonly #core: ClockCore;
+  readonly #clock: ClockState;
   readonly #byObject = new Map<object, Uses>();
   readonly #channels: Channel[] = [];
   readonly #reports = new Map<Clip, Report>();
@@ -35,8 +35,8 @@ export class TimelineTargets {
   /** Counts calls of `write`, so that a write can stop when a setter or a callback has made a newer one. */
   #writeCount = 0;
 
-  constructor(core: ClockCore) {
-    this.#core = core;
+  constructor(clock: ClockState) {
+    this.#clock = clock;
   }
 
   /** Whether `mute` has left the timeline with nothing to do. */
@@ -130,7 +130,7 @@ export class TimelineTargets {
       try {
         clip.onUpdate?.(progress);
       } catch (error) {
-        this.#core.report(error);
+        this.#clock.report(error);
       }
       if (writeCount !== this.#writeCount) return;
     }

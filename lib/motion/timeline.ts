@@ -6,9 +6,9 @@ import {
   checkFunction,
   checkOptions,
 } from '../checks/arguments.js';
-import { MIN_DELAY } from '../clock-core/extension.js';
-import { coreOf, type GameClock } from '../game-clock/game-clock.js';
-import { registerHandle } from '../game-clock/task-handle.js';
+import { type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { MIN_DELAY } from '../game-clock/precision.js';
+import { registerHandle } from '../game-clock/task.js';
 import type { Legs } from './clip.js';
 import { CueList } from './cue-list.js';
 import { parseValues } from './parse-values.js';
@@ -67,11 +67,11 @@ export class Timeline implements Disposable {
 
   /** Makes an empty timeline that plays on the time of `clock`. */
   constructor(clock: GameClock, options: TimelineOptions = {}) {
-    const core = coreOf(clock);
+    const state = stateOf(clock);
     const { timeScale = 1, onComplete } = checkOptions(options, ['times', 'yoyo', 'timeScale', 'onComplete']);
     if (onComplete !== undefined) checkFunction('onComplete', onComplete);
     this.#repeat = checkRepeat(options);
-    this.#playhead = new Playhead(core, onComplete);
+    this.#playhead = new Playhead(state, onComplete);
     this.timeScale = timeScale;
     registerHandle(this, this.#playhead);
   }

@@ -1,4 +1,5 @@
-import type { CallbackList, ClockCore, ListMember } from '../clock-core/extension.js';
+import type { CallbackList, ListMember } from '../game-clock/callback-list.js';
+import type { ClockState } from '../game-clock/clock-state.js';
 import { blendColors } from './color.js';
 import { applyEasing, type Curve, type ProgressHolder } from './curves.js';
 import type { SpringCurve } from './spring-curve.js';
@@ -12,7 +13,7 @@ export interface TableTween {
   row: number;
   /** When its first leg began, on its clock. */
   readonly origin: number;
-  readonly core: ClockCore;
+  readonly clock: ClockState;
   readonly timing: TweenTiming;
   readonly target: Part | undefined;
   readonly onUpdate: ((progress: number) => void) | undefined;
@@ -80,7 +81,7 @@ function isFlat(target: Part | undefined): boolean {
 }
 
 /** The table that all clocks of the tree share. */
-export function tableOf({ afterMove }: ClockCore): TweenTable {
+export function tableOf({ tree: { afterMove } }: ClockState): TweenTable {
   let table = tables.get(afterMove);
   if (table === undefined) {
     table = new TweenTable(afterMove);
@@ -122,7 +123,7 @@ export class TweenTable implements ListMember, ProgressHolder {
       (tween.onUpdate ? Flag.HasOnUpdate : 0) |
       (timing.custom ? Flag.CustomEase : 0) |
       (flat ? 0 : Flag.Mixed);
-    refs[row + Ref.Core] = tween.core;
+    refs[row + Ref.Core] = tween.clock;
     refs[row + Ref.Tween] = tween;
     refs[row + Ref.Target] = target?.object;
     refs[row + Ref.Curve] = timing.curve;
@@ -195,16 +196,16 @@ export class TweenTable implements ListMember, ProgressHolder {
   private updateRows(): void {
     const { refs } = this;
     // No clock can move during this pass, so neighbors on one clock share one reading.
-    let lastCore: ClockCore | undefined;
+    let lastCore: ClockState | undefined;
     let now = 0;
     for (let row = 0, next = 0, end = this.size; row < end; row = next) {
       // A callback that starts a tween may replace the array.
       const { floats } = this;
       next = row + (floats[row + Float.Size] | 0);
-      const core = refs[row + Ref.Core] as ClockCore | undefined;
-      if (core === undefined) continue;
-      if (core !== lastCore) now = core.now;
-      lastCore = core;
+      const clock = refs[row + Ref.Core] as ClockState | undefined;
+      if (clock === undefined) continue;
+      if (clock !== lastCore) now = clock.now;
+      lastCore = clock;
       const elapsed = now - floats[row + Float.Origin];
       if (elapsed === floats[row + Float.LastWritten]) continue;
 
@@ -228,7 +229,7 @@ export class TweenTable implements ListMember, ProgressHolder {
         written = true;
         if (flags & Flag.HasOnUpdate) tween.onUpdate?.call(undefined, this.progress);
       } catch (error) {
-        core.report(error);
+        clock.report(error);
         if (!written) tween.abort();
       }
     }

@@ -5,7 +5,7 @@ import {
   checkFunction,
   checkInteger,
 } from '../checks/arguments.js';
-import { MIN_DELAY } from '../clock-core/extension.js';
+import { MIN_DELAY } from '../game-clock/precision.js';
 import { applyEasing, type Curve } from './curves.js';
 import { curves, type Easing } from './easings.js';
 

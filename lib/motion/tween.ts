@@ -1,6 +1,6 @@
 import { checkFiniteNonNegative, checkFunction, checkOptions, checkSignal } from '../checks/arguments.js';
-import { coreOf, type GameClock } from '../game-clock/game-clock.js';
-import { TaskHandle } from '../game-clock/task-handle.js';
+import { type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { TaskHandle } from '../game-clock/task.js';
 import { parseValues } from './parse-values.js';
 import { RunningTween } from './running-tween.js';
 import { TIMING_KEYS, TweenTiming, type TweenTimingOptions } from './tween-timing.js';
@@ -110,7 +110,7 @@ export function tween<Target extends TweenTarget<Key>, Key extends keyof Target 
 /** Reports its progress to `onUpdate` after each advance, and writes nothing. Throws as the other form does. */
 export function tween(clock: GameClock, options: TweenOptions): Tween;
 export function tween(clock: GameClock, target: object, values?: object, last?: TweenOptions): Tween {
-  const core = coreOf(clock);
+  const state = stateOf(clock);
   const targetless = values === undefined && last === undefined;
   const given = (targetless ? target : last) as TweenOptions & FromOption<unknown>;
   const part = targetless ? undefined : parseValues(target, values, given?.from);
@@ -122,7 +122,7 @@ export function tween(clock: GameClock, target: object, values?: object, last?: 
   if (onUpdate !== undefined) checkFunction('onUpdate', onUpdate);
   if (onComplete !== undefined) checkFunction('onComplete', onComplete);
   const signal = checkSignal(options.signal);
-  const running = new RunningTween(core, part, timing, onUpdate, onComplete);
+  const running = new RunningTween(state, part, timing, onUpdate, onComplete);
   running.begin(delay, signal, elapsed);
   return new TweenHandle(running);
 }

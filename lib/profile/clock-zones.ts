@@ -1,5 +1,5 @@
-import type { FireObserver } from '../clock-core/extension.js';
 import type { GameClock } from '../game-clock/game-clock.js';
+import type { FireObserver } from '../game-clock/tree.js';
 import type { ProfileRecorder } from './profile-recorder.js';
 import { type ProfilerZone, releaseZone } from './zone.js';
 import type { ZoneStack } from './zone-stack.js';

@@ -1,4 +1,4 @@
-import type { ClockCore } from '../clock-core/extension.js';
+import type { ClockState } from '../game-clock/clock-state.js';
 import type { GameClock } from '../game-clock/game-clock.js';
 import { ClockZones } from './clock-zones.js';
 import type { ProfileRecorder } from './profile-recorder.js';
@@ -42,8 +42,8 @@ export class LoopProbe {
   }
 
   /** Gives each named clock below `root` a zone for its timers. */
-  observe(root: ClockCore): void {
-    root.observeFires(this.#clockZones);
+  observe(root: ClockState): void {
+    root.tree.fireObserver = this.#clockZones;
   }
 
   /**

@@ -12,20 +12,11 @@ import {
   show,
 } from '../checks/arguments.js';
 import { ARRAY, between, COUNT, checkKnown, OBJECT, objectOf, orNull, prefixed } from '../checks/shapes.js';
-import {
-  type ActionCall,
-  type CheckedClock,
-  type CheckedState,
-  type ClockRecord,
-  callOf,
-  clearlyAfter,
-  clearlyApart,
-  fromUnbounded,
-  MAX_DEPTH,
-  MAX_SCALE,
-  recordedTimeAt,
-} from '../clock-core/control.js';
-import { MIN_DELAY } from '../clock-core/extension.js';
+import { MAX_DEPTH, MAX_SCALE } from '../game-clock/clock-state.js';
+import type { CheckedClock, CheckedState } from '../game-clock/load-state.js';
+import { clearlyAfter, clearlyApart, MIN_DELAY } from '../game-clock/precision.js';
+import { type ClockRecord, fromUnbounded, recordedTimeAt } from '../game-clock/state.js';
+import { type ActionCall, callOf } from '../game-clock/timer-action.js';
 import { MAX_HZ, MIN_HZ } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
 import type { ActionTable, Migrate } from './action.js';

@@ -1,8 +1,9 @@
 // Version 1 of the save, which docs/reference/save-format.md describes. Every later release must open it, so never change what
 // a field of these records means. To add a field, raise the version.
-import type { BaseRecord, ClockRecord } from '../clock-core/control.js';
+
 import type { OneShotRecord } from '../game-clock/one-shot.js';
 import type { RepeatRecord } from '../game-clock/repeat.js';
+import type { BaseRecord, ClockRecord } from '../game-clock/state.js';
 import type { SystemRecord } from '../loop/waiting-system.js';
 
 export const FORMAT = 'tickwright-clock';

@@ -1,15 +1,12 @@
 import { checkFunction, checkOptions } from '../checks/arguments.js';
-import {
-  type ActionCall,
-  type Builder,
-  type ClockNode,
-  checkIdle,
-  loadState,
-} from '../clock-core/control.js';
-import type { ClockCore, Task } from '../clock-core/extension.js';
-import { type GameClock, nodeOf } from '../game-clock/game-clock.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import { type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { type Builder, loadState } from '../game-clock/load-state.js';
 import { OneShot } from '../game-clock/one-shot.js';
 import { Repeat } from '../game-clock/repeat.js';
+import { checkIdle } from '../game-clock/save-state.js';
+import type { Task } from '../game-clock/task.js';
+import type { ActionCall } from '../game-clock/timer-action.js';
 import { FixedRateSteps } from '../loop/fixed-rate-steps.js';
 import { type Action, actionTable, type Migrate } from './action.js';
 import { checkSave } from './check-save.js';
@@ -27,18 +24,18 @@ export interface LoadClockOptions {
 }
 
 const BUILDER: Builder = {
-  addChild: (parent: ClockNode, name: string): ClockNode =>
-    nodeOf((parent.owner as GameClock).child({ name })),
+  addChild: (parent: ClockState, name: string): ClockState =>
+    stateOf((parent.owner as GameClock).child({ name })),
   restoreTask(
-    core: ClockCore,
+    clock: ClockState,
     record: SavedTask,
     work: ActionCall | null | false,
     living: Task | undefined,
   ): void {
     if (work === false) return;
-    if (record.type === 'after') OneShot.restore(core, record, work);
-    else if (record.type === 'every') Repeat.restore(core, record, work);
-    else FixedRateSteps.restoreSystem(core, record, living);
+    if (record.type === 'after') OneShot.restore(clock, record, work);
+    else if (record.type === 'every') Repeat.restore(clock, record, work);
+    else FixedRateSteps.restoreSystem(clock, record, living);
   },
 };
 
@@ -55,7 +52,7 @@ const BUILDER: Builder = {
  * loadClock(loop.clock, JSON.parse(text), { actions: [poison, respawn] });
  */
 export function loadClock(clock: GameClock, saved: SavedClock, options: LoadClockOptions = {}): void {
-  const node = checkIdle(nodeOf(clock), 'loadClock').unlessFollowing();
+  const node = checkIdle(stateOf(clock), 'loadClock').unlessFollowing();
   const { actions = [], migrate } = checkOptions(options, ['actions', 'migrate']);
   if (migrate !== undefined) checkFunction('migrate', migrate);
   const state = checkSave(saved, { actions: actionTable(actions), migrate }, node.depth);

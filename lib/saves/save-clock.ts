@@ -1,6 +1,6 @@
 import { checkBoolean, checkOptions } from '../checks/arguments.js';
-import { checkIdle, saveState } from '../clock-core/control.js';
-import { type GameClock, nodeOf } from '../game-clock/game-clock.js';
+import { type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { checkIdle, saveState } from '../game-clock/save-state.js';
 import { FORMAT, type SavedClock, VERSION } from './format.js';
 
 /** Options of `saveClock`. */
@@ -21,7 +21,7 @@ export interface SaveClockOptions {
  * localStorage.setItem('clock', JSON.stringify(saveClock(loop.clock)));
  */
 export function saveClock(clock: GameClock, options: SaveClockOptions = {}): SavedClock {
-  const node = checkIdle(nodeOf(clock), 'saveClock');
+  const node = checkIdle(stateOf(clock), 'saveClock');
   const { skipUnsaved = false } = checkOptions(options, ['skipUnsaved']);
   return { format: FORMAT, version: VERSION, ...saveState(node, checkBoolean('skipUnsaved', skipUnsaved)) };
 }

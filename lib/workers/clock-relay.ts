@@ -1,5 +1,6 @@
 import { now } from '../clock/global-clock.js';
-import { type ClockCore, Listener } from '../clock-core/extension.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import { Listener } from '../game-clock/task.js';
 import { Control, wakeThread } from './control-block.js';
 import { sharedInts } from './shared-data.js';
 import { type SharedSlots, sharedSlots, TripleBuffer } from './triple-buffer.js';
@@ -40,21 +41,21 @@ export class ClockRelay extends Listener {
   #rate = 0;
 
   constructor(
-    core: ClockCore,
+    clock: ClockState,
     { readings, control }: RelayedClock,
     onMove: () => void,
     onDispose: () => void,
   ) {
-    super(core, core.afterMove, onMove);
-    this.origin = this.#time = core.now;
+    super(clock, clock.tree.afterMove, onMove);
+    this.origin = this.#time = clock.now;
     this.#control = control;
     this.#readings = new TripleBuffer(readings, 'writer');
     this.#onDispose = onDispose;
   }
 
   override run(): void {
-    const time = this.core.now;
-    const rate = this.core.speed;
+    const time = this.clock.now;
+    const rate = this.clock.speed;
     // While the clock stands still, the thread is left asleep.
     if (time !== this.#time || rate !== this.#rate) {
       this.origin -= Math.max(this.#time - time, 0);

@@ -1,5 +1,5 @@
 import type { TimeSource } from '../clock/time-source.js';
-import { TOLERANCE } from '../clock-core/extension.js';
+import { TOLERANCE } from '../game-clock/precision.js';
 import { Reading, type RelayedClock } from './clock-relay.js';
 import { Control } from './control-block.js';
 import { TripleBuffer } from './triple-buffer.js';

@@ -1,5 +1,5 @@
 import { checkBetween, checkNonNegative, checkOptions, checkString } from '../checks/arguments.js';
-import { coreOf, type GameClock } from '../game-clock/game-clock.js';
+import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import type { Profiler } from '../profile/profiler.js';
 import { ClockRelay, relayedClock } from './clock-relay.js';
 import type { Job } from './job.js';
@@ -79,7 +79,7 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
     group.keepAlive = false;
     this.#job = group.submit('run', setup);
     this.#relay = new ClockRelay(
-      coreOf(clock),
+      stateOf(clock),
       setup.clock,
       () => this.#check(),
       () => void this.close(),
@@ -97,7 +97,7 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
     const module = checkModule(options.module);
     const first = checkState(options.state);
     const profiler = checkProfiler(options.profiler);
-    coreOf(clock);
+    stateOf(clock);
     const setup: SystemSetup = {
       name: checkString('name', name),
       hz: checkBetween('hz', hz, 1e-6, 1e6),

@@ -11,14 +11,9 @@ const MAX_CIRCLE = 3;
 /** Only the files that match `from` may import the files that match `target`. */
 const IMPORT_RULES = [
   {
-    what: "the core's private files",
-    target: /^clock-core\/(?!(extension|control)\.ts$)/,
-    from: /^clock-core\//,
-  },
-  {
-    what: "the core's controls",
-    target: /^clock-core\/control\.ts$/,
-    from: /^(clock-core|game-clock|saves)\//,
+    what: "the files that set a clock's time",
+    target: /^game-clock\/(moves|local-time|time-map)\.ts$/,
+    from: /^(game-clock|saves)\//,
   },
   { what: 'the addon', target: /^platform\/(addon|native)\.ts$/, from: /^platform\// },
   { what: "Node's timers", target: /^(node:)?(timers|perf_hooks)\b/, from: /^platform\// },
@@ -119,12 +114,11 @@ test.each(NAME_RULES)('only $from uses $what', ({ name, from }) => {
   expect(usesOutside(from, 'names', name)).toEqual([]);
 });
 
-test("no file outside the core touches a clock's schedule, tree, pool or time map, or casts to ClockNode", () => {
-  const inner = /^(Schedule|RealTimeSchedule|ClockTree|TreeTime|LocalTime|TimeMap|EntryPool|TimerQueue)$/;
-  // The folders before the core cannot import it. The others can get at a clock only through these two folders.
+test("only game-clock and saves touch a clock's queue, pool or time map", () => {
+  const inner = /^(LocalTime|TimeMap|EntryPool|TimerQueue|ZeroDelays)$/;
   const outside = sources.filter(
     ({ path, imports }) =>
-      !path.startsWith('clock-core/') && imports.some((each) => /^(clock-core|game-clock)\//.test(each)),
+      !/^(game-clock|saves)\//.test(path) && imports.some((each) => each.startsWith('game-clock/')),
   );
   const files = outside.map(({ path }) => join(root, 'lib', path));
   const program = ts.createProgram(files, {
@@ -145,13 +139,12 @@ test("no file outside the core touches a clock's schedule, tree, pool or time ma
       ts.isBindingElement(node) ||
       ts.isCallExpression(node);
     const touches = reads && typesOf(node).some((name) => inner.test(name));
-    if (touches || (ts.isAsExpression(node) && typesOf(node).includes('ClockNode')))
-      found.push(`${node.getSourceFile().fileName}: ${node.getText()}`);
+    if (touches) found.push(`${node.getSourceFile().fileName}: ${node.getText()}`);
     ts.forEachChild(node, visit);
   };
   for (const file of files) visit(program.getSourceFile(file));
   expect(found).toEqual([]);
-  // The same search does find them inside the core.
-  visit(program.getSourceFile(join(root, 'lib/clock-core/retime.ts')));
+  // The same search does find them inside game-clock.
+  visit(program.getSourceFile(join(root, 'lib/game-clock/moves.ts')));
   expect(found).not.toEqual([]);
 });

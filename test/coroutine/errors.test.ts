@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { all, GameClock, race, spawn, tween, until } from '../../lib/index.js';
-import { checkClock } from '../clock-core/invariants.js';
+import { checkClock } from '../game-clock/invariants.js';
 import { failAfter, setUp } from './rig.js';
 
 test.each([0, 10])("a child's error after %d reaches its parent, and no further", (ms) => {

@@ -2,7 +2,7 @@ import { createClock } from '@sinonjs/fake-timers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { all, GameClock, GameLoop, race, spawn, Timeline, tween } from '../../lib/index.js';
-import { checkClock } from '../clock-core/invariants.js';
+import { checkClock } from './invariants.js';
 
 const SPAN = 400;
 

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { ManualClock } from '../../lib/clock/manual-clock.js';
 import { realTimers } from '../../lib/game-clock/real-timers.js';
 import { GameClock } from '../../lib/index.js';
-import { checkClock } from '../clock-core/invariants.js';
+import { checkClock } from './invariants.js';
 import '../support/seed.js';
 
 const nothing = () => {};

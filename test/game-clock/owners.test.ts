@@ -1,8 +1,8 @@
 import { setTimeout as nodeSleep, setImmediate as settled } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { coreOf } from '../../lib/game-clock/game-clock.js';
+import { stateOf } from '../../lib/game-clock/game-clock.js';
 import { GameClock, GameLoop, tween } from '../../lib/index.js';
-import { checkClock } from '../clock-core/invariants.js';
+import { checkClock } from './invariants.js';
 
 const fail = (message) => () => {
   throw new Error(message);
@@ -146,10 +146,10 @@ describe('signal', () => {
 test('an observer sees each fire with its clock', () => {
   const log = [];
   const root = new GameClock({ name: 'root', onError() {} });
-  coreOf(root).observeFires({
+  stateOf(root).tree.fireObserver = {
     beforeFire: (clock) => log.push(clock.name),
     afterFire: () => log.push('end'),
-  });
+  };
   root.after(1, fail('thrown'));
   root.child({ name: 'room' }).every(2, () => log.push('fire'));
   root.advance(2);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { action, GameClock, loadClock, saveClock } from '../../lib/index.js';
-import { checkClock } from '../clock-core/invariants.js';
+import { checkClock } from '../game-clock/invariants.js';
 import '../support/seed.js';
 import { openVersion1, version1 } from './support/version-1.js';
 

@@ -129,25 +129,17 @@ describe('dispose', () => {
     await expect(waiting).rejects.toMatchObject({ name: 'AbortError' });
   });
 
-  test.each([
-    ['an index', (clock) => [1].forEach(clock.dispose, clock)],
-    [
-      'an event',
-      (clock) => {
-        const target = new EventTarget();
-        target.addEventListener('x', clock.dispose.bind(clock));
-        target.dispatchEvent(new Event('x'));
-      },
-    ],
-    ...[null, 'text', false, {}, { fireOnCancel: true }].map((value) => [
-      JSON.stringify(value),
-      (clock) => clock.dispose(value),
-    ]),
-  ])('ignores %s', (_, dispose) => {
+  test.each([undefined, {}, { fireOnCancel: true }])('makes the fireOnCancel calls with %j', (options) => {
     const { clock, log, heal } = game();
     clock.after(5, heal(), { fireOnCancel: true });
-    dispose(clock);
+    clock.dispose(options);
     expect([clock.disposed, log]).toEqual([true, [['heal', undefined, true]]]);
+  });
+
+  test.each([null, 1, 'text', false, { fireOncancel: false }])('refuses the options %j', (options) => {
+    const clock = new GameClock();
+    expect(() => clock.dispose(options)).toThrow(TypeError);
+    expect(clock.disposed).toBe(false);
   });
 
   test.each([0, 1, '', 'false'])('refuses fireOnCancel: %j, and changes nothing', (fireOnCancel) => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { GameLoop, loadClock, saveClock } from '../../lib/index.js';
 import { syncTest } from '../../lib/lockstep/index.js';
-import { checkClock } from '../clock-core/invariants.js';
+import { checkClock } from '../game-clock/invariants.js';
 import '../support/seed.js';
 import { RandomGame } from './support/random-game.js';
 

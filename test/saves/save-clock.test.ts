@@ -12,7 +12,7 @@ import {
   Timeline,
   tween,
 } from '../../lib/index.js';
-import { checkClock } from '../clock-core/invariants.js';
+import { checkClock } from '../game-clock/invariants.js';
 import { openVersion1, version1 } from './support/version-1.js';
 
 const nothing = () => {};

@@ -1,10 +1,10 @@
 import { MAX_TIME } from '../base/max-time.js';
 import type { CallbackList } from './callback-list.js';
-import { type ClockNode, MAX_SCALE } from './clock-node.js';
-import { Listener } from './extension.js';
+import { type ClockState, MAX_SCALE } from './clock-state.js';
 import { step } from './moves.js';
 import { TOLERANCE } from './precision.js';
 import { jump, rewind } from './retime.js';
+import { Listener } from './task.js';
 
 /**
  * Makes `node`, a new and stopped child, follow the time that `read` returns. `read` returns undefined while its
@@ -14,16 +14,16 @@ import { jump, rewind } from './retime.js';
  * those of the whole tree.
  */
 export function follow(
-  node: ClockNode,
+  node: ClockState,
   read: () => number | undefined,
   target: number | undefined,
   beforeAdvance: CallbackList<number>,
   maxGap: number,
 ): void {
   const { time } = node;
-  const parent = node.parent as ClockNode;
+  const parent = node.parent as ClockState;
   time.start = -MAX_TIME;
-  node.follows = node.followsSource = true;
+  node.follows = node.underLock = true;
 
   const jumpTo = (now: number): void =>
     jump(node, (each): boolean => {
@@ -50,7 +50,7 @@ export function follow(
     }
   });
   // Scaling rounds the time. This makes it exact.
-  new Listener(node, node.afterAdvance, (): void => {
+  new Listener(node, node.tree.afterAdvance, (): void => {
     if (target === undefined || Math.abs(target - node.now) > TOLERANCE) return;
     time.stepTo(target);
     node.schedule.updateParentEntry();

@@ -1,5 +1,5 @@
 import type { TimeSource } from '../clock/time-source.js';
-import { ClockNode } from './clock-node.js';
+import { ClockState } from './clock-state.js';
 import { LocalTime } from './local-time.js';
 import { OWN_TIME } from './moves.js';
 import { type Payload, Schedule } from './schedule.js';
@@ -116,10 +116,10 @@ class RealTimeSchedule extends Schedule {
 }
 
 /** Makes a lone clock that reads `source`. `unref` lets the process exit while an entry is pending. */
-export function realTimeClock(source: TimeSource): { node: ClockNode; unref(entry: number): void } {
+export function realTimeClock(source: TimeSource): { node: ClockState; unref(entry: number): void } {
   const schedule = new RealTimeSchedule(source);
   return {
-    node: new ClockNode(schedule, { undoSpan: 0 }),
+    node: new ClockState(schedule, { undoSpan: 0 }),
     unref: (entry: number): void => schedule.unref(entry),
   };
 }

@@ -1,5 +1,5 @@
-// All that timers, motion, coroutines, the loop and workers may use of a clock. `coreOf(clock)` gives the
-// `ClockCore` of a `GameClock`, and whatever lives on a clock is a `Task`.
+// All that timers, motion, coroutines, the loop and workers may use of a clock. `stateOf(clock)` gives the
+// `ClockState` of a `GameClock`, and whatever lives on a clock is a `Task`.
 //
 // The ground rules:
 // 1. Only this folder touches a clock's schedule, tree, pool and time map.
@@ -13,79 +13,9 @@
 import { onAbort } from '../checks/abort.js';
 import { Entry } from '../wheel/pool.js';
 import type { CallbackList, ListMember } from './callback-list.js';
-import type { ClockNode, Rewind, RewindListener } from './clock-node.js';
-import type { ReadOnlyMap } from './read-only-map.js';
+import type { ClockState, Rewind, RewindListener } from './clock-state.js';
 import type { Scheduled } from './schedule.js';
 import type { TaskRecord } from './state.js';
-import type { FireObserver } from './tree.js';
-
-export { CallbackList, type ListMember } from './callback-list.js';
-export type { Rewind } from './clock-node.js';
-export { isDisposal } from './disposal.js';
-export { MIN_DELAY, periodsBefore, TOLERANCE } from './precision.js';
-export type { TaskRecord } from './state.js';
-export type { Timer, TimerCallback } from './timer.js';
-export type { TimerAction } from './timer-action.js';
-export type { FireObserver } from './tree.js';
-
-/** A clock, as the code that builds on it sees it. A move is an advance, a step or a rewind. */
-export interface ClockCore {
-  /** The `GameClock`. */
-  readonly owner: object;
-  readonly name: string | undefined;
-  readonly now: number;
-  readonly delta: number;
-  readonly undoSpan: number;
-  readonly disposed: boolean;
-  /** False once it is being disposed with `fireOnCancel: false`. */
-  readonly firesOnCancel: boolean;
-  /** How many milliseconds this clock moves when the tree advances by one. */
-  readonly speed: number;
-  /** Inside `Task.fire`: the clock's time at the end of the present advance or step, if no speed changes. */
-  readonly endOfMove: number;
-  /** Inside `Task.fire`: whether a followed source has leapt ahead, so that a repeat fires once and skips the rest. */
-  readonly skipsRepeats: boolean;
-  /** Whether it, or a clock above it, follows a source. */
-  readonly followsSource: boolean;
-  /** The handles of the pending timers that have a key, in their order in a tie. */
-  readonly keyedTimers: ReadOnlyMap<object>;
-  /** Whether the latest advance reached this clock: the clock moved, or nothing is stopping it. */
-  readonly ranInAdvance: boolean;
-  /** How many advances of the tree have begun. */
-  readonly advanceCount: number;
-  /** Rises before each timer of the tree fires, so it orders events across clocks. */
-  readonly moveCount: number;
-
-  /** Runs after each move of any clock in the tree. The whole tree shares this list. */
-  readonly afterMove: CallbackList;
-  /** Runs last in each advance. The whole tree shares this list. */
-  readonly afterAdvance: CallbackList;
-  /** Runs `action` once, when the timers of the present move have fired. Call it only from `Task.fire`. */
-  afterTimers(action: () => void): void;
-  /** Keeps a loaded task for the code that will ask for it by name. The next load forgets it. */
-  addPlaceholder(name: string, task: object): void;
-  /** Takes the oldest placeholder with this name. */
-  takePlaceholder(name: string): object | undefined;
-  /** Makes a load fail if it would dispose this clock. */
-  requireInLoads(): void;
-  sharesTreeWith(other: ClockCore): boolean;
-  /** Sets or removes the one observer of the whole tree. A profiler uses it to time each clock's timers. */
-  observeFires(observer: FireObserver | undefined): void;
-  /** Sets the tree's one resume listener. It gets each `GameClock` whose own pause, hold or scale of 0 ends. */
-  observeResumes(observer: (clock: object) => void): void;
-
-  /**
-   * Runs `operation(...args)`, and holds back the errors reported meanwhile until the outermost operation ends.
-   * User code must run inside an operation. The clock's own calls to a task or a list are already in one.
-   */
-  collectErrors<Args extends unknown[]>(operation: (...args: Args) => void, ...args: Args): void;
-  /** Runs user code as an operation, and reports what it throws or its promise rejects with. */
-  guard(callback: () => unknown): void;
-  /** Takes what user code returned. If that is a promise and it rejects, the error is reported. */
-  watch(result: unknown, origin?: object): void;
-  /** Passes an error on to the nearest `onError`, or rethrows it if there is none. `origin` is the system that threw. */
-  report(error: unknown, origin?: object): void;
-}
 
 /**
  * Something that a clock owns for a while, such as a timer, a tween or a listener. It is active from `start` until
@@ -95,7 +25,7 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
   listIndex = -1;
   /** Whether its last run reached its goal, as opposed to being cancelled or failing. */
   completed = false;
-  readonly core: ClockCore;
+  readonly clock: ClockState;
 
   private currentEntry: number = Entry.None;
   private list: CallbackList<Argument> | undefined = undefined;
@@ -103,8 +33,8 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
   private endListeners: Set<() => void> | undefined = undefined;
   private promise: Promise<boolean> | undefined = undefined;
 
-  constructor(core: ClockCore) {
-    this.core = core;
+  constructor(clock: ClockState) {
+    this.clock = clock;
   }
 
   get active(): boolean {
@@ -193,10 +123,10 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
 
   /** Begins a run that first wakes after `delay`. Throws if the clock is disposed or the tree is full. */
   protected start(delay: number = Infinity): void {
-    this.currentEntry = this.node.schedule.add(this, delay);
+    this.currentEntry = this.clock.schedule.add(this, delay);
     this.completed = false;
     this.promise = undefined;
-    if (this.hearsRewinds) this.node.addRewindListener(this);
+    if (this.hearsRewinds) this.clock.addRewindListener(this);
   }
 
   /** Ends the run and tells the end listeners. */
@@ -208,8 +138,8 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
   /** Ends the run, for a task that has last effects to apply before it calls `announceEnd`. */
   protected endSilently(completed: boolean): void {
     if (!this.active) return;
-    this.node.schedule.release(this.currentEntry);
-    this.node.removeRewindListener(this);
+    this.clock.schedule.release(this.currentEntry);
+    this.clock.removeRewindListener(this);
     this.leaveList();
     this.stopListeningForAbort?.();
     this.stopListeningForAbort = undefined;
@@ -222,7 +152,7 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
     if (endListeners === undefined) return;
     this.endListeners = undefined;
     // A listener can throw when it runs code in another tree of clocks that has no `onError`.
-    for (const listener of endListeners) this.core.guard(listener);
+    for (const listener of endListeners) this.clock.guard(listener);
   }
 
   /** Cancels this run when `signal` aborts, or at once if it already has. */
@@ -233,41 +163,41 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
 
   /** Replaces the time at which it wakes. The time must not have passed, and `Infinity` means never. */
   protected wakeAt(time: number): void {
-    this.node.schedule.armAt(this.currentEntry, time);
+    this.clock.schedule.armAt(this.currentEntry, time);
   }
 
   /** Like `wakeAt`, but a `delay` near 0 counts against the limits on chains of zero delays. */
   protected wakeIn(delay: number): void {
-    this.node.schedule.armIn(this.currentEntry, delay);
+    this.clock.schedule.armIn(this.currentEntry, delay);
   }
 
   /** Like `wakeIn`, but in a tie it now comes after all that already exists on its clock. */
   protected wakeLastIn(delay: number): void {
-    this.node.schedule.armLastIn(this.currentEntry, delay);
+    this.clock.schedule.armLastIn(this.currentEntry, delay);
   }
 
   /** False when it has ended, and inside `fire` until it has asked for a new time. */
   protected get waiting(): boolean {
-    return this.active && this.node.schedule.isQueued(this.currentEntry);
+    return this.active && this.clock.schedule.isQueued(this.currentEntry);
   }
 
   /** When it wakes. A zero delay that the limits are holding back counts as due now. */
   protected get wakeTime(): number {
-    const { zeroDelays, pool } = this.node.schedule.tree;
+    const { zeroDelays, pool } = this.clock.schedule.tree;
     return zeroDelays.active && zeroDelays.holdsBack(this.currentEntry)
-      ? this.core.now
+      ? this.clock.now
       : pool.deadline(this.currentEntry);
   }
 
   /** Wakes at `time`. In a tie it takes the place of `other`, or else comes last. */
   protected wakeInPlaceOf(other: Task | undefined, time: number): void {
-    const { pool } = this.node.schedule.tree;
+    const { pool } = this.clock.schedule.tree;
     pool.setOrder(this.currentEntry, other && pool.order(other.entry));
     this.wakeAt(time);
   }
 
   protected get timeUntilWake(): number {
-    return this.node.schedule.timeLeft(this.currentEntry);
+    return this.clock.schedule.timeLeft(this.currentEntry);
   }
 
   /** Makes `list` call `run`. A task is in one list at most. */
@@ -280,11 +210,6 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
   protected leaveList(): void {
     this.list?.remove(this);
     this.list = undefined;
-  }
-
-  /** `ClockNode` is the only implementation of `ClockCore`. */
-  private get node(): ClockNode {
-    return this.core as ClockNode;
   }
 }
 
@@ -304,8 +229,8 @@ export class Listener<Argument = void> extends TimelessTask<Argument> {
   #callback: ((argument: Argument) => unknown) | undefined;
 
   /** Throws if the clock is disposed or the tree is full. */
-  constructor(core: ClockCore, list: CallbackList<Argument>, callback: (argument: Argument) => unknown) {
-    super(core);
+  constructor(clock: ClockState, list: CallbackList<Argument>, callback: (argument: Argument) => unknown) {
+    super(clock);
     this.#callback = callback;
     this.start();
     this.joinList(list);
@@ -318,9 +243,9 @@ export class Listener<Argument = void> extends TimelessTask<Argument> {
   override run(argument: Argument): void {
     const callback = this.#callback;
     try {
-      this.core.watch(callback?.(argument));
+      this.clock.watch(callback?.(argument));
     } catch (error) {
-      this.core.report(error);
+      this.clock.report(error);
     }
   }
 
@@ -331,5 +256,51 @@ export class Listener<Argument = void> extends TimelessTask<Argument> {
   override cancel(): boolean {
     this.#callback = undefined;
     return super.cancel();
+  }
+}
+
+/** The task behind a tween, timeline or coroutine. Undefined for any other value. */
+export let taskOf: (value: unknown) => Task | undefined;
+
+const registered = new WeakMap<object, Task>();
+
+/** Lets `taskOf` find the task behind a public class, which cannot extend `TaskHandle` without showing it. */
+export function registerHandle(handle: object, task: Task): void {
+  registered.set(handle, task);
+}
+
+/** What users hold of a task that they can cancel and wait for. */
+export class TaskHandle implements Disposable {
+  readonly #task: Task;
+
+  static {
+    taskOf = (value: unknown): Task | undefined => {
+      if (typeof value !== 'object' || value === null) return undefined;
+      return #task in value ? value.#task : registered.get(value);
+    };
+  }
+
+  constructor(task: Task) {
+    this.#task = task;
+  }
+
+  get active(): boolean {
+    return this.#task.active;
+  }
+
+  get finished(): Promise<boolean> {
+    return this.#task.finished;
+  }
+
+  cancel(): boolean {
+    return this.#task.cancel();
+  }
+
+  dispose(): void {
+    this.cancel();
+  }
+
+  [Symbol.dispose](): void {
+    this.cancel();
   }
 }

@@ -1,12 +1,12 @@
 // The rules that a tree of clocks must keep. They read private fields, so that no checking ships in the package.
 import assert from 'node:assert/strict';
-import { Task } from '../../lib/clock-core/extension.js';
-import { Schedule } from '../../lib/clock-core/schedule.js';
-import { coreOf } from '../../lib/game-clock/game-clock.js';
+import { stateOf } from '../../lib/game-clock/game-clock.js';
+import { Schedule } from '../../lib/game-clock/schedule.js';
+import { Task } from '../../lib/game-clock/task.js';
 
 /** Throws if the tree under `root` breaks a rule. Inside a callback, pass `{ idle: false }`. */
 export function checkClock(root, { idle = true } = {}) {
-  const top = coreOf(root);
+  const top = stateOf(root);
   if (top.disposed) return;
   const { tree } = top.schedule;
   let entries = 0;
@@ -56,7 +56,7 @@ function checkOwnership(node, parent, idle) {
   const payloads = queue.toArray().map((entry) => [entry, pool.payload(entry)]);
   for (const [entry, payload] of payloads) {
     if (payload instanceof Task)
-      assert.ok(payload.entry === entry && payload.core === node, 'a task knows its entry');
+      assert.ok(payload.entry === entry && payload.clock === node, 'a task knows its entry');
   }
   const children = payloads.filter(([, payload]) => payload instanceof Schedule);
   assert.equal(children.length, node.children?.size ?? 0, 'only living children have entries');

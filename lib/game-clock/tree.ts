@@ -44,7 +44,7 @@ export class ClockTree {
   pausedEntries: Map<number, number | undefined> | undefined = undefined;
   fireObserver: FireObserver | undefined = undefined;
   /** True during a step in which each repeat fires once and skips the rest. */
-  skips = false;
+  skipping = false;
   resumeObserver: ((clock: object) => void) | undefined = undefined;
 
   private phase = Phase.Idle;
@@ -86,8 +86,25 @@ export class ClockTree {
 
   /** Runs `operation(...args)`. Errors that are reported meanwhile are delivered when the outermost operation ends. */
   collectErrors<Args extends unknown[]>(operation: (...args: Args) => void, ...args: Args): void {
+    this.beginOperation();
     try {
-      this.errors.collect(operation, ...args);
+      operation(...args);
+    } finally {
+      this.endOperation();
+    }
+  }
+
+  get advanceCount(): number {
+    return this.time.advanceCount;
+  }
+
+  beginOperation(): void {
+    this.errors.begin();
+  }
+
+  endOperation(): void {
+    try {
+      this.errors.end();
     } finally {
       if (this.cleanups.length > 0 && !this.errors.collecting) runAndForget(this.cleanups);
     }

@@ -289,7 +289,7 @@ export class Schedule {
     // The entry is kept during the callback, so that the timer can reschedule itself.
     if (pool.generation(entry) !== generation) return;
     if (this.isQueued(entry)) {
-      if (this.currentTree.skips && zeroDelays.active && pool.deadline(entry) <= this.time.endOfMove)
+      if (this.currentTree.skipping && zeroDelays.active && pool.deadline(entry) <= this.time.endOfMove)
         zeroDelays.keepLink(entry);
     } else if (typeof payload === 'function') this.release(entry);
     else this.armAt(entry, Infinity);
@@ -298,7 +298,7 @@ export class Schedule {
   private enqueueIn(entry: number, delay: number): void {
     const now = this.now;
     const deadline = now + delay;
-    if (delay >= MIN_DELAY && deadline > now && !this.currentTree.skips)
+    if (delay >= MIN_DELAY && deadline > now && !this.currentTree.skipping)
       this.pool.setDeadline(entry, deadline);
     else this.setInChain(entry, delay);
     this.enqueue(entry);

@@ -1,5 +1,5 @@
 import { checkFinite, checkNonNegative } from '../checks/arguments.js';
-import type { ClockNode } from './clock-node.js';
+import type { ClockState } from './clock-state.js';
 import { trimRounding } from './precision.js';
 import type { Schedule } from './schedule.js';
 import { progressOf, type Timer, type TimerCallback } from './timer.js';
@@ -14,7 +14,7 @@ const enum Upper {
 }
 
 /** Starts a one-shot with no options. The caller has checked that `callback` is a function. */
-export function startPlainTimer({ schedule }: ClockNode, ms: number, callback: TimerCallback): Timer {
+export function startPlainTimer({ schedule }: ClockState, ms: number, callback: TimerCallback): Timer {
   checkNonNegative('ms', ms);
   return new PlainTimer(schedule, schedule.add(callback, ms), ms);
 }

@@ -1,11 +1,11 @@
 // Puts a clock and its named descendants in a state that has been checked.
 import { Entry } from '../wheel/pool.js';
-import type { ClockNode } from './clock-node.js';
-import type { ClockCore, Task } from './extension.js';
+import type { ClockState } from './clock-state.js';
 import { NamedQueues } from './named-queues.js';
 import { jump } from './retime.js';
 import { describeClock } from './save-state.js';
 import { type BaseRecord, type ChildRecord, type ClockRecord, fromUnbounded, mapOf } from './state.js';
+import type { Task } from './task.js';
 
 export interface CheckedClock {
   readonly record: ClockRecord;
@@ -22,21 +22,25 @@ export interface CheckedState {
 
 /** Makes the clocks and the tasks of a load. Neither function may run user code. */
 export interface Builder {
-  addChild(parent: ClockNode, name: string): ClockNode;
+  addChild(parent: ClockState, name: string): ClockState;
   /** The task must come last in a tie. `living` is the task that has the record's name, if there is one. */
-  restoreTask(core: ClockCore, record: never, detail: never, living: Task | undefined): void;
+  restoreTask(clock: ClockState, record: never, detail: never, living: Task | undefined): void;
 }
 
 /** How the clocks that exist compare with a save. */
 interface Match {
   /** The record of each clock that the save has, with the time that its parent had then. */
-  readonly records: Map<ClockNode, [record: ClockRecord, parentNow: number]>;
+  readonly records: Map<ClockState, [record: ClockRecord, parentNow: number]>;
   /** Named children that the save lacks. */
-  readonly surplus: ClockNode[];
+  readonly surplus: ClockState[];
 }
 
 /** Throws, and changes nothing, if the tree has no room for the state or would lose a clock that it must keep. */
-export function loadState(top: ClockNode, { base, clock, entryCount }: CheckedState, builder: Builder): void {
+export function loadState(
+  top: ClockState,
+  { base, clock, entryCount }: CheckedState,
+  builder: Builder,
+): void {
   const match: Match = { records: new Map(), surplus: [] };
   matchClocks(top, clock.record, base.now, match);
   const replaced = namedSubtree(top);
@@ -56,7 +60,7 @@ export function loadState(top: ClockNode, { base, clock, entryCount }: CheckedSt
   });
 }
 
-function matchClocks(node: ClockNode, record: ClockRecord, parentNow: number, match: Match): void {
+function matchClocks(node: ClockState, record: ClockRecord, parentNow: number, match: Match): void {
   match.records.set(node, [record, parentNow]);
   if (node.children === undefined) return;
   const saved = new Map<string | undefined, ClockRecord>();
@@ -74,7 +78,7 @@ function matchClocks(node: ClockNode, record: ClockRecord, parentNow: number, ma
 }
 
 /** A clock and the descendants that a save of it holds. */
-function namedSubtree(top: ClockNode): ClockNode[] {
+function namedSubtree(top: ClockState): ClockState[] {
   const nodes = [top];
   for (const node of nodes)
     for (const child of node.children ?? []) if (child.name !== undefined) nodes.push(child);
@@ -82,7 +86,7 @@ function namedSubtree(top: ClockNode): ClockNode[] {
 }
 
 /** Throws unless the tree can take the save's entries, once the timers that they replace have gone. */
-function checkRoom(replaced: readonly ClockNode[], entryCount: number): void {
+function checkRoom(replaced: readonly ClockState[], entryCount: number): void {
   let excess = replaced[0].schedule.tree.pool.size + entryCount - Entry.Limit;
   if (excess <= 0) return;
   for (const { schedule } of replaced)
@@ -92,7 +96,7 @@ function checkRoom(replaced: readonly ClockNode[], entryCount: number): void {
 }
 
 /** Tells a clock's tasks of the load, and returns those that wait for a record. */
-function prepareTasks(node: ClockNode): NamedQueues<Task> {
+function prepareTasks(node: ClockState): NamedQueues<Task> {
   const { pool } = node.schedule.tree;
   const named: [name: string, task: Task][] = [];
   node.placeholders = undefined;
@@ -107,7 +111,7 @@ function prepareTasks(node: ClockNode): NamedQueues<Task> {
 }
 
 /** `savedParentNow` is the time that the parent had in the save. The parent already has its new time. */
-function setTime(node: ClockNode, record: ClockRecord, savedParentNow: number): void {
+function setTime(node: ClockState, record: ClockRecord, savedParentNow: number): void {
   const { time } = node;
   const { parentNow } = time;
   time.start = record.start;
@@ -124,9 +128,9 @@ function setTime(node: ClockNode, record: ClockRecord, savedParentNow: number): 
 
 /** Loads the tasks and children of a clock that already has its new time. */
 function loadEntries(
-  node: ClockNode,
+  node: ClockState,
   { record, details }: CheckedClock,
-  living: ReadonlyMap<ClockNode, NamedQueues<Task>>,
+  living: ReadonlyMap<ClockState, NamedQueues<Task>>,
   builder: Builder,
 ): void {
   const tasks = living.get(node);

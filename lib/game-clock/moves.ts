@@ -2,7 +2,7 @@
 
 import { MAX_TIME } from '../base/max-time.js';
 import { checkBetween } from '../checks/arguments.js';
-import type { ClockNode } from './clock-node.js';
+import type { ClockState } from './clock-state.js';
 import { TOLERANCE } from './precision.js';
 import { anchorSubtree } from './retime.js';
 import type { Driver, Schedule } from './schedule.js';
@@ -23,7 +23,7 @@ export const OWN_TIME: Driver = {
 };
 
 /** Moves the whole tree forward. Throws for an `ms` that is negative or takes the tree past `MAX_TIME`. */
-export function advance(root: ClockNode, ms: number): void {
+export function advance(root: ClockState, ms: number): void {
   const { schedule } = root;
   const { tree } = schedule;
   checkBetween('ms', ms, 0, MAX_TIME - tree.time.now);
@@ -46,17 +46,17 @@ function moveToTarget(root: Schedule): void {
 }
 
 /** Moves `top` forward by `ms` of its own time, and the clocks below it by their scales. If it `skips`, each repeat fires only once. */
-export function step(top: ClockNode, ms: number, skips: boolean = false): void {
+export function step(top: ClockState, ms: number, skips: boolean = false): void {
   if (top.disposed) return;
   const { tree } = top.schedule;
   tree.checkCanBegin('step');
-  const moveClocks = (before: ReadonlyMap<ClockNode, number>): void => {
+  const moveClocks = (before: ReadonlyMap<ClockState, number>): void => {
     const end = top.now + ms;
     tree.time.step = { time: top.time, end };
-    tree.skips = skips;
+    tree.skipping = skips;
     top.schedule.fireUntil(end + TOLERANCE, OWN_TIME);
     tree.time.step = undefined;
-    tree.skips = false;
+    tree.skipping = false;
     if (top.disposed) return;
     top.time.stepTo(Math.max(end, top.now));
     top.schedule.updateParentEntry();

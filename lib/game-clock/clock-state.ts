@@ -1,11 +1,10 @@
 import { show } from '../checks/arguments.js';
-import type { CallbackList } from './callback-list.js';
 import { abortForDisposal, disposalController } from './disposal.js';
 import { LocalTime } from './local-time.js';
 import { NamedQueues } from './named-queues.js';
 import { putInMap, ReadOnlyMap, removeFromMap } from './read-only-map.js';
 import { type ClockErrorHandler, Schedule } from './schedule.js';
-import { ClockTree, type FireObserver } from './tree.js';
+import { ClockTree } from './tree.js';
 
 /** The most levels below the root. Reading a clock recurses through them, so the stack sets a limit. */
 export const MAX_DEPTH = 256;
@@ -25,10 +24,10 @@ export interface Rewind {
   /** Takes the user code that the rewind must run. */
   readonly undos: Undo[];
   /**
-   * Whether a followed source went back. It may now be long before the task began, and a repeating task must still go
-   * on.
+   * How many milliseconds a task must move back with the clock, if it began at `start` and repeats every `period`.
+   * In an ordinary rewind that is 0, and the task waits for its start again.
    */
-  readonly bySource: boolean;
+  carryBack(start: number, period: number): number;
 }
 
 export interface RewindListener {
@@ -44,8 +43,8 @@ export interface ClockSettings {
   readonly onError?: ClockErrorHandler;
 }
 
-/** One clock in a tree. The members without a comment are those of `ClockCore`, and are described there. */
-export class ClockNode {
+/** One clock in a tree. The members without a comment are those of `ClockState`, and are described there. */
+export class ClockState {
   readonly time: LocalTime;
   readonly schedule: Schedule;
   readonly name: string | undefined;
@@ -53,14 +52,14 @@ export class ClockNode {
   readonly depth: number;
   undoSpan: number;
   /** Undefined for a root, and once the clock is disposed. */
-  parent: ClockNode | undefined;
+  parent: ClockState | undefined;
   /** In the order in which their timers fire in a tie. */
-  children: Set<ClockNode> | undefined = undefined;
+  children: Set<ClockState> | undefined = undefined;
   /** Whether `pause()` has stopped it. */
   paused = false;
   /** Whether its time comes from a source, so that users may not change it. */
   follows = false;
-  followsSource: boolean;
+  underLock: boolean;
   /** Whether a load must not dispose it. */
   required = false;
   firesOnCancel = true;
@@ -76,23 +75,23 @@ export class ClockNode {
   constructor(
     schedule: Schedule,
     { name, undoSpan, onError }: Omit<ClockSettings, 'timeScale' | 'start'>,
-    parent?: ClockNode,
+    parent?: ClockState,
   ) {
     this.time = schedule.time;
     this.schedule = schedule;
     this.undoSpan = undoSpan;
     this.name = name;
     this.parent = parent;
-    this.followsSource = parent?.followsSource ?? false;
+    this.underLock = parent?.underLock ?? false;
     this.depth = parent === undefined ? 0 : parent.depth + 1;
     if (onError !== undefined) schedule.onError = chainHandlers(onError, schedule.onError);
   }
 
   /** Makes the root of a new tree. `owner` is its public object. */
-  static createRoot(owner: object, settings: ClockSettings): ClockNode {
+  static createRoot(owner: object, settings: ClockSettings): ClockState {
     const tree = new ClockTree();
     const time = new LocalTime(tree.time, undefined, settings.start, settings.timeScale);
-    return new ClockNode(new Schedule(tree, time, undefined, owner), settings);
+    return new ClockState(new Schedule(tree, time, undefined, owner), settings);
   }
 
   get owner(): object {
@@ -140,8 +139,8 @@ export class ClockNode {
     return this.time.endOfMove;
   }
 
-  get skipsRepeats(): boolean {
-    return this.schedule.tree.skips;
+  get tree(): ClockTree {
+    return this.schedule.tree;
   }
 
   get speed(): number {
@@ -156,28 +155,14 @@ export class ClockNode {
     return this.schedule.closed;
   }
 
-  get advanceCount(): number {
-    return this.schedule.tree.time.advanceCount;
+  /** Holds back the errors that are reported until the matching `endOperation`. Call that in a `finally` block. */
+  beginOperation(): void {
+    this.tree.beginOperation();
   }
 
-  get moveCount(): number {
-    return this.schedule.tree.time.version;
-  }
-
-  get afterMove(): CallbackList {
-    return this.schedule.tree.afterMove;
-  }
-
-  get afterAdvance(): CallbackList {
-    return this.schedule.tree.afterAdvance;
-  }
-
-  afterTimers(action: () => void): void {
-    this.schedule.tree.afterTimers(action);
-  }
-
-  sharesTreeWith(other: object): boolean {
-    return other instanceof ClockNode && other.schedule.tree === this.schedule.tree;
+  /** If this ends the outermost operation, passes its errors to their handlers, and throws those that have none. */
+  endOperation(): void {
+    this.tree.endOperation();
   }
 
   collectErrors<Args extends unknown[]>(operation: (...args: Args) => void, ...args: Args): void {
@@ -196,20 +181,8 @@ export class ClockNode {
     this.schedule.watch(result, origin);
   }
 
-  observeFires(observer: FireObserver | undefined): void {
-    if (!this.disposed) this.schedule.tree.fireObserver = observer;
-  }
-
-  requireInLoads(): void {
-    this.required = true;
-  }
-
-  observeResumes(observer: (clock: object) => void): void {
-    if (!this.disposed) this.schedule.tree.resumeObserver = observer;
-  }
-
   /** Makes a clock below this one. Throws if this one is disposed, the name is taken, or the tree is full or too deep. */
-  createChild(owner: object, settings: ClockSettings): ClockNode {
+  createChild(owner: object, settings: ClockSettings): ClockState {
     const { tree } = this.schedule;
     const { name } = settings;
     if (this.depth === MAX_DEPTH)
@@ -217,32 +190,32 @@ export class ClockNode {
     if (name !== undefined && this.namedChildren.has(name))
       throw new RangeError(`This clock already has a child with the name ${show(name)}`);
     const time = new LocalTime(tree.time, this.time, settings.start, settings.timeScale);
-    const child = new ClockNode(new Schedule(tree, time, this.schedule, owner), settings, this);
+    const child = new ClockState(new Schedule(tree, time, this.schedule, owner), settings, this);
     this.addChild(child);
     return child;
   }
 
   /** Puts a child last in a tie. Its caller must then update the child's entry in this clock's queue. */
-  putChildLast(child: ClockNode): void {
+  putChildLast(child: ClockState): void {
     this.removeChild(child);
     this.addChild(child);
     this.schedule.armLastIn(child.schedule.parentEntry, Infinity);
   }
 
-  private addChild(child: ClockNode): void {
+  private addChild(child: ClockState): void {
     this.children ??= new Set();
     this.children.add(child);
     if (child.name !== undefined) putInMap(this.namedChildren, child.name, child.owner);
   }
 
-  private removeChild(child: ClockNode): void {
+  private removeChild(child: ClockState): void {
     this.children?.delete(child);
     if (child.name !== undefined) removeFromMap(this.namedChildren, child.name);
   }
 
   /** Calls `visit` with this clock and every clock below it, parents first. */
-  visitSubtree(visit: (node: ClockNode) => void): void {
-    const nodes: ClockNode[] = [this];
+  visitSubtree(visit: (node: ClockState) => void): void {
+    const nodes: ClockState[] = [this];
     for (const node of nodes) {
       visit(node);
       for (const child of node.children ?? []) nodes.push(child);
@@ -345,7 +318,7 @@ function chainHandlers(inner: ClockErrorHandler, outer: ClockErrorHandler | unde
   };
 }
 
-function runAndReport(node: ClockNode, callback: () => unknown): void {
+function runAndReport(node: ClockState, callback: () => unknown): void {
   try {
     node.watch(callback());
   } catch (error) {

@@ -1,7 +1,6 @@
 // Hands out the state of a clock and its named descendants.
 import { show } from '../checks/arguments.js';
-import { type ClockNode, MAX_SCALE } from './clock-node.js';
-import type { Task } from './extension.js';
+import { type ClockState, MAX_SCALE } from './clock-state.js';
 import { Schedule } from './schedule.js';
 import {
   type AnchorRecord,
@@ -11,10 +10,11 @@ import {
   type TaskRecord,
   toUnbounded,
 } from './state.js';
+import type { Task } from './task.js';
 import type { TimeMap } from './time-map.js';
 
 /** Throws an error that names anything which would be lost, unless `skipUnsaved`. */
-export function saveState(node: ClockNode, skipUnsaved: boolean): { base: BaseRecord; clock: ClockRecord } {
+export function saveState(node: ClockState, skipUnsaved: boolean): { base: BaseRecord; clock: ClockRecord } {
   const isRoot = node.depth === 0;
   const { now, total } = node.schedule.tree.time;
   return {
@@ -25,7 +25,7 @@ export function saveState(node: ClockNode, skipUnsaved: boolean): { base: BaseRe
   };
 }
 
-function clockRecord(node: ClockNode, detach: boolean, skipUnsaved: boolean): ClockRecord {
+function clockRecord(node: ClockState, detach: boolean, skipUnsaved: boolean): ClockRecord {
   const { pool } = node.schedule.tree;
   const entries: TaskRecord[] = [];
   // Children are listed in their order in a tie, so they come up here in the same order as their entries.
@@ -34,7 +34,7 @@ function clockRecord(node: ClockNode, detach: boolean, skipUnsaved: boolean): Cl
     const payload = pool.payload(entry);
     const record =
       payload instanceof Schedule
-        ? childRecord(children?.next().value as ClockNode, skipUnsaved)
+        ? childRecord(children?.next().value as ClockState, skipUnsaved)
         : taskRecord(node, payload, skipUnsaved);
     if (record !== undefined) entries.push(record);
   }
@@ -48,14 +48,14 @@ function clockRecord(node: ClockNode, detach: boolean, skipUnsaved: boolean): Cl
   };
 }
 
-function childRecord(child: ClockNode, skipUnsaved: boolean): ClockRecord['entries'][number] | undefined {
+function childRecord(child: ClockState, skipUnsaved: boolean): ClockRecord['entries'][number] | undefined {
   const { name } = child;
   if (name !== undefined) return { type: 'child', name, clock: clockRecord(child, false, skipUnsaved) };
   if (!skipUnsaved) child.visitSubtree(checkNothingToSave);
   return undefined;
 }
 
-function taskRecord(node: ClockNode, payload: object, skipUnsaved: boolean): TaskRecord | undefined {
+function taskRecord(node: ClockState, payload: object, skipUnsaved: boolean): TaskRecord | undefined {
   const task = typeof payload === 'function' ? undefined : (payload as Task);
   const record = task?.save();
   if (record !== undefined || skipUnsaved) return record;
@@ -69,7 +69,7 @@ function taskRecord(node: ClockNode, payload: object, skipUnsaved: boolean): Tas
 }
 
 /** Throws if an unnamed child, or a clock below it, holds something that the user probably meant to save. */
-function checkNothingToSave(node: ClockNode): void {
+function checkNothingToSave(node: ClockState): void {
   const fix =
     'A save leaves out unnamed children and all that is below them, so give the unnamed clock a name';
   if (node.name !== undefined) refuse(node, 'a name, but is below an unnamed clock', fix);
@@ -78,16 +78,16 @@ function checkNothingToSave(node: ClockNode): void {
   }
 }
 
-function refuse(node: ClockNode, thing: string, fix: string): never {
+function refuse(node: ClockState, thing: string, fix: string): never {
   throw new Error(
     `Cannot save: ${describeClock(node)} has ${thing}. ${fix}. To leave it out, pass skipUnsaved: true`,
   );
 }
 
 /** Names a clock by the names on the way down to it, such as `clock "game" > "room 7" > (unnamed)`. */
-export function describeClock(node: ClockNode): string {
+export function describeClock(node: ClockState): string {
   const names: string[] = [];
-  for (let each: ClockNode | undefined = node; each !== undefined; each = each.parent) {
+  for (let each: ClockState | undefined = node; each !== undefined; each = each.parent) {
     if (each.name !== undefined) names.unshift(show(each.name));
     else if (each.depth > 0) names.unshift('(unnamed)');
   }
@@ -95,7 +95,7 @@ export function describeClock(node: ClockNode): string {
 }
 
 /** Throws unless the clock is alive and its tree stands still. */
-export function checkIdle(node: ClockNode, caller: 'saveClock' | 'loadClock'): ClockNode {
+export function checkIdle(node: ClockState, caller: 'saveClock' | 'loadClock'): ClockState {
   if (node.disposed) throw new Error(`${caller} cannot use ${describeClock(node)}, because it is disposed`);
   if (!node.schedule.tree.moving) return node;
   throw new Error(
@@ -105,7 +105,7 @@ export function checkIdle(node: ClockNode, caller: 'saveClock' | 'loadClock'): C
 }
 
 /** `detach` measures the parent's time from now, for a clock that is saved without its parent. */
-function anchorOf(node: ClockNode, detach: boolean): AnchorRecord {
+function anchorOf(node: ClockState, detach: boolean): AnchorRecord {
   const { map, parentNow, running } = node.time;
   const anchor = recordOf(map);
   // Holds are not saved. So a clock that only a hold is stopping is saved as if the hold had ended just now.

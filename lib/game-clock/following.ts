@@ -1,8 +1,8 @@
 import { MAX_TIME } from '../base/max-time.js';
 import { badType, checkBetween } from '../checks/arguments.js';
-import { follow } from '../clock-core/control.js';
-import type { CallbackList } from '../clock-core/extension.js';
-import { type GameClock, nodeOf } from './game-clock.js';
+import type { CallbackList } from './callback-list.js';
+import { follow } from './follow.js';
+import { type GameClock, stateOf } from './game-clock.js';
 
 /** What `GameLoop.follow` can follow, such as a `SyncedClock`. */
 export interface FollowSource {
@@ -24,6 +24,6 @@ export function childFollowing(
     source.ready === false ? undefined : checkBetween('source.now()', source.now(), -MAX_TIME, MAX_TIME);
   const start = read();
   const clock = root.child({ start, timeScale: 0 });
-  follow(nodeOf(clock), read, start, beforeAdvance, maxGap);
+  follow(stateOf(clock), read, start, beforeAdvance, maxGap);
   return clock;
 }
