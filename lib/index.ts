@@ -51,10 +51,9 @@ export type { GameLoopStats } from './loop/frame-runner.js';
 export { GameLoop, type GameLoopOptions, type RunOptions } from './loop/game-loop.js';
 export type { Smoothing } from './loop/smoothing.js';
 export type { SystemOptions } from './loop/systems.js';
-export { cancelTweens } from './motion/cancel-tweens.js';
 export { damp } from './motion/damp.js';
 export { type Easing, type EasingName, easings } from './motion/easings.js';
-export type { EndValue } from './motion/end-value.js';
+export { cancelTweens } from './motion/property-owners.js';
 export { type Spring, type SpringOptions, spring } from './motion/spring.js';
 export {
   Timeline,
@@ -63,8 +62,15 @@ export {
   type TimelineTweenOptions,
 } from './motion/timeline.js';
 export { to } from './motion/to.js';
-export { type Tween, type TweenOptions, type TweenTarget, tween } from './motion/tween.js';
-export type { QuaternionLike, StartValues, TweenValues } from './motion/value-types.js';
+export { type Tween, type TweenOptions, tween } from './motion/tween.js';
+export type { RepeatOptions, TweenTimingOptions } from './motion/tween-timing.js';
+export type {
+  EndValue,
+  QuaternionLike,
+  StartValues,
+  TweenTarget,
+  TweenValues,
+} from './motion/value-types.js';
 export type { Backend } from './platform/platform.js';
 export { timeOrigin } from './platform/time-origin.js';
 export type { ProfileCapture } from './profile/capture-format.js';

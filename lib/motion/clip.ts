@@ -44,8 +44,8 @@ export function timeInLeg({ duration, times, yoyo }: Legs, elapsed: number): num
 }
 
 /**
- * The clip's progress at `time` of the outermost timeline, or undefined if it has not started there. With `later`, it
- * comes after the call that is being made, and so has not started at the very instant of its start.
+ * The clip's progress at `time` of the outermost timeline, or undefined if it has not started there. `later` means that
+ * the clip was added after the call that is running. If both are at the same time, the clip has then not started.
  */
 export function progressOf({ path, start, timing }: Clip, time: number, later: boolean): number | undefined {
   let local = time;

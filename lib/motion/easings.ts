@@ -3,12 +3,10 @@ import { applyEasing, type Curve, Family, Mode } from './curves.js';
 /** Maps the fraction of the time that has passed, from 0 to 1, to the progress, which may leave that range. */
 export type Easing = (t: number) => number;
 
-/** The shape of an easing. Each comes as `In`, `Out` and `InOut`. */
-export type EasingFamily =
-  'quad' | 'cubic' | 'quart' | 'quint' | 'sine' | 'expo' | 'circ' | 'elastic' | 'back' | 'bounce';
-
 /** A key of `easings`. */
-export type EasingName = 'linear' | `${EasingFamily}${'In' | 'Out' | 'InOut'}`;
+export type EasingName =
+  | 'linear'
+  | `${'quad' | 'cubic' | 'quart' | 'quint' | 'sine' | 'expo' | 'circ' | 'elastic' | 'back' | 'bounce'}${'In' | 'Out' | 'InOut'}`;
 
 /** The curve behind each built-in easing. */
 export const curves = new Map<Easing, Curve>();

@@ -1,7 +1,7 @@
 // Turns the `values` and `from` of a tween into its parts and tracks.
 import { badNumber, badType } from '../checks/arguments.js';
-import { EndValue } from './end-value.js';
 import { type Fields, Part, Track } from './track.js';
+import { EndValue } from './value-types.js';
 
 const MAX_DEPTH = 64;
 
@@ -105,8 +105,8 @@ function isPlain(value: object): boolean {
 }
 
 /**
- * The properties to move, from an instance of a class. An engine's vector also holds flags, names and callbacks, which are left out. It may keep
- * `x` in `_x`, and then the setter of `x` must be used, because that is how the engine learns of a change.
+ * The properties to move, from an instance of a class. An engine's vector also holds flags, names and callbacks,
+ * which are left out. It may keep `x` in `_x`. Then the setter of `x` is used, so that the engine learns of the change.
  */
 function fieldsOf(values: Fields, part: Part): Fields {
   const keys = Object.keys(values)

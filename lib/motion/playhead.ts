@@ -24,7 +24,7 @@ export class Playhead extends Task implements Mover {
   #legs: Legs = { duration: 0, times: 1, yoyo: false, total: 0 };
   #anchor = 0;
   #anchorNow = 0;
-  /** How many cues lie before the playhead, over all legs. A time alone cannot say which of a tie have fired. */
+  /** How many cues lie before the playhead, over all legs. Cues can share a time, so the time alone cannot tell. */
   #cursor = 0;
   /** The exact time of the cue that is firing. Going to the clock's time and back would round it. */
   #pinned: number | undefined;
@@ -231,7 +231,8 @@ export class Playhead extends Task implements Mover {
   }
 
   #anchorAt(time: number): void {
-    // A leap must cut a chain of timelines, and one that its own calls move. Any other endless one skips legs.
+    // While a followed clock jumps far ahead, timelines that start each other or seek themselves could run without end.
+    // So they wake after a delay, since the clock limits a chain of delays. An endless timeline skips whole legs instead.
     const inChain = this.#legs.times < Infinity || this.#pinned !== undefined;
     this.#anchorCount++;
     this.#pinned = undefined;
@@ -250,7 +251,7 @@ export class Playhead extends Task implements Mover {
     else this.wakeIn(Math.max(delay, 0));
   }
 
-  /** Once a leg has been played to its end, leaves out the cues of all whole legs that the present move passes. */
+  /** At the end of a leg, skips the cues of all the whole legs that the clock's current jump passes over. */
   #skipLegs(time: number, cursorBefore: number): void {
     const perLeg = this.#cues.length;
     const { times, yoyo } = this.#legs;

@@ -9,12 +9,10 @@ import {
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
 import { registerHandle } from '../game-clock/task.js';
-import type { Legs } from './clip.js';
-import { CueList } from './cue-list.js';
+import { type Clip, type Cue, INSTANT, type Legs, type Nesting, nthCue } from './clip.js';
 import { parseValues } from './parse-values.js';
 import { Playhead } from './playhead.js';
 import type { Track } from './track.js';
-import type { TweenTarget } from './tween.js';
 import {
   checkEndless,
   checkRepeat,
@@ -23,7 +21,7 @@ import {
   TweenTiming,
   type TweenTimingOptions,
 } from './tween-timing.js';
-import type { FromOption, Known, Shaped, TweenValues } from './value-types.js';
+import type { StartValues, TweenTarget, TweenValues } from './value-types.js';
 
 const MAX_SCALE = 1e9;
 
@@ -42,7 +40,10 @@ export interface TimelinePosition {
 }
 
 /** Options of a tween in a timeline. */
-export interface TimelineTweenOptions extends TweenTimingOptions, TimelinePosition {}
+export interface TimelineTweenOptions<Target = never> extends TweenTimingOptions, TimelinePosition {
+  /** Start values, in the shape of the end values. Default: what the target holds when the delay ends. */
+  from?: StartValues<Target>;
+}
 
 /**
  * Tweens, calls and other timelines on a time of their own, in milliseconds. Fill it, then `play` it.
@@ -117,21 +118,15 @@ export class Timeline implements Disposable {
 
   /** Adds a tween, which starts from wherever the timeline's earlier tweens have brought its properties. */
   tween<Target extends object>(
-    target: Shaped<Target>,
-    values: TweenValues<Known<Target>>,
-    options: TimelineTweenOptions & FromOption<Known<Target>>,
-  ): this;
-  /** The same, for code in which the names of the properties are a type parameter. */
-  tween<Target extends TweenTarget<Key>, Key extends keyof Target & (string | number)>(
-    target: Target,
-    values: Record<Key, number>,
-    options: TimelineTweenOptions,
+    target: TweenTarget<Target>,
+    values: TweenValues<NoInfer<Target>>,
+    options: TimelineTweenOptions<NoInfer<Target>>,
   ): this;
   /** Adds a tween that only reports its progress to `onUpdate`. */
   tween(options: TimelineTweenOptions): this;
-  tween(first: object, ends?: object, last?: TimelineTweenOptions): this {
+  tween(first: object, ends?: object, last?: TimelineTweenOptions<unknown>): this {
     const targetless = ends === undefined && last === undefined;
-    const options = (targetless ? first : last) as TimelineTweenOptions & FromOption<unknown>;
+    const options = (targetless ? first : last) as TimelineTweenOptions<unknown>;
     const target = targetless ? undefined : parseValues(first, ends, options?.from);
     const tracks: Track[] = [];
     for (let track = target?.tracks; track !== undefined; track = track.next) tracks.push(track);
@@ -245,4 +240,66 @@ export class Timeline implements Disposable {
     this.#loaded = true;
     return this.#playhead;
   }
+}
+
+/** The most tweens and calls in one timeline. A call counts once for each leg of a nested timeline. */
+const MAX_CUES = 100_000;
+
+/** What a timeline holds. Nested timelines are copied in flat, so nothing recurses and no cycle can form. */
+class CueList {
+  /** The end of whatever ends last. */
+  length = 0;
+
+  readonly #cues: Cue[] = [];
+  #sorted = true;
+
+  /** In order of time, and ties in the order they were added. */
+  get cues(): readonly Cue[] {
+    if (!this.#sorted) this.#cues.sort((a, b) => a.at - b.at);
+    this.#sorted = true;
+    return this.#cues;
+  }
+
+  /** Adds cues that last until `end`. Their `order` counts from 0. If it throws, it has added none. */
+  add(cues: readonly Cue[], end: number): void {
+    if (!Number.isFinite(end))
+      throw new RangeError(`What a timeline holds must end, but this lasts until ${end}`);
+    this.#checkRoom(cues.length);
+    const before = this.#cues.length;
+    for (const cue of cues) this.#cues.push({ ...cue, order: before + cue.order });
+    this.#sorted = false;
+    this.length = Math.max(this.length, end);
+  }
+
+  /** Adds a copy of the cues of a nested timeline. */
+  nest(inner: CueList, nesting: Nesting): void {
+    const { start, scale, legs } = nesting;
+    const end = start + legs.total / scale;
+    const calls = inner.cues.filter(({ action }) => typeof action === 'function');
+    const repeats = end < Infinity ? calls.length * (legs.times - 1) : 0;
+    this.#checkRoom(inner.cues.length + repeats);
+    const cues = inner.cues.map(
+      ({ at, order, action }): Cue => ({
+        at: start + at / scale,
+        order,
+        action: typeof action === 'function' ? action : nested(action, nesting),
+      }),
+    );
+    for (let index = calls.length; index < calls.length + repeats; index++) {
+      const { cue, time, duplicate } = nthCue(calls, legs, index);
+      // The instant between two legs belongs to the first, so a call that opens a leg sees all of the leg before.
+      const order = cue.at <= INSTANT && !legs.yoyo ? inner.cues.length : cue.order;
+      if (!duplicate) cues.push({ at: Math.min(start + time / scale, end), order, action: cue.action });
+    }
+    this.add(cues, end);
+  }
+
+  #checkRoom(count: number): void {
+    if (this.#cues.length + count > MAX_CUES)
+      throw new RangeError(`Too many tweens and calls in a timeline: the limit is ${MAX_CUES}`);
+  }
+}
+
+function nested(clip: Clip, nesting: Nesting): Clip {
+  return { ...clip, path: [nesting, ...clip.path] };
 }

@@ -1,10 +1,8 @@
 import type { CallbackList, ListMember } from '../game-clock/callback-list.js';
 import type { ClockState } from '../game-clock/clock-state.js';
-import { blendColors } from './color.js';
 import { applyEasing, type Curve, type ProgressHolder } from './curves.js';
-import type { SpringCurve } from './spring-curve.js';
-import type { SpringTrack } from './spring-track.js';
-import { Claim, type Fields, Formula, type Part, type Track } from './track.js';
+import type { SpringCurve, SpringTrack } from './spring-track.js';
+import { blendColors, Claim, type Fields, Formula, type Part, type Track } from './track.js';
 import type { TweenTiming } from './tween-timing.js';
 
 /** A tween, as the table sees it. */
@@ -92,7 +90,7 @@ export function tableOf({ tree: { afterMove } }: ClockState): TweenTable {
 
 /**
  * The running tweens of one tree of clocks, with what a frame needs of them copied into two flat arrays. Reading
- * each tween's own objects took nearly twice as long, because V8 keeps each fractional field behind a pointer.
+ * each tween's own objects would be slower, because V8 keeps each fractional field behind a pointer.
  */
 export class TweenTable implements ListMember, ProgressHolder {
   listIndex = -1;
@@ -191,7 +189,7 @@ export class TweenTable implements ListMember, ProgressHolder {
 
   /**
    * Computes the same values as `TweenTiming` and `Track`, for times strictly inside a leg. It is one loop because
-   * V8 would not inline a call for each row, which cost a quarter more.
+   * a call for each row would be too large for V8 to inline.
    */
   private updateRows(): void {
     const { refs } = this;
@@ -269,8 +267,8 @@ export class TweenTable implements ListMember, ProgressHolder {
   }
 
   /**
-   * This has its own copy of the cases, which makes it too large for V8 to inline. Inlined, it left `updateRows` no
-   * room to inline `core.now`, which then allocated a number for each row.
+   * This has its own copy of the cases, which makes it too large for V8 to inline. If it were inlined, `updateRows`
+   * would have no room to inline `core.now`, and would allocate a number for each row.
    */
   private writeMixed(row: number, end: number): void {
     const { floats, refs, progress } = this;

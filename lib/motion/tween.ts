@@ -4,10 +4,12 @@ import { TaskHandle } from '../game-clock/task.js';
 import { parseValues } from './parse-values.js';
 import { RunningTween } from './running-tween.js';
 import { TIMING_KEYS, TweenTiming, type TweenTimingOptions } from './tween-timing.js';
-import type { FromOption, Known, Shaped, TweenValues } from './value-types.js';
+import type { StartValues, TweenTarget, TweenValues } from './value-types.js';
 
 /** Options of `tween`. Times are in its clock's milliseconds. */
-export interface TweenOptions extends TweenTimingOptions {
+export interface TweenOptions<Target = never> extends TweenTimingOptions {
+  /** Start values, in the shape of the end values. Default: what the target holds when the delay ends. */
+  from?: StartValues<Target>;
   /**
    * Milliseconds of its delay and legs that have already passed. Past the delay, it writes its target and calls
    * `onUpdate` before `tween` returns. With `from` and another tween's `time`, it goes on as that one would have. Default 0.
@@ -76,9 +78,6 @@ class TweenHandle extends TaskHandle implements Tween {
   }
 }
 
-/** An object whose properties `Key` are numbers. */
-export type TweenTarget<Key extends string | number> = object & { [Name in Key]?: number };
-
 const TWEEN_KEYS = [...TIMING_KEYS, 'elapsed', 'onComplete', 'signal'] as const;
 const TARGET_KEYS = [...TWEEN_KEYS, 'from'] as const;
 
@@ -96,23 +95,21 @@ const TARGET_KEYS = [...TWEEN_KEYS, 'from'] as const;
  */
 export function tween<Target extends object>(
   clock: GameClock,
-  target: Shaped<Target>,
-  values: TweenValues<Known<Target>>,
-  options: TweenOptions & FromOption<Known<Target>>,
-): Tween;
-/** The same, for code in which the names of the properties are a type parameter. */
-export function tween<Target extends TweenTarget<Key>, Key extends keyof Target & (string | number)>(
-  clock: GameClock,
-  target: Target,
-  values: Record<Key, number>,
-  options: TweenOptions,
+  target: TweenTarget<Target>,
+  values: TweenValues<NoInfer<Target>>,
+  options: TweenOptions<NoInfer<Target>>,
 ): Tween;
 /** Reports its progress to `onUpdate` after each advance, and writes nothing. Throws as the other form does. */
 export function tween(clock: GameClock, options: TweenOptions): Tween;
-export function tween(clock: GameClock, target: object, values?: object, last?: TweenOptions): Tween {
+export function tween(
+  clock: GameClock,
+  target: object,
+  values?: object,
+  last?: TweenOptions<unknown>,
+): Tween {
   const state = stateOf(clock);
   const targetless = values === undefined && last === undefined;
-  const given = (targetless ? target : last) as TweenOptions & FromOption<unknown>;
+  const given = (targetless ? target : last) as TweenOptions<unknown>;
   const part = targetless ? undefined : parseValues(target, values, given?.from);
   const options = checkOptions(given, targetless ? TWEEN_KEYS : TARGET_KEYS);
   const { delay = 0, elapsed = 0, onUpdate, onComplete } = options;

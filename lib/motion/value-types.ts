@@ -1,5 +1,5 @@
 // The types of a tween's values, which follow the shape of its target.
-import type { EndValue } from './end-value.js';
+import type { Part, Track } from './track.js';
 
 /** A rotation, such as a `Quaternion` of three.js. */
 export interface QuaternionLike {
@@ -18,6 +18,11 @@ type MethodKey<Target> = {
 /** An instance of the class of `Target`, which is known by its methods. */
 type InstanceLike<Target> = [MethodKey<Target>] extends [never] ? never : Pick<Target, MethodKey<Target>>;
 
+/** The items of a typed array. `TweenTarget` keeps only named properties, so such a target is known by its `length`. */
+type Items<Target, Item> = Target extends { readonly length: number }
+  ? { readonly [index: number]: Item }
+  : never;
+
 type EndValueFor<Value> = unknown extends Value
   ? unknown
   : [Value] extends [number]
@@ -32,37 +37,44 @@ type EndValueFor<Value> = unknown extends Value
         : EndValue<Value>;
 
 /** The end values for a `Target`: some of its properties, or a whole object of its type, such as a vector. */
-export type TweenValues<Target> =
-  Target extends ArrayLike<infer Item>
-    ? { readonly [index: number]: EndValueFor<Item> }
-    : { readonly [Key in keyof Target]?: EndValueFor<NonNullable<Target[Key]>> } | InstanceLike<Target>;
+export type TweenValues<Target> = Target extends readonly (infer Item)[]
+  ? { readonly [index: number]: EndValueFor<Item> }
+  :
+      | { readonly [Key in keyof Target]?: EndValueFor<NonNullable<Target[Key]>> }
+      | InstanceLike<Target>
+      | Items<Target, EndValueFor<number>>;
 
 /** The start values for a `Target`, in the shape of the end values. */
 export type StartValues<Target> = Target extends Method
   ? Method
   : Target extends string | number | boolean | null | undefined
     ? Target
-    : Target extends ArrayLike<infer Item>
+    : Target extends readonly (infer Item)[]
       ? { readonly [index: number]: StartValues<Item> }
-      : { readonly [Key in keyof Target]?: StartValues<Target[Key]> } | InstanceLike<Target>;
-
-/** Keeps TypeScript from inferring `Type` here. It does what `NoInfer` does, which needs TypeScript 5.4. */
-export type Known<Type> = [Type][Type extends unknown ? 0 : never];
+      :
+          | { readonly [Key in keyof Target]?: StartValues<Target[Key]> }
+          | InstanceLike<Target>
+          | Items<Target, number>;
 
 /**
- * Any object, from which TypeScript infers `Shape` property by property. Inferred as a whole, `this` would stay a type
- * parameter, against which no values can be checked.
+ * The object that a tween or a spring moves. TypeScript infers `Shape` from it property by property, so that the values
+ * can also be checked against `this`.
  */
-export type Shaped<Shape> = Readonly<Shape> | object;
+export type TweenTarget<Shape> = Readonly<Shape> | object;
 
-/** The option of a tween that has a target. */
-export interface FromOption<Target> {
-  /** Start values, in the shape of the end values. Default: what the target holds when the delay ends. */
-  from?: StartValues<Target>;
-}
+/** What the functions of `to` return: an end value, with the way to reach it. It can be used any number of times. */
+export class EndValue<Value> {
+  readonly #createTrack: (part: Part, key: string) => Track;
+  /** Only tells TypeScript which properties this fits. */
+  declare protected readonly type?: Value;
 
-/** The option of a spring that depends on its target. */
-export interface VelocityOption<Target> {
-  /** The velocity at the start, in units per millisecond and in the shape of the values. Default 0. */
-  velocity?: StartValues<Target>;
+  /** @internal */
+  constructor(createTrack: (part: Part, key: string) => Track) {
+    this.#createTrack = createTrack;
+  }
+
+  /** @internal */
+  static createTrack(end: EndValue<unknown>, part: Part, key: string): Track {
+    return end.#createTrack(part, key);
+  }
 }

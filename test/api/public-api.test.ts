@@ -20,6 +20,13 @@ const print = (node) =>
     .printNode(ts.EmitHint.Unspecified, node, node.getSourceFile())
     .replace(/^ +#private;\n|^(export )?(declare )?/gm, '');
 
+/** Whether the symbol is declared at the top level of one of our files. */
+function isOurs({ declarations: [declaration] = [] }) {
+  if (!declaration || declaration.getSourceFile().fileName.includes('node_modules')) return false;
+  const statement = ts.isVariableDeclaration(declaration) ? declaration.parent.parent : declaration;
+  return ts.isSourceFile(statement.parent ?? statement);
+}
+
 /** The exports, and then the types of ours that they name but that no entry point exports. */
 function surfaceOf(file) {
   const exported = new Set(files.flatMap(exportsOf).map(resolve));
@@ -30,16 +37,7 @@ function surfaceOf(file) {
   );
   const visit = (node) => {
     const symbol = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
-    const declaration = symbol && resolve(symbol).declarations?.[0];
-    const statement =
-      declaration && ts.isVariableDeclaration(declaration) ? declaration.parent.parent : declaration;
-    const topLevel = statement && ts.isSourceFile(statement.parent ?? statement);
-    if (
-      topLevel &&
-      !declaration.getSourceFile().fileName.includes('node_modules') &&
-      !exported.has(resolve(symbol))
-    )
-      symbols.add(resolve(symbol));
+    if (symbol && isOurs(resolve(symbol)) && !exported.has(resolve(symbol))) symbols.add(resolve(symbol));
     ts.forEachChild(node, visit);
   };
   const parts = [];
@@ -52,9 +50,27 @@ function surfaceOf(file) {
   return parts.join('\n');
 }
 
+/** The types of ours that the exports name, but that no entry point exports. A conditional type may use helpers. */
+function hiddenTypesOf(file) {
+  const exported = new Set(files.flatMap(exportsOf).map(resolve));
+  const hidden = new Set();
+  const visit = (node) => {
+    if (ts.isConditionalTypeNode(node)) return;
+    const symbol = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
+    if (symbol && isOurs(resolve(symbol)) && !exported.has(resolve(symbol))) hidden.add(symbol.name);
+    ts.forEachChild(node, visit);
+  };
+  for (const symbol of exportsOf(file)) resolve(symbol).declarations.forEach(visit);
+  return [...hidden];
+}
+
 describe.each(entryPoints)('$specifier', ({ name, types: file }) => {
   test('has the exports and types that are listed', async () => {
     await expect(surfaceOf(file)).toMatchFileSnapshot(`${name}.txt`);
+  });
+
+  test('exports every type that its signatures use', () => {
+    expect(hiddenTypesOf(file)).toEqual([]);
   });
 
   test('has no `any`, and a doc comment on every export', () => {
