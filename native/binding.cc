@@ -13,7 +13,7 @@ namespace tickwright {
 namespace {
 
 // Must equal ADDON_INTERFACE in lib/platform/addon.ts. Raise both when a function here changes.
-constexpr int kInterface = 3;
+constexpr int kInterface = 4;
 
 // One for each time the addon is loaded into a thread.
 struct State {
@@ -45,21 +45,18 @@ void Read(State& state) { state.sleep.Read(); }
 
 void ReadCpuTime(State& state) { state.sleep.cells().cpu_time = os::ThreadCpuTime(); }
 
-void Spin(State& state) {
-  if (state.alarm != nullptr) state.alarm->Arrived();
-  state.sleep.Spin();
-}
-
 void BeforeWaiting(State& state) { state.sleep.BeforeWaiting(); }
 
+template <bool kRef>
 void SetAlarm(State& state) {
-  if (state.alarm != nullptr) state.alarm->Set(state.sleep.PlanAlarm());
+  if (state.alarm != nullptr) state.alarm->Set(kRef);
 }
 
-template <bool kRef>
-void RefAlarm(State& state) {
-  if (state.alarm != nullptr) state.alarm->SetRef(kRef);
+void CancelAlarm(State& state) {
+  if (state.alarm != nullptr) state.alarm->Cancel();
 }
+
+void FinishAlarm(State& state) { state.sleep.FinishAlarm(); }
 
 void LowerPriority(State& state) {
   state.sleep.scheduling().LowerPriority();
@@ -75,9 +72,7 @@ Napi::Value ReadCounter(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value Block(const Napi::CallbackInfo& info) {
-  State& state = StateOf(info.Env());
-  if (state.alarm != nullptr) state.alarm->Arrived();
-  return Napi::Boolean::New(info.Env(), state.sleep.Block());
+  return Napi::Boolean::New(info.Env(), StateOf(info.Env()).sleep.Block());
 }
 
 template <bool kOnLoop>
@@ -134,13 +129,13 @@ Napi::Value Open(const Napi::CallbackInfo& info) {
   addon["readNanos"] = Napi::Function::New<ReadNanos>(env);
   addon["readCounter"] = Napi::Function::New<ReadCounter>(env);
   addon["readCpuTime"] = BareFunction<ReadCpuTime>(env);
-  addon["spin"] = BareFunction<Spin>(env);
   addon["block"] = Napi::Function::New<Block>(env);
   addon["startLoopAlarm"] = Napi::Function::New<StartAlarm<true>>(env);
   addon["startThreadAlarm"] = Napi::Function::New<StartAlarm<false>>(env);
-  addon["setAlarm"] = BareFunction<SetAlarm>(env);
-  addon["refAlarm"] = BareFunction<RefAlarm<true>>(env);
-  addon["unrefAlarm"] = BareFunction<RefAlarm<false>>(env);
+  addon["setAlarm"] = BareFunction<SetAlarm<true>>(env);
+  addon["setUnreferencedAlarm"] = BareFunction<SetAlarm<false>>(env);
+  addon["cancelAlarm"] = BareFunction<CancelAlarm>(env);
+  addon["finishAlarm"] = BareFunction<FinishAlarm>(env);
   addon["beforeWaiting"] = BareFunction<BeforeWaiting>(env);
   addon["tryHints"] = Napi::Function::New<TryHints>(env);
   addon["raisePriority"] = Napi::Function::New<RaisePriority>(env);

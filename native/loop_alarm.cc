@@ -28,7 +28,7 @@ namespace {
 class LoopAlarm final : public Alarm {
  public:
   LoopAlarm(Napi::Function ring, ThreadSleep& sleep)
-      : sleep_(sleep), ring_(Napi::Persistent(ring)), context_(ring.Env(), "tickwright:alarm") {}
+      : Alarm(sleep), ring_(Napi::Persistent(ring)), context_(ring.Env(), "tickwright:alarm") {}
 
   bool Start(bool embedded) {
     // libuv is outside Node-API's promise, but keeps its own ABI within a major version.
@@ -57,7 +57,12 @@ class LoopAlarm final : public Alarm {
     return true;
   }
 
-  void Set(uint64_t nanos) override {
+  void FollowPriority() override {
+    if (watchdog_) watchdog_->FollowPriority();
+  }
+
+ private:
+  void SetTimer(uint64_t nanos) override {
     timer_.Set(nanos);
     expired_ = false;
     if (watchdog_) sleep_.AlarmNeedsHelp() ? watchdog_->Watch(nanos) : watchdog_->Rest();
@@ -65,15 +70,6 @@ class LoopAlarm final : public Alarm {
 
   void SetRef(bool ref) override { (ref ? uv_ref : uv_unref)(Handle(poll_)); }
 
-  void Arrived() override {
-    if (watchdog_ && expired_) watchdog_->Rest();
-  }
-
-  void FollowPriority() override {
-    if (watchdog_) watchdog_->FollowPriority();
-  }
-
- private:
   template <class Kind>
   static uv_handle_t* Handle(Kind& handle) {
     return reinterpret_cast<uv_handle_t*>(&handle);
@@ -85,7 +81,6 @@ class LoopAlarm final : public Alarm {
   }
 
   void BeforeWaiting() {
-    Arrived();
     // Setting the timer again clears its expiry, so a steady loop saves this call. It does not block.
     if (expired_) timer_.Wait();
     expired_ = false;
@@ -95,7 +90,9 @@ class LoopAlarm final : public Alarm {
   static void Ring(uv_poll_t* poll, int, int) {
     LoopAlarm& self = Owner(poll);
     self.expired_ = true;
-    self.sleep_.AfterAlarm();
+    const bool rings = self.ShouldRing();
+    if (self.watchdog_ && self.expired_) self.watchdog_->Rest();
+    if (!rings) return;
     const Napi::Env env = self.ring_.Env();
     const Napi::HandleScope scope(env);
     const napi_value ring = self.ring_.Value();
@@ -123,7 +120,6 @@ class LoopAlarm final : public Alarm {
     napi_remove_async_cleanup_hook(cleanup);
   }
 
-  ThreadSleep& sleep_;
   os::Timer timer_;
   uv_poll_t poll_{};
   uv_prepare_t prepare_{};

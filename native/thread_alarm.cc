@@ -11,13 +11,13 @@ namespace {
 
 class ThreadAlarm final : public Alarm {
  public:
-  explicit ThreadAlarm(ThreadSleep& sleep) : sleep_(sleep) {}
+  explicit ThreadAlarm(ThreadSleep& sleep) : Alarm(sleep) {}
 
   bool Start(Napi::Function ring) {
     env_ = ring.Env();
     const Napi::String name = Napi::String::New(env_, "tickwright:alarm");
     if (!timer_.ok() || napi_create_threadsafe_function(env_, ring, nullptr, name, 0, 1, nullptr, nullptr,
-                                                        &sleep_, Ring, &function_) != napi_ok) {
+                                                        this, Ring, &function_) != napi_ok) {
       return false;
     }
     SetRef(false);
@@ -31,20 +31,20 @@ class ThreadAlarm final : public Alarm {
     return true;
   }
 
-  void Set(uint64_t nanos) override {
+  void FollowPriority() override { owner_is_raised_ = sleep_.scheduling().raised(); }
+
+ private:
+  void SetTimer(uint64_t nanos) override {
     timer_.Set(nanos);
     const std::lock_guard lock(mutex_);
-    pending_ = true;
+    timer_is_set_ = true;
     changed_.notify_one();
   }
-
-  void FollowPriority() override { owner_is_raised_ = sleep_.scheduling().raised(); }
 
   void SetRef(bool ref) override {
     (ref ? napi_ref_threadsafe_function : napi_unref_threadsafe_function)(env_, function_);
   }
 
- private:
   // The thread waits on the timer only while it is set, because on old Windows that wait raises the
   // system's tick rate.
   void Run(os::Hints hints) {
@@ -64,14 +64,14 @@ class ThreadAlarm final : public Alarm {
   // False once the alarm is stopping.
   bool AwaitSet() {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return pending_; });
-    pending_ = false;
+    changed_.wait(lock, [this] { return timer_is_set_; });
+    timer_is_set_ = false;
     return !stopping_;
   }
 
-  static void Ring(napi_env env, napi_value ring, void* sleep, void*) {
+  static void Ring(napi_env env, napi_value ring, void* self, void*) {
     if (env == nullptr) return;  // The queue is being drained at teardown.
-    static_cast<ThreadSleep*>(sleep)->AfterAlarm();
+    if (!static_cast<ThreadAlarm*>(self)->ShouldRing()) return;
     napi_value receiver;
     napi_get_undefined(env, &receiver);
     napi_call_function(env, receiver, ring, 0, nullptr, nullptr);
@@ -83,19 +83,18 @@ class ThreadAlarm final : public Alarm {
       const std::lock_guard lock(self->mutex_);
       self->stopping_ = true;
     }
-    self->Set(0);
+    self->SetTimer(0);
     self->thread_.Join();
     napi_release_threadsafe_function(self->function_, napi_tsfn_abort);
     delete self;
   }
 
-  ThreadSleep& sleep_;
   napi_env env_ = nullptr;
   napi_threadsafe_function function_ = nullptr;
   os::Timer timer_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool pending_ = false;
+  bool timer_is_set_ = false;
   bool stopping_ = false;
   std::atomic<bool> owner_is_raised_ = false;
   Thread thread_;

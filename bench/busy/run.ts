@@ -3,7 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { raisePriority } from 'tickwright';
 import { withBusyCores } from '#dist/cli/load.js';
-import { inNode, race } from '../pacing/race.js';
+import { inNode, pingTime, race } from '../pacing/race.js';
+import { withBaseline } from '../support/baseline.js';
 import { printTargets, type Target } from '../support/print.js';
 import { plotIntervals } from './plot.js';
 
@@ -25,6 +26,16 @@ await withBusyCores(1, () => {
     const series = { tickwright: stampsOf('run()'), setInterval: stampsOf('setInterval') };
     writeFileSync(plotFile, plotIntervals(series, 1000 / conditions.fps));
   }
+  const servers = ['wait()', 'run()'];
+  const pinged = race(
+    'The same with no work, and with pings from another process',
+    [...withBaseline(servers), 'fallback wait()', 'setInterval'],
+    { ...conditions, pings: true },
+  );
+  for (const name of servers) {
+    const ratio = pingTime(pinged[name], 0.9) / pingTime(pinged.setInterval, 0.9);
+    targets.push([`a ping's p90: ${name} / setInterval`, ratio, '≤', 1.5]);
+  }
   if (process.platform !== 'linux') return;
   execFileSync('cc', ['test/platform/seccomp.c', '-o', 'out/seccomp']);
   const filtered = race(
@@ -41,7 +52,11 @@ priority.dispose();
 await withBusyCores(3, () => {
   const title = 'Three busy processes on each core, 4 ms of work';
   const crowded = { ...conditions, rounds: 2, work: 4 };
-  race(title, ['wait()', 'setInterval'], crowded);
+  const usual = race(title, [...OURS, 'setInterval'], crowded);
+  for (const name of OURS) {
+    const ratio = usual[name].late / usual.setInterval.late;
+    targets.push([`three on each core, share over 1 ms: ${name} / setInterval`, ratio, '≤', 0.5]);
+  }
   if (!priority.granted) {
     console.log(`\nSkipped raisePriority(): ${priority.description}`);
     return;

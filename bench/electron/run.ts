@@ -30,6 +30,4 @@ const names = PLACES.flatMap((place) => [...withBaseline([`${place}: run()`]), `
 const results = await withBusyCores(1, () =>
   race('60 fps, with a busy process on each core', names, conditions, host),
 );
-printTargets(
-  PLACES.map((place) => [`busy, % over 1 ms: ${place}`, results[`${place}: run()`].late, '≤', 2.5]),
-);
+printTargets(PLACES.map((place) => [`busy, % over 1 ms: ${place}`, results[`${place}: run()`].late, '≤', 2]));

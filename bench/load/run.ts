@@ -1,4 +1,6 @@
 // Pacing beside other work in the same process: a socket, many limiters, and a million frames.
+import { race } from '../pacing/race.js';
+import { withBaseline } from '../support/baseline.js';
 import { inChild } from '../support/measure.js';
 import { printTable } from '../support/print.js';
 
@@ -8,13 +10,15 @@ function scenario<Result>(name: string, argument: number, backend: string): Resu
   return inChild(new URL('scenario.js', import.meta.url), [name, argument], { TICKWRIGHT_BACKEND: backend });
 }
 
-printTable(
-  'Round trip of a loopback echo',
-  ['beside', 'p50 µs', 'p90 µs', 'p99 µs'],
-  [
-    ['nothing', ...scenario<number[]>('echo', 0, 'native')],
-    ...BACKENDS.map((backend) => [`60 fps, ${backend}`, ...scenario<number[]>('echo', 60, backend)]),
-  ],
+race(
+  '60 fps, with pings from another process',
+  [...withBaseline(['wait()', 'fallback wait()']), 'setInterval'],
+  {
+    fps: 60,
+    seconds: 3,
+    rounds: 3,
+    pings: true,
+  },
 );
 
 printTable(

@@ -1,7 +1,4 @@
 // Runs one scenario and prints its figures: scenario.js NAME ARGUMENT
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
-import { Worker } from 'node:worker_threads';
 import { FrameLimiter, now, sleep } from 'tickwright';
 import { liveBytes } from '../support/measure.js';
 
@@ -25,17 +22,6 @@ const scenarios: Record<string, (argument: number) => Promise<unknown>> = {
     const missed = (await Promise.all(loops)).reduce((sum, each) => sum + each);
     const { user, system } = process.cpuUsage(before);
     return { cpu: (user + system) / 10 / DURATION, missed };
-  },
-
-  /** Round trips to an echo server that shares its thread with a loop at `fps`, or with none at 0. */
-  async echo(fps: number): Promise<unknown> {
-    const server = createServer({ noDelay: true }, (socket) => socket.pipe(socket)).listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    const workerData = { port: (server.address() as AddressInfo).port, duration: DURATION };
-    const client = new Worker(new URL('echo-client.js', import.meta.url), { workerData });
-    const [[result]] = await Promise.all([once(client, 'message'), fps && pace(fps, now() + DURATION)]);
-    server.close();
-    return result;
   },
 
   /** Growth of the live heap over `frames` real frames. */

@@ -1,6 +1,7 @@
 // Seeded models of each system's timer, on which the real sleeps and limiters run in simulated time. They are
 // built from published descriptions, so what they give is modelled and not measured. Times are in milliseconds.
-import type { Alarm, SleepPlatform } from '#dist/platform/platform.js';
+import { type EventLoopTimer, jsSleeps } from '#dist/platform/js-sleep.js';
+import type { SleepPlatform } from '#dist/platform/platform.js';
 import {
   LINUX_TIMER,
   MACOS_TIMER,
@@ -8,7 +9,7 @@ import {
   TICKING_TIMER,
   type TimerTraits,
   WINDOWS_TIMER,
-} from '#dist/platform/timer-traits.js';
+} from '#dist/platform/wait.js';
 
 export interface TimerModel {
   /** What the library assumes of this timer. */
@@ -70,7 +71,7 @@ export const TIMER_MODELS = {
   'macOS, the fallback': { traits: NODE_TIMER, addon: false, fires: coalesced(1 / 4, 5) },
 } satisfies Record<string, TimerModel>;
 
-/** One thread and its event loop, on a modelled timer. */
+/** One thread and its event loop, on a modelled timer. The fallback's code stands in for the addon's, which takes the same steps. */
 export class ModelThread implements SleepPlatform {
   time = 1000;
   /** How long one reading of the clock takes. At 0 the clock stands still between sleeps. */
@@ -83,7 +84,10 @@ export class ModelThread implements SleepPlatform {
   alarms = 0;
 
   readonly timer: TimerTraits;
+  readonly blockingWait: Float64Array;
+  readonly alarmWait: Float64Array;
   readonly block: SleepPlatform['block'];
+  readonly startAlarm: SleepPlatform['startAlarm'];
   readonly #model: TimerModel;
   #seed: number;
   #hold = 0;
@@ -94,7 +98,11 @@ export class ModelThread implements SleepPlatform {
     this.#model = model;
     this.#seed = seed;
     this.timer = model.traits;
-    this.block = model.canBlock === false ? undefined : this.#block.bind(this);
+    const sleeps = jsSleeps({ ...this, sleep: model.canBlock === false ? undefined : this.sleep });
+    this.blockingWait = sleeps.blockingWait;
+    this.alarmWait = sleeps.alarmWait;
+    this.block = sleeps.block;
+    this.startAlarm = sleeps.startAlarm;
   }
 
   readonly now = (): number => {
@@ -109,10 +117,11 @@ export class ModelThread implements SleepPlatform {
     return this.now();
   };
 
-  readonly startAlarm = (ring: () => void): Alarm => {
+  readonly startTimer = (ring: () => void): EventLoopTimer => {
     this.alarms++;
     this.#ring = ring;
     return {
+      step: this.#model.addon ? 0 : 1,
       set: (wakeAt: number): void => {
         const ms = this.#model.addon ? wakeAt - this.time : Math.max(Math.floor(wakeAt - this.time), 1);
         // The step from the alarm thread to the event loop takes some tens of microseconds on Linux.
@@ -121,7 +130,9 @@ export class ModelThread implements SleepPlatform {
       soon: (): void => {
         this.#alarmAt = this.time;
       },
-      setRef(): void {},
+      cancel: (): void => {
+        this.#alarmAt = undefined;
+      },
     };
   };
 
@@ -149,13 +160,11 @@ export class ModelThread implements SleepPlatform {
     return this.#model.fires(this.time, Math.max(ms, 0), this.random) + 0.01 + exponential(0.01, this.random);
   }
 
-  #block(time: number): number {
+  readonly sleep = (time: number): void => {
     this.longestBlock = Math.max(this.longestBlock, time - this.time);
     this.#holdUntil(this.#wakeAfter(time - this.time));
-    const wokeAt = this.time;
     this.#resume();
-    return wokeAt;
-  }
+  };
 
   /** JS starts slowly after a sleep, since its code has left the cache. */
   #resume(): void {

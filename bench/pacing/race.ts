@@ -1,5 +1,5 @@
 import { summarise } from '#dist/cli/recording.js';
-import { inChild, median } from '../support/measure.js';
+import { inChild, median, quantile } from '../support/measure.js';
 import { printTable } from '../support/print.js';
 import type { Conditions, Run } from './record.js';
 
@@ -37,6 +37,11 @@ function resultOf(runs: Run[], fps: number): Result {
   return { ...(Object.fromEntries(medians) as Figures), late, runs };
 }
 
+/** A percentile of a contender's pings, in microseconds: the median of the rounds. */
+export function pingTime({ runs }: Result, share: number): number {
+  return median(runs.map(({ trips = [] }) => quantile(trips, share)));
+}
+
 /** Lets the contenders take turns, and prints and returns their figures. */
 export function race(
   title: string,
@@ -65,5 +70,12 @@ export function race(
       cpu,
     ]),
   );
+  if (conditions.pings) {
+    printTable(
+      "A ping's round trip in the same runs",
+      ['', 'p50 µs', 'p90 µs', 'p99 µs'],
+      results.map(([name, result]) => [name, ...[0.5, 0.9, 0.99].map((share) => pingTime(result, share))]),
+    );
+  }
   return Object.fromEntries(results);
 }

@@ -13,6 +13,8 @@ export interface Conditions {
   /** The work of each frame, which is stamped when it starts. With a range, the frame is stamped when its result leaves. */
   work?: number | [least: number, most: number];
   priority?: boolean;
+  /** Whether the thread also answers pings from another process. Only in Node. */
+  pings?: boolean;
   /** Seconds that are left out at the start. Default 1. */
   warmUp?: number;
 }
@@ -21,6 +23,8 @@ export interface Run {
   stamps: number[];
   cpuTime: number;
   missed: number;
+  /** The pings' round trips, in microseconds. */
+  trips?: number[];
 }
 
 /** A game. `begin` does a frame's work, and `present` sends its result. Each returns false once enough is recorded. */

@@ -1,6 +1,6 @@
 // Pacing on an idle machine. `npm run bench -- pacing 60` runs only that rate.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { withBaseline } from '../support/baseline.js';
+import { SUFFIX, withBaseline } from '../support/baseline.js';
 import { printTargets, type Target } from '../support/print.js';
 import { type Host, inNode, race } from './race.js';
 
@@ -40,12 +40,12 @@ for (const fps of rates) {
     ]);
   };
   if (fps === 60) {
-    compare('wait()', 'cpu', 'setInterval', 1.5);
-    compare('run()', 'cpu', 'setInterval', 1.8);
+    compare('run()', 'cpu', 'setInterval', 1.5);
+    compare('wait()', 'cpu', 'setInterval', 1.3);
     compare('waitSync()', 'cpu', 'setInterval', 1);
-    for (const name of OURS) {
-      compare(name, 'p50', 'setInterval', 1 / 250);
-      compare(name, 'p90', 'setInterval', 1 / 40);
+    for (const name of OURS.filter((ours) => ours + SUFFIX in results)) {
+      const loss = results[name].p50 - results[name + SUFFIX].p50;
+      targets.push([`${fps} fps, p50: ${name} minus the baseline's (µs)`, loss, '≤', 5]);
     }
   }
   if (fps === 144) compare('waitSync()', 'cpu', 'SDL3', 1.3);

@@ -43,7 +43,7 @@ export class ManualClock implements TimeSource {
   sleepUntil(deadline: number, options?: SleepOptions): Promise<void> {
     try {
       if (checkNumber('deadline', deadline) <= this.now()) this.#overdueSleeps++;
-      return this.#sleepers.add(deadline, checkSleepOptions(options));
+      return this.#sleepers.sleep(deadline, checkSleepOptions(options));
     } catch (error) {
       return Promise.reject(error);
     }

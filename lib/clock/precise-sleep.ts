@@ -1,7 +1,9 @@
+import { bindToAsyncContext } from '../platform/async-context.js';
 import type { Alarm, SleepPlatform } from '../platform/platform.js';
+import { Wait } from '../platform/wait.js';
 import { SleepPlan } from './sleep-plan.js';
-import { type Sleeper, Sleepers } from './sleepers.js';
-import type { SleepSettings, StagedSleep } from './time-source.js';
+import { Sleeper, Sleepers } from './sleepers.js';
+import type { SleepSettings, WakeUp } from './time-source.js';
 
 // All times here are in milliseconds.
 
@@ -12,65 +14,34 @@ import type { SleepSettings, StagedSleep } from './time-source.js';
 const NEAR = 100;
 /** The longest setting of the alarm. */
 const MAX_ALARM = 10_000;
-/** How early a timer that counts whole milliseconds may ring. An earlier ring was meant for another sleep. */
-const EARLY_RING = 2;
 /**
  * Async sleeps may hold the thread for this share of the time. Unused time is saved, up to `HOLD_RESERVE`. The two
  * together stay under 30% of any half second.
  */
 const HOLD_SHARE = 0.28;
 const HOLD_RESERVE = 10;
-/** After this many equal readings the clock counts as standing still, and a spin on it might never end. */
-const MAX_STILL_READS = 100_000;
 
-/**
- * All the sleeps of one thread. Each meets its deadline in three stages: a long sleep, a nap and a spin.
- *
- * A core wakes much later after a long sleep than after a short one. So the long sleep ends well before the deadline,
- * the nap fills the gap for little CPU time, and the spin covers only the nap's lateness. JS is slow after the long
- * sleep, because its code has left the CPU's cache, so that JS runs before the nap.
- *
- * Async sleeps share one alarm for their long sleep. Their nap and spin hold the thread, and share one budget.
- */
-export class PreciseSleep implements StagedSleep {
+/** All the sleeps of one thread. It plans each wait, and the platform carries the plan out. */
+export class PreciseSleep {
   readonly #platform: SleepPlatform;
   readonly #blockingPlan: SleepPlan;
   readonly #alarmPlan: SleepPlan;
-  /**
-   * For the sleep that is about to finish: when its nap should end (NaN for no nap), and the plan that chose that
-   * time.
-   */
-  #napUntil = NaN;
-  #napPlan: SleepPlan;
-
-  readonly #sleepers = new Sleepers(() => this.#setAlarm());
+  /** The async sleeps. They share one alarm, which is set for the first of them. */
+  readonly #sleepers = new Sleepers(() => this.#updateAlarm());
   #alarm: Alarm | undefined;
-  #referenced = false;
-  /** The sleep that the alarm is set for. */
-  #next: Sleeper | undefined;
-  /** When the alarm should ring, or NaN if its lateness would say nothing about the timer. */
-  #ringAt = NaN;
-  /** The earliest time at which that sleep may hold the thread. */
-  #holdFrom = Infinity;
-  /**
-   * The hold budget, stored as a time: the budget is what has built up since then. Each hold moves this time later.
-   * It is finite, so that a deadline of `-Infinity` does not make the budget NaN.
-   */
-  #budgetEmptyAt = -Number.MAX_VALUE;
+  #alarmState: 'off' | 'referenced' | 'unreferenced' | 'ringing' = 'off';
+  /** The sleeper that the alarm's wait was planned for. */
+  #planned: Sleeper | undefined;
+  /** The hold budget, stored as a time: the budget is what has built up since then. Each hold moves this time later. */
+  #budgetEmptyAt = -Infinity;
 
   constructor(platform: SleepPlatform) {
     this.#platform = platform;
-    this.#blockingPlan = new SleepPlan(platform);
-    this.#alarmPlan = this.#napPlan = new SleepPlan(platform);
+    this.#blockingPlan = new SleepPlan(platform.blockingWait, platform.timer);
+    this.#alarmPlan = new SleepPlan(platform.alarmWait, platform.timer);
   }
 
-  approach(deadline: number, settings: SleepSettings): Promise<void> {
-    const approached = this.#sleepers.add(deadline, settings);
-    this.#setAlarm();
-    return approached;
-  }
-
-  approachSync(deadline: number, maxSpin: number): void {
+  block(deadline: number, maxSpin: number): void {
     const { now, block } = this.#platform;
     if (block === undefined) {
       throw new Error(
@@ -78,94 +49,86 @@ export class PreciseSleep implements StagedSleep {
       );
     }
     let time = now();
+    for (; deadline - time > NEAR; time = now()) {
+      this.#blockingPlan.plain(Math.min(deadline - NEAR / 2, time + NEAR));
+      block();
+    }
     if (time >= deadline) return;
-    const plan = this.#blockingPlan;
-    plan.update(time, deadline, maxSpin, Infinity);
-    const naps = plan.napUntil > plan.wakeAt;
-    const wakeAt = naps ? plan.wakeAt : Math.max(plan.wakeAt, deadline - maxSpin);
-    let wokeAt = time;
-    // A loop, because a signal cuts a sleep short.
-    for (; time < wakeAt; time = now()) {
-      wokeAt = block(Math.min(wakeAt, time + NEAR), wakeAt - time <= NEAR);
-      plan.wokeLate = wokeAt - wakeAt;
-    }
-    for (; time < deadline && time === wokeAt && !this.#clockMoves(time); time = now()) {
-      wokeAt = block(Math.min(deadline, time + NEAR), false);
-    }
-    this.#napPlan = plan;
-    this.#napUntil = plan.napUntil;
+    this.#blockingPlan.precise(time, deadline, maxSpin);
+    block();
   }
 
-  finish(deadline: number): number {
-    const { now, block, spin } = this.#platform;
-    const napUntil = this.#napUntil;
-    this.#napUntil = NaN;
-    if (block !== undefined && napUntil <= deadline && napUntil - now() > this.#napPlan.minNap) {
-      block(napUntil, false);
-      this.#napPlan.nappedLate = now() - napUntil;
-    }
-    return spin(deadline);
+  sleep(deadline: number, settings: SleepSettings): Promise<void> {
+    const slept = this.#sleepers.sleep(deadline, settings);
+    this.#updateAlarm();
+    return slept;
   }
 
-  #clockMoves(since: number): boolean {
-    for (let read = 0; read < MAX_STILL_READS; read++) if (this.#platform.now() !== since) return true;
-    return false;
+  /** `wake` runs with the `AsyncLocalStorage` stores that are current now. */
+  wakeUp(wake: () => void): WakeUp {
+    const sleepers = this.#sleepers;
+    const sleeper = new Sleeper(bindToAsyncContext<void>(wake), true);
+    return {
+      set: (deadline: number, maxSpin: number): void => {
+        if (sleeper.state !== 'idle') sleepers.remove(sleeper);
+        if (sleeper === this.#planned) this.#planned = undefined;
+        sleepers.add(sleeper, deadline, maxSpin);
+        this.#updateAlarm();
+      },
+      cancel: (): void => {
+        if (sleeper.state === 'idle') return;
+        sleepers.remove(sleeper);
+        this.#updateAlarm();
+      },
+    };
   }
 
-  #setAlarm(): void {
-    this.#alarm ??= this.#platform.startAlarm(this.#onRing);
+  #updateAlarm(): void {
+    if (this.#alarmState === 'ringing') return;
     const { first, referenced } = this.#sleepers;
-    if (this.#referenced !== referenced > 0) {
-      this.#referenced = referenced > 0;
-      this.#alarm.setRef(this.#referenced);
+    if (first === undefined) {
+      if (this.#alarmState !== 'off') this.#alarm?.cancel();
+      this.#alarmState = 'off';
+      this.#planned = undefined;
+      return;
     }
-    if (first === this.#next) return;
-    this.#next = first;
-    if (first !== undefined) this.#planAlarm(this.#alarm, first);
+    const state = referenced > 0 ? 'referenced' : 'unreferenced';
+    if (first === this.#planned && state === this.#alarmState) return;
+    this.#alarm ??= this.#platform.startAlarm(this.#onRing);
+    this.#alarmState = state;
+    if (first !== this.#planned) this.#plan(first);
+    this.#alarm.set(referenced > 0);
   }
 
-  #planAlarm(alarm: Alarm, { deadline, settings }: Sleeper): void {
-    const time = this.#platform.now();
-    this.#ringAt = NaN;
+  #plan(sleeper: Sleeper): void {
+    this.#planned = sleeper;
+    const { deadline, maxSpin } = sleeper;
+    const { now, alarmWait } = this.#platform;
+    const time = now();
     if (deadline - time > NEAR) {
-      this.#holdFrom = deadline;
-      alarm.set(Math.min(deadline - NEAR / 2, time + MAX_ALARM), false);
-      return;
+      this.#alarmPlan.plain(Math.min(deadline - NEAR / 2, time + MAX_ALARM));
+    } else if (maxSpin === 0 || deadline <= time) {
+      this.#alarmPlan.plain(deadline);
+    } else {
+      const full = time - HOLD_RESERVE / HOLD_SHARE;
+      this.#budgetEmptyAt = Math.max(this.#budgetEmptyAt, full) + alarmWait[Wait.Held] / HOLD_SHARE;
+      alarmWait[Wait.Held] = 0;
+      const budget = Math.min((deadline - this.#budgetEmptyAt) * HOLD_SHARE, HOLD_RESERVE);
+      this.#alarmPlan.precise(time, deadline, Math.max(Math.min(maxSpin, budget), 0));
     }
-    const budget = Math.min((deadline - this.#budgetEmptyAt) * HOLD_SHARE, HOLD_RESERVE);
-    const hold = Math.max(Math.min(settings.maxSpin, budget), 0);
-    const plan = this.#alarmPlan;
-    plan.update(time, deadline, hold, hold);
-    this.#holdFrom = Math.max(deadline - hold, plan.wakeAt - EARLY_RING);
-    // A coarse timer is set twice: first to ring a whole margin early, then for the rest. Its error is smaller on a
-    // short wait.
-    const twice = plan.coarse && hold > 0 && plan.wakeAt > time && deadline - plan.wakeAt > hold;
-    const ringAt = twice ? plan.wakeAt : Math.max(plan.wakeAt, this.#holdFrom);
-    if (ringAt <= time) {
-      alarm.soon();
-      return;
-    }
-    this.#ringAt = ringAt;
-    alarm.set(ringAt, hold > 0);
   }
 
+  // The spin is started from here, so that the slow way into JS, through code that has left the CPU's cache, comes
+  // before the deadline.
   readonly #onRing = (): void => {
-    const next = this.#next;
-    const time = this.#platform.now();
-    if (time >= this.#ringAt - EARLY_RING) this.#alarmPlan.wokeLate = time - this.#ringAt;
-    if (next !== undefined && time >= this.#holdFrom) {
-      const { deadline } = next;
-      if (time >= deadline) {
-        this.#sleepers.wakeUntil(time);
-      } else if (this.#clockMoves(time)) {
-        const full = deadline - HOLD_RESERVE / HOLD_SHARE;
-        this.#budgetEmptyAt = Math.max(this.#budgetEmptyAt, full) + (deadline - time) / HOLD_SHARE;
-        this.#napPlan = this.#alarmPlan;
-        this.#napUntil = this.#alarmPlan.napUntil;
-        this.#sleepers.wakeUntil(deadline);
-      }
+    if (this.#alarm === undefined || this.#alarmState === 'off') return;
+    this.#alarmState = 'ringing';
+    this.#planned = undefined;
+    try {
+      this.#sleepers.wakeUntil(this.#alarm.finish());
+    } finally {
+      this.#alarmState = 'off';
+      this.#updateAlarm();
     }
-    this.#next = undefined;
-    this.#setAlarm();
   };
 }

@@ -21,15 +21,13 @@ export function realTime(platform: SleepPlatform): TimeSource {
     now: platform.now,
     sleepUntil(deadline: number, options?: SleepOptions): Promise<void> {
       try {
-        const approached = precise.approach(checkNumber('deadline', deadline), checkSleepOptions(options));
-        return approached.then(() => void precise.finish(deadline));
+        return precise.sleep(checkNumber('deadline', deadline), checkSleepOptions(options));
       } catch (error) {
         return Promise.reject(error);
       }
     },
     sleepUntilSync(deadline: number, options?: SleepSyncOptions): void {
-      precise.approachSync(checkReachable('deadline', deadline), checkSleepSyncOptions(options));
-      precise.finish(deadline);
+      precise.block(checkReachable('deadline', deadline), checkSleepSyncOptions(options));
     },
   });
   preciseSleeps.set(source, precise);
@@ -41,14 +39,17 @@ export function isRealTimeOf(source: TimeSource, now: () => number): boolean {
   return preciseSleeps.has(source) && source.now === now;
 }
 
-/** The sleeps of `source`, in two steps. A source that is not real time does all its waiting in the first. */
+/** The sleeps behind `source`, if `realTime` made it. */
+export function preciseSleepOf(source: TimeSource): PreciseSleep | undefined {
+  return preciseSleeps.get(source);
+}
+
+/** The sleeps of `source`, in two steps. The first does all the waiting. */
 export function stagedSleepOf(source: TimeSource): StagedSleep {
-  return (
-    preciseSleeps.get(source) ?? {
-      approach: (deadline: number, { maxSpin, signal }: SleepSettings): Promise<void> =>
-        source.sleepUntil(deadline, signal ? { maxSpin, signal } : { maxSpin }),
-      approachSync: (deadline: number, maxSpin: number): void => source.sleepUntilSync(deadline, { maxSpin }),
-      finish: (): number => source.now(),
-    }
-  );
+  return {
+    approach: (deadline: number, { maxSpin, signal }: SleepSettings): Promise<void> =>
+      source.sleepUntil(deadline, signal ? { maxSpin, signal } : { maxSpin }),
+    approachSync: (deadline: number, maxSpin: number): void => source.sleepUntilSync(deadline, { maxSpin }),
+    finish: (): number => source.now(),
+  };
 }

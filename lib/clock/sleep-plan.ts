@@ -1,4 +1,4 @@
-import type { SleepPlatform } from '../platform/platform.js';
+import { Stage, type TimerTraits, Wait } from '../platform/wait.js';
 import { WakeLatency } from './wake-latency.js';
 
 // All times here are in milliseconds.
@@ -7,8 +7,6 @@ import { WakeLatency } from './wake-latency.js';
 const COARSE = 2;
 /** A timer that is usually later than this fires on ticks, so a nap on it would end after the deadline. */
 const TICKING = 3;
-/** The shortest nap. A shorter one would use more CPU time than a spin of the same length. */
-const MIN_NAP = 0.03;
 /** A first guess of how late a nap ends. */
 const FIRST_NAP_LATENESS = 0.1;
 /**
@@ -27,65 +25,71 @@ const BUSY_AT_FIRST = 500;
  */
 const BUSY_MARGIN = 1.8;
 
-/**
- * When the long sleep and the nap should end, for one kind of sleep: blocking or async. It learns from what
- * happened to the previous sleeps.
- */
+/** Plans the waits of one kind, blocking or async, and learns from what happened in each. */
 export class SleepPlan {
-  wakeAt = 0;
-  /** NaN if there should be no nap. */
-  napUntil = NaN;
-  /** A nap that would be no longer than this is left out. */
-  minNap = 0;
-  /** Whether the timer is so often late that two waits, a long one and then a short one, are more precise than one. */
-  coarse = false;
-
-  // How late the latest long sleep and nap ended, or NaN. The next `update` learns from these.
-  wokeLate = NaN;
-  nappedLate = NaN;
-
-  readonly #platform: SleepPlatform;
+  readonly #wait: Float64Array;
   readonly #timerNaps: boolean;
   readonly #exact: boolean;
   readonly #wake: WakeLatency;
   readonly #nap = new WakeLatency(FIRST_NAP_LATENESS, 0, 2 * FIRST_NAP_LATENESS);
+  /** Whether the planned wait has a long sleep whose lateness says something about the timer. */
+  #measuresWake = false;
   /** Until when the machine counts as busy. An idle machine needs no scheduler hint, which saves CPU time. */
-  #busyUntil = NaN;
+  #busyUntil: number | undefined;
 
-  constructor(platform: SleepPlatform) {
-    const { firstLatency, minLatency, naps, exact = false } = platform.timer;
-    this.#platform = platform;
-    this.#timerNaps = naps && platform.block !== undefined;
+  /** Each plan is written into `wait`. */
+  constructor(wait: Float64Array, { firstLatency, minLatency, naps, exact = false }: TimerTraits) {
+    this.#wait = wait;
+    this.#timerNaps = naps;
     this.#exact = exact;
     // A nap costs little CPU time however long it is. So with naps, the margin may also cover waits for a busy core.
-    this.#wake = new WakeLatency(firstLatency, minLatency, this.#timerNaps ? Infinity : COARSE);
+    this.#wake = new WakeLatency(firstLatency, minLatency, naps ? Infinity : COARSE);
   }
 
-  /** Plans a sleep that begins at `time`. `maxHold` is the longest that its nap and spin together should take. */
-  update(time: number, deadline: number, maxSpin: number, maxHold: number): void {
+  /** Plans one sleep until `deadline`, with no nap, spin or hint. */
+  plain(deadline: number): void {
+    this.#learn();
+    const wait = this.#wait;
+    wait[Wait.Deadline] = wait[Wait.WakeAt] = wait[Wait.NapUntil] = wait[Wait.HoldFrom] = deadline;
+    wait[Wait.Hint] = 0;
+    wait[Wait.Stage] = Stage.LongSleep;
+    this.#measuresWake = false;
+  }
+
+  /** Plans a wait that begins at `time`, and that may hold the thread for `maxHold` before `deadline`. */
+  precise(time: number, deadline: number, maxHold: number): void {
+    this.#learn();
+    const wait = this.#wait;
     const wake = this.#wake;
     const nap = this.#nap;
-    if (this.wokeLate > LATE || Number.isNaN(this.#busyUntil)) this.#markBusy(time);
-    if (!Number.isNaN(this.wokeLate)) wake.record(this.wokeLate);
-    if (this.nappedLate >= 0) nap.record(this.nappedLate);
-    this.wokeLate = this.nappedLate = NaN;
-
-    const naps = this.#timerNaps && wake.median < TICKING;
+    this.#busyUntil ??= time + BUSY_AT_FIRST;
+    const busy = time < this.#busyUntil;
     const spin = this.#exact ? Math.min(nap.margin, nap.median * SPIN_FACTOR) : nap.margin;
-    const spinFrom = deadline - Math.min(spin, maxSpin);
-    this.wakeAt = spinFrom - wake.margin;
-    this.napUntil = naps ? spinFrom : NaN;
-    this.minNap = Math.min(MIN_NAP, Math.max(maxSpin - spin, 0));
-    this.coarse = !this.#exact && deadline - this.wakeAt > COARSE;
-    if (time >= deadline) return;
-    if (this.wakeAt <= time) wake.skip();
-    if (this.#exact && time < this.#busyUntil) {
-      this.wakeAt = Math.min(this.wakeAt, deadline - Math.min(BUSY_MARGIN, maxHold, (deadline - time) / 2));
+    const spinFrom = deadline - Math.min(spin, maxHold);
+    let wakeAt = spinFrom - wake.margin;
+    if (wakeAt <= time) {
+      wake.skip();
+      wakeAt = deadline - maxHold;
+    } else if (busy && this.#exact) {
+      wakeAt = Math.min(wakeAt, deadline - Math.min(BUSY_MARGIN, (deadline - time) / 2));
     }
+    wait[Wait.Deadline] = deadline;
+    wait[Wait.WakeAt] = wakeAt;
+    wait[Wait.NapUntil] = this.#timerNaps && wake.median < TICKING ? spinFrom : wakeAt;
+    wait[Wait.HoldFrom] = deadline - maxHold;
+    wait[Wait.Hint] = busy ? 1 : 0;
+    wait[Wait.Stage] = Stage.LongSleep;
+    this.#measuresWake = wakeAt > time;
   }
 
-  #markBusy(time: number): void {
-    this.#busyUntil = time + (Number.isNaN(this.#busyUntil) ? BUSY_AT_FIRST : BUSY_FOR);
-    this.#platform.hintUntil?.(this.#busyUntil);
+  /** Learns from the previous wait. Straight after that wait, this work would delay a frame. */
+  #learn(): void {
+    const wait = this.#wait;
+    const stage = wait[Wait.Stage];
+    if (stage === Stage.Napped) this.#nap.record(wait[Wait.SpunAt] - wait[Wait.NapUntil]);
+    if (stage === Stage.LongSleep || !this.#measuresWake) return;
+    const lateness = wait[Wait.WokeAt] - wait[Wait.WakeAt];
+    this.#wake.record(lateness);
+    if (lateness > LATE) this.#busyUntil = wait[Wait.WokeAt] + BUSY_FOR;
   }
 }

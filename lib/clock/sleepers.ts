@@ -1,16 +1,23 @@
 import { onAbort } from '../checks/abort.js';
+import { ErrorCollector } from '../checks/error-collector.js';
 import { EntryHeap } from '../wheel/heap.js';
 import { Entry, EntryPool } from '../wheel/pool.js';
 import type { SleepSettings } from './time-source.js';
 
-/** One pending async sleep. */
-export interface Sleeper {
-  readonly deadline: number;
-  readonly settings: SleepSettings;
-  readonly resolve: () => void;
+/** An async sleep. A loop uses the same one for all its frames. */
+export class Sleeper {
+  deadline = 0;
+  maxSpin = 0;
+  /** `'due'` means that it has left the queue, and is about to be woken. */
+  state: 'idle' | 'queued' | 'due' = 'idle';
   /** Its entry in the heap, if it is there. */
-  entry: number;
-  stopListening: (() => void) | undefined;
+  entry: number = Entry.None;
+
+  /** `ref` says whether it keeps the process alive. */
+  constructor(
+    readonly wake: () => void,
+    readonly ref: boolean,
+  ) {}
 }
 
 /** Pending async sleeps, in deadline order and then in order of arrival. */
@@ -31,51 +38,81 @@ export class Sleepers {
     this.#afterAbort = afterAbort;
   }
 
-  add(deadline: number, settings: SleepSettings): Promise<void> {
+  /** Queues a sleeper that is not queued. */
+  add(sleeper: Sleeper, deadline: number, maxSpin: number): void {
+    sleeper.deadline = deadline;
+    sleeper.maxSpin = maxSpin;
+    sleeper.state = 'queued';
+    if (sleeper.ref) this.referenced++;
+    const { first } = this;
+    if (first === undefined || deadline < first.deadline) this.first = sleeper;
+    if (first === undefined) return;
+    if (first.entry === Entry.None) this.#addToHeap(first);
+    this.#addToHeap(sleeper);
+  }
+
+  /** Makes a sleeper idle, whatever its state. */
+  remove(sleeper: Sleeper): void {
+    const { entry, state } = sleeper;
+    sleeper.state = 'idle';
+    if (state !== 'queued') return;
+    if (sleeper.ref) this.referenced--;
+    this.first = undefined;
+    if (entry === Entry.None) return;
+    sleeper.entry = Entry.None;
+    this.#heap.remove(entry);
+    this.#pool.release(entry);
+    if (this.#heap.size > 0) this.first = this.#pool.payload(this.#heap.first);
+  }
+
+  /** Queues a sleeper that resolves the promise, and that leaves the queue if its signal aborts. */
+  sleep(deadline: number, { maxSpin, signal, ref }: SleepSettings): Promise<void> {
     return new Promise((resolve, reject) => {
-      const { signal } = settings;
       signal?.throwIfAborted();
-      const sleeper: Sleeper = { deadline, settings, resolve, entry: Entry.None, stopListening: undefined };
-      if (this.first !== undefined) {
-        if (this.first.entry === Entry.None) this.#addToHeap(this.first);
-        this.#addToHeap(sleeper);
-      }
-      if (this.first === undefined || deadline < this.first.deadline) this.first = sleeper;
-      if (settings.ref) this.referenced++;
-      if (signal === undefined) return;
-      sleeper.stopListening = onAbort(signal, () => {
-        this.#remove(sleeper);
-        reject(signal.reason);
-        this.#afterAbort?.();
-      });
+      const stopListening =
+        signal &&
+        onAbort(signal, () => {
+          this.remove(sleeper);
+          reject(signal.reason);
+          this.#afterAbort?.();
+        });
+      const sleeper = new Sleeper(() => {
+        stopListening?.();
+        resolve();
+      }, ref);
+      this.add(sleeper, deadline, maxSpin);
     });
   }
 
-  /** Resolves a pending sleep. */
   wake(sleeper: Sleeper): void {
-    this.#remove(sleeper);
-    sleeper.resolve();
+    this.remove(sleeper);
+    sleeper.wake();
   }
 
-  /** Resolves every sleep that is due at `time`. */
+  /** Wakes every sleeper that is due at `time`, even if one throws. A sleeper that is queued meanwhile has to wait. */
   wakeUntil(time: number): void {
-    while (this.first !== undefined && this.first.deadline <= time) this.wake(this.first);
+    const { first } = this;
+    if (first === undefined || first.deadline > time) return;
+    if (first.entry === Entry.None) this.wake(first);
+    else this.#wakeSeveral(time);
+  }
+
+  #wakeSeveral(time: number): void {
+    const due: Sleeper[] = [];
+    for (let next = this.first; next !== undefined && next.deadline <= time; next = this.first) {
+      this.remove(next);
+      next.state = 'due';
+      due.push(next);
+    }
+    const errors = new ErrorCollector();
+    errors.collect(() => {
+      for (const sleeper of due) if (sleeper.state === 'due') errors.guard(() => this.wake(sleeper));
+    });
   }
 
   #addToHeap(sleeper: Sleeper): void {
     sleeper.entry = this.#pool.acquire(sleeper);
     this.#pool.setDeadline(sleeper.entry, sleeper.deadline);
     this.#heap.add(sleeper.entry);
-  }
-
-  #remove({ entry, settings, stopListening }: Sleeper): void {
-    this.first = undefined;
-    if (entry !== Entry.None) {
-      this.#heap.remove(entry);
-      this.#pool.release(entry);
-      if (this.#heap.size > 0) this.first = this.#pool.payload(this.#heap.first);
-    }
-    if (settings.ref) this.referenced--;
-    stopListening?.();
   }
 }

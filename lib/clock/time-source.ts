@@ -14,10 +14,7 @@ export const DEFAULT_MAX_SPIN = 2;
 
 /** Options of a blocking sleep. */
 export interface SleepSyncOptions {
-  /**
-   * The most milliseconds to spin before the deadline. For an async sleep it is also the longest that the
-   * sleep holds the event loop. 0 never spins. Default 2.
-   */
+  /** The most milliseconds to spin before the deadline. 0 never spins. Default 2. */
   maxSpin?: number;
 }
 
@@ -46,16 +43,19 @@ export interface SleepSettings {
   readonly ref: boolean;
 }
 
-/**
- * A sleep in two steps, for a caller that has work to do when it wakes. That work is slow after a sleep, because its
- * code has left the CPU's cache. Done between the two steps, the work uses time that would be spent waiting anyway.
- */
+/** An async sleep that can be set again and again, and that ends with a call. A loop uses one for all its frames. */
+export interface WakeUp {
+  /** Sets the deadline, in place of any that is pending. Even an overdue wake-up lets I/O and timers run first. */
+  set(deadline: number, maxSpin: number): void;
+  /** Drops the pending deadline, if there is one. */
+  cancel(): void;
+}
+
+/** A sleep in two steps. */
 export interface StagedSleep {
-  /** Resolves when only a nap and a spin are left before `deadline`. Call `finish` before awaiting anything else. */
   approach(deadline: number, settings: SleepSettings): Promise<void>;
-  /** The blocking form of `approach`. */
   approachSync(deadline: number, maxSpin: number): void;
-  /** Waits for the rest of the sleep, and returns the time. */
+  /** Returns the time. */
   finish(deadline: number): number;
 }
 

@@ -1,15 +1,14 @@
-import type { TimeSource } from './time-source.js';
+import { preciseSleepOf } from './real-time.js';
+import type { TimeSource, WakeUp } from './time-source.js';
 
-/** An async sleep that can be set again and again, and that ends with a call. A loop uses one for all its frames. */
-export interface WakeUp {
-  /** Sets the deadline, in place of any that is pending. Even an overdue wake-up lets I/O and timers run first. */
-  set(deadline: number, maxSpin: number): void;
-  /** Drops the pending deadline, if there is one. */
-  cancel(): void;
-}
+export type { WakeUp };
 
 /** Makes a wake-up on the time of `source`. It calls `wake` once the deadline has come, or `fail` if the source's sleep rejects. */
 export function wakeUpOn(source: TimeSource, wake: () => void, fail: (error: unknown) => void): WakeUp {
+  return preciseSleepOf(source)?.wakeUp(wake) ?? wakeUpOnSleeps(source, wake, fail);
+}
+
+function wakeUpOnSleeps(source: TimeSource, wake: () => void, fail: (error: unknown) => void): WakeUp {
   let pending: AbortController | undefined;
   const cancel = (): void => {
     pending?.abort();

@@ -1,9 +1,10 @@
 import { messageOf } from '../checks/arguments.js';
 import { mayTryAddon, whyForbidden } from './permissions.js';
 import type { OsScheduler } from './platform.js';
+import { Wait } from './wait.js';
 
 /** Must equal `kInterface` in native/binding.cc. */
-const ADDON_INTERFACE = 3;
+const ADDON_INTERFACE = 4;
 
 /** The values of `TICKWRIGHT_SCHEDULER_HINTS`, in the order of `Hints` in native/scheduling.h. */
 export const HINT_SETTINGS: readonly string[] = ['auto', 'on', 'off'];
@@ -11,11 +12,10 @@ export const HINT_SETTINGS: readonly string[] = ['auto', 'on', 'off'];
 /** The numbers that JS and the addon exchange. `Cells` in native/thread_sleep.h describes them. */
 export const enum Cell {
   Now,
-  Until,
-  Precise,
-  HintUntil,
   CpuTime,
-  Count,
+  BlockingWait,
+  AlarmWait = BlockingWait + Wait.Length,
+  Count = AlarmWait + Wait.Length,
 }
 
 /** Where this code is inside the package: in the file that Node loads, as a compiled module, or as source. */
@@ -40,15 +40,15 @@ export interface Addon extends OsScheduler {
   read(): void;
   readNanos(): bigint;
   readCounter(): bigint;
-  readCpuTime?(): void;
-  spin(): void;
+  readCpuTime(): void;
   /** This and the next two return false if the OS refuses a timer. */
   block(): boolean;
   startLoopAlarm(ring: () => void, embedded: boolean): boolean;
   startThreadAlarm(ring: () => void): boolean;
   setAlarm(): void;
-  refAlarm(): void;
-  unrefAlarm(): void;
+  setUnreferencedAlarm(): void;
+  cancelAlarm(): void;
+  finishAlarm(): void;
   /** Turns the scheduler hint on or off for the event loop's next wait. The loop alarm does that itself. */
   beforeWaiting(): void;
 }

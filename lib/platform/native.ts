@@ -1,8 +1,8 @@
-import { type AddonModule, Cell } from './addon.js';
-import { atomicsBlock } from './js-sleep.js';
-import { loopAlarm, threadAlarm, timeoutAlarm } from './node-alarms.js';
+import { type Addon, type AddonModule, Cell } from './addon.js';
+import { atomicsSleep, jsSleeps } from './js-sleep.js';
+import { singleImmediate, timeoutTimer } from './node-fallback.js';
 import type { Alarm, Platform } from './platform.js';
-import { LINUX_TIMER, MACOS_TIMER, type TimerTraits, WINDOWS_TIMER } from './timer-traits.js';
+import { LINUX_TIMER, MACOS_TIMER, type TimerTraits, Wait, WINDOWS_TIMER } from './wait.js';
 
 const TIMERS: Partial<Record<NodeJS.Platform, TimerTraits>> = { linux: LINUX_TIMER, win32: WINDOWS_TIMER };
 
@@ -12,12 +12,19 @@ export function nativePlatform(module: AddonModule, allowTsc: boolean, hints: nu
   // On an explicit buffer: Bun moves a small array's own storage, and the addon would write to the old place.
   const cells = new Float64Array(new ArrayBuffer(Cell.Count * Float64Array.BYTES_PER_ELEMENT));
   const addon = module.open(cells, process.uptime() * 1000, allowTsc, hints);
-  const { read, readCpuTime, spin, block } = addon;
+  const { read, readCpuTime, block } = addon;
   const now = (): number => {
     read();
     return cells[Cell.Now];
   };
-  const spareBlock = atomicsBlock(now);
+  const blockingWait = cells.subarray(Cell.BlockingWait, Cell.AlarmWait);
+  const alarmWait = cells.subarray(Cell.AlarmWait);
+  // A process that has run out of handles still sleeps, only less precisely.
+  const spare = jsSleeps(
+    { now, sleep: atomicsSleep(now), startTimer: (expire) => timeoutTimer(now, expire) },
+    blockingWait,
+    alarmWait,
+  );
   return {
     backend: { kind: 'native', counter: addon.counter, frequency: addon.frequency },
     timer: TIMERS[process.platform] ?? MACOS_TIMER,
@@ -25,27 +32,68 @@ export function nativePlatform(module: AddonModule, allowTsc: boolean, hints: nu
     nowNs: addon.readNanos,
     readCounter: addon.readCounter,
     threadCpuTime(): number {
-      if (readCpuTime === undefined) return NaN;
       readCpuTime();
       return cells[Cell.CpuTime];
     },
-    spin(time: number): number {
-      cells[Cell.Until] = time;
-      spin();
-      return cells[Cell.Now];
-    },
-    // Here and for the alarm: a process that has run out of handles still sleeps, only less precisely.
-    block(time: number, precise: boolean): number {
-      cells[Cell.Until] = time;
-      cells[Cell.Precise] = precise ? 1 : 0;
-      return block() ? cells[Cell.Now] : (spareBlock?.(time, precise) ?? now());
+    blockingWait,
+    alarmWait,
+    block(): void {
+      if (!block()) spare.block?.();
     },
     startAlarm: (ring: () => void): Alarm =>
-      loopAlarm(addon, cells, ring) ?? threadAlarm(addon, cells, ring) ?? timeoutAlarm(now, ring),
-    hintUntil(time: number): void {
-      cells[Cell.HintUntil] = Math.max(time, cells[Cell.HintUntil]);
-    },
+      loopAlarm(addon, cells, ring) ?? threadAlarm(addon, cells, ring) ?? spare.startAlarm(ring),
     osScheduler: addon,
     settle: (): Promise<void> => new Promise((resolve) => setImmediate(resolve)),
+  };
+}
+
+/** A timer that libuv polls itself. Undefined unless this is Node or Electron on Linux. */
+function loopAlarm(addon: Addon, cells: Float64Array, ring: () => void): Alarm | undefined {
+  const { bun, deno, electron } = process.versions;
+  if (bun || deno) return undefined; // They only imitate libuv.
+  return addon.startLoopAlarm(ring, electron !== undefined) ? startedAlarm(addon, cells) : undefined;
+}
+
+/**
+ * A thread that waits for a timer and then wakes the event loop. Undefined if the OS refuses the timer or the thread.
+ *
+ * It rings from an immediate, because Node runs up to 1,000 calls from another thread in one turn.
+ */
+function threadAlarm(addon: Addon, cells: Float64Array, ring: () => void): Alarm | undefined {
+  const queueRing = singleImmediate(ring);
+  // By the time this immediate runs, the code that set the alarm has returned.
+  const queueWait = singleImmediate(addon.beforeWaiting);
+  const wake = (): void => {
+    queueRing();
+    queueWait(); // The ring will set the alarm again. Queued now, this needs no turn of its own.
+  };
+  if (!addon.startThreadAlarm(wake)) return undefined;
+  const alarm = startedAlarm(addon, cells);
+  const set = (ref: boolean): void => {
+    const sleepsUntil = Math.max(
+      cells[Cell.AlarmWait + Wait.NapUntil],
+      cells[Cell.AlarmWait + Wait.HoldFrom],
+    );
+    // A wait with no sleep left needs no thread. But a chain of immediates would keep the process alive.
+    if (ref && sleepsUntil <= cells[Cell.Now]) {
+      alarm.cancel();
+      wake();
+    } else {
+      alarm.set(ref);
+      queueWait();
+    }
+  };
+  return { ...alarm, set };
+}
+
+function startedAlarm(addon: Addon, cells: Float64Array): Alarm {
+  const { setAlarm, setUnreferencedAlarm, cancelAlarm, finishAlarm } = addon;
+  return {
+    set: (ref: boolean): void => (ref ? setAlarm() : setUnreferencedAlarm()),
+    cancel: cancelAlarm,
+    finish(): number {
+      finishAlarm();
+      return cells[Cell.Now];
+    },
   };
 }

@@ -1,6 +1,6 @@
-import { atomicsBlock, jsSpin } from './js-sleep.js';
-import type { Alarm, Platform } from './platform.js';
-import { TICKING_TIMER } from './timer-traits.js';
+import { atomicsSleep, type EventLoopTimer, jsSleeps } from './js-sleep.js';
+import type { Platform } from './platform.js';
+import { TICKING_TIMER } from './wait.js';
 
 /** The platform of a page, a web worker or a sandboxed renderer. */
 export function pagePlatform(reason: string): Platform {
@@ -10,11 +10,9 @@ export function pagePlatform(reason: string): Platform {
     backend: { kind: 'js', counter: 'performance.now', frequency: 1e9, reason },
     timer: TICKING_TIMER,
     now,
+    ...jsSleeps({ now, sleep: atomicsSleep(now), startTimer: (expire) => pageTimer(now, expire) }),
     nowNs,
     readCounter: nowNs,
-    spin: jsSpin(now),
-    block: atomicsBlock(now),
-    startAlarm: (ring: () => void): Alarm => startAlarm(now, ring),
     osScheduler: undefined,
     settle: (): Promise<void> => new Promise((resolve) => messageTask(resolve)()),
   };
@@ -34,17 +32,18 @@ function messageTask(task: () => void): () => void {
   };
 }
 
-function startAlarm(now: () => number, ring: () => void): Alarm {
-  // A timeout set from a timeout's own task is soon clamped to 4 ms. Ringing through a message
+function pageTimer(now: () => number, expire: () => void): EventLoopTimer {
+  // A timeout set from a timeout's own task is soon clamped to 4 ms. Expiring through a message
   // breaks that chain.
-  const soon = messageTask(ring);
+  const soon = messageTask(expire);
   let timeout: ReturnType<typeof setTimeout> | undefined;
   return {
+    step: 1,
     set(time: number): void {
       clearTimeout(timeout);
       timeout = setTimeout(soon, Math.max(1, Math.floor(time - now())));
     },
     soon,
-    setRef(): void {},
+    cancel: (): void => clearTimeout(timeout),
   };
 }

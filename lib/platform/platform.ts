@@ -1,4 +1,4 @@
-import type { TimerTraits } from './timer-traits.js';
+import type { TimerTraits } from './wait.js';
 
 /** Which implementation reads the clock and sleeps. */
 export interface Backend {
@@ -19,33 +19,28 @@ export interface Grant {
 }
 
 /**
- * Calls one function from the event loop, at most once in each turn of the loop. It may ring early, or for a
- * time that has since been replaced, so that function checks the clock.
+ * Takes the sleeps of `alarmWait` inside the event loop. When only the spin is left it rings, which means that it calls
+ * one function, at most once in each turn of the loop. It may also ring for a wait that has since been replaced.
  */
 export interface Alarm {
-  /** Rings at about `time`, in place of any earlier setting. Only a `precise` wait gets a scheduler hint. */
-  set(time: number, precise: boolean): void;
-  /** Rings as soon as I/O and timers have had a turn. */
-  soon(): void;
-  /** Whether the alarm keeps the process alive. At first it does not. */
-  setRef(ref: boolean): void;
+  /** Starts the wait, in place of any other. `ref` says whether it keeps the process alive until the ring. */
+  set(ref: boolean): void;
+  cancel(): void;
+  /** Call it in a ring. It spins to the deadline if only the spin is left, and returns the time. */
+  finish(): number;
 }
 
 /** What a precise sleep needs of a runtime. Times are milliseconds on the clock `now`. */
 export interface SleepPlatform {
   readonly timer: TimerTraits;
   readonly now: () => number;
-  /** Reads the clock until it reaches `time`, and returns the last reading. */
-  readonly spin: (time: number) => number;
-  /**
-   * Blocks the thread until about `time`, and returns when it woke. Undefined where a thread may not block.
-   * Only a `precise` sleep gets a scheduler hint, which lasts until the next sleep has ended or a spin begins.
-   */
-  readonly block: ((time: number, precise: boolean) => number) | undefined;
+  /** The waits that `block` and the alarm carry out. `Wait` names their fields. */
+  readonly blockingWait: Float64Array;
+  readonly alarmWait: Float64Array;
+  /** Blocks the thread until the deadline of `blockingWait`. Undefined where a thread may not block. */
+  readonly block: (() => void) | undefined;
   /** Call it at most once. */
   readonly startAlarm: (ring: () => void) => Alarm;
-  /** Gives the OS's scheduler a hint in each precise sleep that ends before `time`. Only the addon can. */
-  readonly hintUntil?: (time: number) => void;
 }
 
 /** Requests to the OS's scheduler, for the calling thread. */

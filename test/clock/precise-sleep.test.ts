@@ -4,6 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { ModelThread, paceModel, TIMER_MODELS } from '../../bench/models/timer-models.js';
 import { realTime } from '../../lib/clock/real-time.js';
 import { FrameLimiter, GameLoop } from '../../lib/index.js';
+import { jsSleeps } from '../../lib/platform/js-sleep.js';
+import { Wait } from '../../lib/platform/wait.js';
 
 const NAMES = Object.keys(TIMER_MODELS);
 
@@ -144,11 +146,8 @@ test.each([false, true])(
     let delay = 0;
     const fires = (time, ms) => time + ms + (ms > 5 ? delay : 0);
     const thread = new ModelThread({ ...TIMER_MODELS.Linux, fires });
-    let hintEnd = 0;
-    const hintUntil = (time) => {
-      hintEnd = time;
-    };
-    const source = realTime({ ...thread, hintUntil });
+    const source = realTime(thread);
+    const wait = blocking ? thread.blockingWait : thread.alarmWait;
     const sleep = (deadline) =>
       blocking ? source.sleepUntilSync(deadline) : Promise.all([source.sleepUntil(deadline), thread.run()]);
     /** Sleeps for some frames. Returns whether the hint is on, and how late a frame is whose wake-up is 0.9 ms late. */
@@ -159,7 +158,7 @@ test.each([false, true])(
       const slept = sleep(deadline);
       delay = 0;
       await slept;
-      return { hint: hintEnd > thread.time, late: thread.time - deadline > 0.5 };
+      return { hint: wait[Wait.Hint] === 1, late: thread.time - deadline > 0.5 };
     };
     expect(await afterFrames(100)).toEqual({ hint: false, late: true });
     delay = 3;
@@ -186,11 +185,8 @@ test('a long async sleep does not hold the event loop, whatever maxSpin allows',
 
 test('a clock that stands still is not spun on, and the sleep is still not early', async () => {
   const thread = new ModelThread(TIMER_MODELS.Linux);
-  const source = realTime({
-    ...thread,
-    now: () => Math.floor(thread.time),
-    block: (time) => Math.floor(thread.block(time, false)),
-  });
+  const now = () => Math.floor(thread.time);
+  const source = realTime({ timer: thread.timer, now, ...jsSleeps({ ...thread, now }) });
   source.sleepUntilSync(1001);
   await Promise.all([source.sleepUntil(1003), thread.run()]);
   expect([source.now() >= 1003, thread.spun]).toEqual([true, 0]);

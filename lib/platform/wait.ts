@@ -1,3 +1,44 @@
+// What lib/clock and a platform tell each other about a wait. All times are in milliseconds.
+
+/**
+ * The fields of one wait, in a `Float64Array` that the addon can read. Must match native/wait.h.
+ *
+ * A wait has three stages: a long sleep, a nap and a spin. A core wakes much later after a long sleep than after a short
+ * one. So the long sleep ends well before the deadline, the nap fills the gap for little CPU time, and the spin covers
+ * only the nap's lateness.
+ */
+export const enum Wait {
+  // The plan, which lib/clock writes.
+  Deadline,
+  /** When the long sleep should end. */
+  WakeAt,
+  /** When the nap should end. There is no nap if this equals `WakeAt`. */
+  NapUntil,
+  /** The earliest time at which the wait may spin, or block an event loop. */
+  HoldFrom,
+  /** 1 if the sleeps should give the OS's scheduler a hint, and otherwise 0. */
+  Hint,
+
+  // What happened, which the platform writes.
+  Stage,
+  /** When the long sleep ended. */
+  WokeAt,
+  /** When the spin began. */
+  SpunAt,
+  /** For how long waits have spun or blocked an event loop, since lib/clock last set this to 0. */
+  Held,
+
+  Length,
+}
+
+/** How far a wait has come. A wait that takes no nap stays at `Woken`. */
+export const enum Stage {
+  LongSleep,
+  Woken,
+  Napping,
+  Napped,
+}
+
 /** What is known of a platform's timer before any wake-up has been measured. Times are in milliseconds. */
 export interface TimerTraits {
   /** How late a wake-up is assumed to be at first. */
@@ -10,7 +51,7 @@ export interface TimerTraits {
   /** Whether a sleep of a fraction of a millisecond ends on time, so that a nap can replace most of a spin. */
   readonly naps: boolean;
   /** Whether the timer itself is never late, so that a late wake-up has always waited for a core. */
-  readonly exact?: true;
+  readonly exact?: boolean;
 }
 
 /** The addon's timer on Linux. */
