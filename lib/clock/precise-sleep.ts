@@ -1,4 +1,3 @@
-import { bindToAsyncContext } from '../platform/async-context.js';
 import type { Alarm, SleepPlatform } from '../platform/platform.js';
 import { Wait } from '../platform/wait.js';
 import { SleepPlan } from './sleep-plan.js';
@@ -64,10 +63,9 @@ export class PreciseSleep {
     return slept;
   }
 
-  /** `wake` runs with the `AsyncLocalStorage` stores that are current now. */
   wakeUp(wake: () => void): WakeUp {
     const sleepers = this.#sleepers;
-    const sleeper = new Sleeper(bindToAsyncContext<void>(wake), true);
+    const sleeper = new Sleeper(wake, true);
     return {
       set: (deadline: number, maxSpin: number): void => {
         if (sleeper.state !== 'idle') sleepers.remove(sleeper);

@@ -13,7 +13,7 @@ const FIRST_NAP_LATENESS = 0.1;
  * On an exact timer, the spin is at most this many times a nap's median lateness. A longer spin would cost CPU time
  * in every frame, and on a busy core the thread would more often be preempted in it.
  */
-const SPIN_FACTOR = 1.7;
+const SPIN_FACTOR = 1.4;
 /** A wake-up this late has waited for a core. The machine then counts as busy for `BUSY_FOR`. */
 const LATE = 1;
 const BUSY_FOR = 30_000;
@@ -25,71 +25,85 @@ const BUSY_AT_FIRST = 500;
  */
 const BUSY_MARGIN = 1.8;
 
-/** Plans the waits of one kind, blocking or async, and learns from what happened in each. */
+/**
+ * An exact timer changes little, so after `FIRST_SAMPLES` waits only one in `SAMPLE_EVERY` is learned from. Learning is a
+ * large part of a frame's CPU time, because its code has left the CPU's cache during the sleep.
+ */
+const FIRST_SAMPLES = 48;
+const SAMPLE_EVERY = 8;
+
+/** Plans the waits of one kind, blocking or async, and learns from what happened in them. */
 export class SleepPlan {
   readonly #wait: Float64Array;
-  readonly #timerNaps: boolean;
-  readonly #exact: boolean;
+  readonly #timer: TimerTraits;
   readonly #wake: WakeLatency;
   readonly #nap = new WakeLatency(FIRST_NAP_LATENESS, 0, 2 * FIRST_NAP_LATENESS);
-  /** Whether the planned wait has a long sleep whose lateness says something about the timer. */
-  #measuresWake = false;
+  #spin = FIRST_NAP_LATENESS;
+  #naps: boolean;
+  /** Whether the planned wait has a long sleep, whose lateness says something about the timer. */
+  #sleepsLong = false;
+  #longSleeps = 0;
   /** Until when the machine counts as busy. An idle machine needs no scheduler hint, which saves CPU time. */
   #busyUntil: number | undefined;
 
   /** Each plan is written into `wait`. */
-  constructor(wait: Float64Array, { firstLatency, minLatency, naps, exact = false }: TimerTraits) {
+  constructor(wait: Float64Array, timer: TimerTraits) {
     this.#wait = wait;
-    this.#timerNaps = naps;
-    this.#exact = exact;
+    this.#timer = timer;
+    this.#naps = timer.naps;
     // A nap costs little CPU time however long it is. So with naps, the margin may also cover waits for a busy core.
-    this.#wake = new WakeLatency(firstLatency, minLatency, naps ? Infinity : COARSE);
+    this.#wake = new WakeLatency(timer.firstLatency, timer.minLatency, timer.naps ? Infinity : COARSE);
   }
 
   /** Plans one sleep until `deadline`, with no nap, spin or hint. */
   plain(deadline: number): void {
-    this.#learn();
     const wait = this.#wait;
+    if (this.#sleepsLong) this.#learn();
+    this.#sleepsLong = false;
     wait[Wait.Deadline] = wait[Wait.WakeAt] = wait[Wait.NapUntil] = wait[Wait.HoldFrom] = deadline;
     wait[Wait.Hint] = 0;
     wait[Wait.Stage] = Stage.LongSleep;
-    this.#measuresWake = false;
   }
 
   /** Plans a wait that begins at `time`, and that may hold the thread for `maxHold` before `deadline`. */
   precise(time: number, deadline: number, maxHold: number): void {
-    this.#learn();
     const wait = this.#wait;
-    const wake = this.#wake;
-    const nap = this.#nap;
+    const { exact } = this.#timer;
+    const ordinary = exact && this.#sleepsLong && wait[Wait.WokeAt] - wait[Wait.WakeAt] <= LATE;
+    if (!ordinary || ++this.#longSleeps < FIRST_SAMPLES || this.#longSleeps % SAMPLE_EVERY === 0)
+      this.#learn();
+
     this.#busyUntil ??= time + BUSY_AT_FIRST;
     const busy = time < this.#busyUntil;
-    const spin = this.#exact ? Math.min(nap.margin, nap.median * SPIN_FACTOR) : nap.margin;
-    const spinFrom = deadline - Math.min(spin, maxHold);
-    let wakeAt = spinFrom - wake.margin;
+    const spinFrom = deadline - Math.min(this.#spin, maxHold);
+    let wakeAt = spinFrom - this.#wake.margin;
     if (wakeAt <= time) {
-      wake.skip();
+      this.#wake.skip();
       wakeAt = deadline - maxHold;
-    } else if (busy && this.#exact) {
+    } else if (busy && exact) {
       wakeAt = Math.min(wakeAt, deadline - Math.min(BUSY_MARGIN, (deadline - time) / 2));
     }
+    this.#sleepsLong = wakeAt > time;
     wait[Wait.Deadline] = deadline;
     wait[Wait.WakeAt] = wakeAt;
-    wait[Wait.NapUntil] = this.#timerNaps && wake.median < TICKING ? spinFrom : wakeAt;
+    wait[Wait.NapUntil] = this.#naps ? spinFrom : wakeAt;
     wait[Wait.HoldFrom] = deadline - maxHold;
     wait[Wait.Hint] = busy ? 1 : 0;
     wait[Wait.Stage] = Stage.LongSleep;
-    this.#measuresWake = wakeAt > time;
   }
 
   /** Learns from the previous wait. Straight after that wait, this work would delay a frame. */
   #learn(): void {
     const wait = this.#wait;
-    const stage = wait[Wait.Stage];
-    if (stage === Stage.Napped) this.#nap.record(wait[Wait.SpunAt] - wait[Wait.NapUntil]);
-    if (stage === Stage.LongSleep || !this.#measuresWake) return;
+    const nap = this.#nap;
+    if (wait[Wait.Stage] === Stage.Napped) {
+      nap.record(wait[Wait.SpunAt] - wait[Wait.NapUntil]);
+      this.#spin = this.#timer.exact ? Math.min(nap.margin, nap.median * SPIN_FACTOR) : nap.margin;
+    }
+    if (wait[Wait.Stage] === Stage.LongSleep || !this.#sleepsLong) return;
     const lateness = wait[Wait.WokeAt] - wait[Wait.WakeAt];
     this.#wake.record(lateness);
+    this.#naps = this.#timer.naps && this.#wake.median < TICKING;
     if (lateness > LATE) this.#busyUntil = wait[Wait.WokeAt] + BUSY_FOR;
   }
 }

@@ -3,7 +3,10 @@ import type { TimeSource, WakeUp } from './time-source.js';
 
 export type { WakeUp };
 
-/** Makes a wake-up on the time of `source`. It calls `wake` once the deadline has come, or `fail` if the source's sleep rejects. */
+/**
+ * Makes a wake-up on the time of `source`. It calls `wake` once the deadline has come, or `fail` if the source's sleep
+ * rejects. `wake` does not get the caller's `AsyncLocalStorage` stores: `bindToAsyncContext` gives it those.
+ */
 export function wakeUpOn(source: TimeSource, wake: () => void, fail: (error: unknown) => void): WakeUp {
   return preciseSleepOf(source)?.wakeUp(wake) ?? wakeUpOnSleeps(source, wake, fail);
 }

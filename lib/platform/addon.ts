@@ -1,7 +1,6 @@
 import { messageOf } from '../checks/arguments.js';
 import { mayTryAddon, whyForbidden } from './permissions.js';
 import type { OsScheduler } from './platform.js';
-import { Wait } from './wait.js';
 
 /** Must equal `kInterface` in native/binding.cc. */
 const ADDON_INTERFACE = 4;
@@ -13,9 +12,8 @@ export const HINT_SETTINGS: readonly string[] = ['auto', 'on', 'off'];
 export const enum Cell {
   Now,
   CpuTime,
-  BlockingWait,
-  AlarmWait = BlockingWait + Wait.Length,
-  Count = AlarmWait + Wait.Length,
+  /** Two waits follow: the blocking one, and then the alarm's. */
+  Waits,
 }
 
 /** Where this code is inside the package: in the file that Node loads, as a compiled module, or as source. */

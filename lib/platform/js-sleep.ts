@@ -65,28 +65,40 @@ function startAlarm(timers: Timers, wait: Float64Array, ring: () => void): Alarm
   const { now, sleep } = timers;
   let state: 'off' | 'referenced' | 'unreferenced' = 'off';
 
-  /** Whether the sleep that ends at `until` is too short for the event loop's timer, and may block the thread. */
-  const mustBlock = (time: number, until: number): boolean =>
-    timer.step > 0 && wait[Wait.Stage] === Stage.Napping && time >= wait[Wait.HoldFrom] && until > time;
-  const setTimer = (until: number): void => {
-    const napsLater = timer.step > 0 && wait[Wait.Stage] === Stage.Napping;
-    timer.set(napsLater ? wait[Wait.HoldFrom] : until, state === 'referenced');
+  /** Whether the next sleep is a nap that is too short for the event loop's timer, and so has to block the thread. */
+  const napBlocks = (): boolean => timer.step > 0 && wait[Wait.Stage] === Stage.Napping;
+
+  const startSleep = (time: number, until: number): void => {
+    const ref = state === 'referenced';
+    if (!napBlocks()) timer.set(until, ref);
+    // A chain of calls to `soon` would keep the process alive.
+    else if (time < wait[Wait.HoldFrom] || !ref) timer.set(wait[Wait.HoldFrom], ref);
+    else timer.soon();
   };
+
   const timer = timers.startTimer((): void => {
     if (state === 'off') return;
     const time = now();
     const until = nextSleep(wait, time, timer.step);
-    if (until !== undefined) {
-      if (sleep === undefined || !mustBlock(time, until)) return setTimer(until);
-      // The last piece may be longer, so that a turn of the event loop never comes just before the deadline.
-      const last = until - time < 1.5 * NAP_PIECE;
-      sleep(last ? until : time + NAP_PIECE);
-      wait[Wait.Held] += now() - time;
-      if (!last) return timer.soon();
-    }
+    if (until === undefined) end();
+    else if (napBlocks() && time >= wait[Wait.HoldFrom]) napOnePiece(time, until);
+    else startSleep(time, until);
+  });
+
+  const napOnePiece = (time: number, until: number): void => {
+    // The last piece may be longer, so that no turn of the event loop comes just before the deadline.
+    const last = until - time < 1.5 * NAP_PIECE;
+    sleep?.(last ? until : time + NAP_PIECE);
+    wait[Wait.Held] += now() - time;
+    if (last) end();
+    else timer.soon();
+  };
+
+  const end = (): void => {
     cancel();
     ring();
-  });
+  };
+
   const cancel = (): void => {
     state = 'off';
     timer.cancel();
@@ -97,9 +109,9 @@ function startAlarm(timers: Timers, wait: Float64Array, ring: () => void): Alarm
       state = ref ? 'referenced' : 'unreferenced';
       const time = now();
       const until = nextSleep(wait, time, 0);
-      // A chain of calls to `soon` would keep the process alive.
-      if (ref && (until === undefined || mustBlock(time, until))) timer.soon();
-      else setTimer(until ?? time);
+      if (until !== undefined) startSleep(time, until);
+      else if (ref) timer.soon();
+      else timer.set(time, false);
     },
     cancel,
     finish(): number {

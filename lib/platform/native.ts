@@ -10,15 +10,17 @@ const TIMERS: Partial<Record<NodeJS.Platform, TimerTraits>> = { linux: LINUX_TIM
 export function nativePlatform(module: AddonModule, allowTsc: boolean, hints: number): Platform {
   const { setImmediate } = process.getBuiltinModule('timers');
   // On an explicit buffer: Bun moves a small array's own storage, and the addon would write to the old place.
-  const cells = new Float64Array(new ArrayBuffer(Cell.Count * Float64Array.BYTES_PER_ELEMENT));
+  const cells = new Float64Array(
+    new ArrayBuffer((Cell.Waits + 2 * Wait.Length) * Float64Array.BYTES_PER_ELEMENT),
+  );
   const addon = module.open(cells, process.uptime() * 1000, allowTsc, hints);
   const { read, readCpuTime, block } = addon;
   const now = (): number => {
     read();
     return cells[Cell.Now];
   };
-  const blockingWait = cells.subarray(Cell.BlockingWait, Cell.AlarmWait);
-  const alarmWait = cells.subarray(Cell.AlarmWait);
+  const blockingWait = cells.subarray(Cell.Waits, Cell.Waits + Wait.Length);
+  const alarmWait = cells.subarray(Cell.Waits + Wait.Length);
   // A process that has run out of handles still sleeps, only less precisely.
   const spare = jsSleeps(
     { now, sleep: atomicsSleep(now), startTimer: (expire) => timeoutTimer(now, expire) },
@@ -41,7 +43,7 @@ export function nativePlatform(module: AddonModule, allowTsc: boolean, hints: nu
       if (!block()) spare.block?.();
     },
     startAlarm: (ring: () => void): Alarm =>
-      loopAlarm(addon, cells, ring) ?? threadAlarm(addon, cells, ring) ?? spare.startAlarm(ring),
+      loopAlarm(addon, cells, ring) ?? threadAlarm(addon, cells, alarmWait, ring) ?? spare.startAlarm(ring),
     osScheduler: addon,
     settle: (): Promise<void> => new Promise((resolve) => setImmediate(resolve)),
   };
@@ -59,7 +61,12 @@ function loopAlarm(addon: Addon, cells: Float64Array, ring: () => void): Alarm |
  *
  * It rings from an immediate, because Node runs up to 1,000 calls from another thread in one turn.
  */
-function threadAlarm(addon: Addon, cells: Float64Array, ring: () => void): Alarm | undefined {
+function threadAlarm(
+  addon: Addon,
+  cells: Float64Array,
+  wait: Float64Array,
+  ring: () => void,
+): Alarm | undefined {
   const queueRing = singleImmediate(ring);
   // By the time this immediate runs, the code that set the alarm has returned.
   const queueWait = singleImmediate(addon.beforeWaiting);
@@ -70,10 +77,7 @@ function threadAlarm(addon: Addon, cells: Float64Array, ring: () => void): Alarm
   if (!addon.startThreadAlarm(wake)) return undefined;
   const alarm = startedAlarm(addon, cells);
   const set = (ref: boolean): void => {
-    const sleepsUntil = Math.max(
-      cells[Cell.AlarmWait + Wait.NapUntil],
-      cells[Cell.AlarmWait + Wait.HoldFrom],
-    );
+    const sleepsUntil = Math.max(wait[Wait.NapUntil], wait[Wait.HoldFrom]);
     // A wait with no sleep left needs no thread. But a chain of immediates would keep the process alive.
     if (ref && sleepsUntil <= cells[Cell.Now]) {
       alarm.cancel();
