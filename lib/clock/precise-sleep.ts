@@ -40,7 +40,7 @@ export class PreciseSleep {
     this.#alarmPlan = new SleepPlan(platform.alarmWait, platform.timer);
   }
 
-  block(deadline: number, maxSpin: number): void {
+  sleepSync(deadline: number, maxSpin: number): void {
     const { now, block } = this.#platform;
     if (block === undefined) {
       throw new Error(

@@ -6,9 +6,7 @@ import {
   checkSleepOptions,
   checkSleepSyncOptions,
   type SleepOptions,
-  type SleepSettings,
   type SleepSyncOptions,
-  type StagedSleep,
   type TimeSource,
 } from './time-source.js';
 
@@ -27,7 +25,7 @@ export function realTime(platform: SleepPlatform): TimeSource {
       }
     },
     sleepUntilSync(deadline: number, options?: SleepSyncOptions): void {
-      precise.block(checkReachable('deadline', deadline), checkSleepSyncOptions(options));
+      precise.sleepSync(checkReachable('deadline', deadline), checkSleepSyncOptions(options));
     },
   });
   preciseSleeps.set(source, precise);
@@ -42,14 +40,4 @@ export function isRealTimeOf(source: TimeSource, now: () => number): boolean {
 /** The sleeps behind `source`, if `realTime` made it. */
 export function preciseSleepOf(source: TimeSource): PreciseSleep | undefined {
   return preciseSleeps.get(source);
-}
-
-/** The sleeps of `source`, in two steps. The first does all the waiting. */
-export function stagedSleepOf(source: TimeSource): StagedSleep {
-  return {
-    approach: (deadline: number, { maxSpin, signal }: SleepSettings): Promise<void> =>
-      source.sleepUntil(deadline, signal ? { maxSpin, signal } : { maxSpin }),
-    approachSync: (deadline: number, maxSpin: number): void => source.sleepUntilSync(deadline, { maxSpin }),
-    finish: (): number => source.now(),
-  };
 }

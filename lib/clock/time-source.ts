@@ -51,14 +51,6 @@ export interface WakeUp {
   cancel(): void;
 }
 
-/** A sleep in two steps. */
-export interface StagedSleep {
-  approach(deadline: number, settings: SleepSettings): Promise<void>;
-  approachSync(deadline: number, maxSpin: number): void;
-  /** Returns the time. */
-  finish(deadline: number): number;
-}
-
 const DEFAULTS: SleepSettings = { maxSpin: DEFAULT_MAX_SPIN, signal: undefined, ref: true };
 const SLEEP_KEYS = ['signal', 'maxSpin', 'ref'] as const;
 const SLEEP_SYNC_KEYS = ['maxSpin'] as const;

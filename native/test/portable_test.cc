@@ -6,6 +6,7 @@
 
 #include "../clock.h"
 #include "../cycle_time.h"
+#include "../wait.h"
 
 using namespace tickwright;
 
@@ -129,9 +130,36 @@ void CpuTimeSurvivesASuspend(bool counter_restarts) {
   }
 }
 
+void AWaitSleepsNapsAndSpins() {
+  Wait wait{100, 98, 99.9, 98, 0, Wait::kLongSleep, 0, 0, 0};
+  EXPECT(wait.NextSleep(90) == 98.0);
+  EXPECT(wait.NextSleep(95) == 98.0);  // A signal has cut the sleep short.
+  EXPECT(wait.NextSleep(98.25) == 99.9);
+  EXPECT(!wait.NextSleep(99.9375));
+  wait.BeginSpin(99.9375);
+  EXPECT(wait.stage == Wait::kNapped && wait.woke_at == 98.25 && wait.held == 0.0625);
+}
+
+void ALateWakeUpLeavesTheNapOut() {
+  Wait wait{100, 98, 99.9, 98, 0, Wait::kLongSleep, 0, 0, 0};
+  EXPECT(!wait.NextSleep(103));
+  wait.BeginSpin(103);
+  EXPECT(wait.stage == Wait::kWoken && wait.held == 0);
+}
+
+void NoSpinBeginsBeforeItMay() {
+  Wait wait{100, 90, 90, 98, 0, Wait::kLongSleep, 0, 0, 0};
+  EXPECT(wait.NextSleep(91) == 98.0);
+  EXPECT(wait.NextSleep(97.999) == 98.0);
+  EXPECT(!wait.NextSleep(98));
+}
+
 }  // namespace
 
 int main() {
+  AWaitSleepsNapsAndSpins();
+  ALateWakeUpLeavesTheNapOut();
+  NoSpinBeginsBeforeItMay();
   for (const bool restarts : {false, true}) CpuTimeSurvivesASuspend(restarts);
   ConvertsTicksWithoutOverflow();
   IsRightFromTheFirstReadAndThenRarelyAsksTheOs();

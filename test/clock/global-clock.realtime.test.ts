@@ -119,3 +119,22 @@ test('bad arguments are named', async () => {
   expect(() => sleepSync(Infinity)).toThrow(/ms must be a number below Infinity/);
   expect(() => sleepSync(1, { maxSpin: -1 })).toThrow(/maxSpin .* got -1/);
 });
+
+test.each(['', 'process.versions.bun = "1";'])(
+  'a pending frame keeps the process alive, in its own async context, until its loop stops (%s)',
+  (prelude) => {
+    const code = `${prelude}
+    const { AsyncLocalStorage } = await import('node:async_hooks');
+    const { GameLoop } = await import('tickwright');
+    const storage = new AsyncLocalStorage();
+    for (const [name, last] of [['a', 2], ['b', 4]]) storage.run(name, () => {
+      const loop = new GameLoop({ fps: 100 });
+      loop.onFrameStart(({ index }) => index === last && (console.log(storage.getStore()), loop.stop()));
+      loop.run();
+    });
+    const slow = new GameLoop({ fps: 0.001 });
+    slow.run();
+    setTimeout(() => slow.stop(), 5);`;
+    expect(runModule(code)).toBe('a\nb');
+  },
+);

@@ -169,6 +169,16 @@ test.each([false, true])(
   },
 );
 
+test.each([
+  ['Linux', 0.2],
+  ['macOS, critical', 0.25],
+  ['macOS, the fallback', 0.8],
+])('on %s, a frame holds the event loop for at most %s ms at a time', async (name, most) => {
+  const { thread, source } = rig(name);
+  await paceModel(thread, new FrameLimiter({ fps: 60, source }), { fps: 60, frames: 300 });
+  expect(thread.longestHold).toBeLessThan(most);
+});
+
 test('a long blocking sleep is cut into slices, and hardly spins', () => {
   const { thread, source } = rig();
   source.sleepUntilSync(9000);

@@ -125,7 +125,7 @@ test.each([
     expect(stderr.slice(-1000)).toBe('');
     const functions = JSON.parse(stdout);
     expect(timeOf(functions, 'load')).toBeGreaterThan(500);
-    expect(functions.filter(({ name }) => name === 'approachSync').map(({ time }) => time)).toEqual([
+    expect(functions.filter(({ name }) => name === 'sleepSync').map(({ time }) => time)).toEqual([
       expect.toSatisfy((time) => time <= timeOf(functions, 'load')),
     ]);
   },
