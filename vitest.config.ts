@@ -21,9 +21,11 @@ const slow = readdirSync(join(import.meta.dirname, 'test'), { recursive: true, e
       path.startsWith(THREADS) || SLOW_IMPORT.test(readFileSync(join(import.meta.dirname, path), 'utf8')),
   );
 
-const onEveryCore = { maxWorkers: availableParallelism(), sequence: { groupOrder: 1 } };
-// One file at a time, after all the others have ended, so that no other test delays a wake-up.
-const alone = { maxWorkers: 1, sequence: { groupOrder: 2 } };
+const maxWorkers = availableParallelism();
+// One more than the cores, because many of these files wait for a program that they started.
+const first = { maxWorkers: maxWorkers + 1, sequence: { groupOrder: 1 } };
+// After the tests that keep the cores busy, so that wake-ups come about when they would in a game.
+const second = { maxWorkers, sequence: { groupOrder: 2 } };
 
 function project(name: string, backend: string, options: object) {
   const shared = { testTimeout: 120_000, execArgv: ['--expose-gc'], setupFiles: ['test/support/seed.ts'] };
@@ -34,24 +36,24 @@ export default defineConfig({
   test: {
     tags: [
       { name: 'heavy', description: 'Takes several seconds, so `npm run test:fast` skips it.' },
-      {
-        name: 'binary',
-        description: 'Compiles the addon or emulates a system, so `.ci/run` reuses its result.',
-      },
+      { name: 'compiles', description: 'Installs the package from source, so `.ci/run` reuses its result.' },
+      { name: 'emulated', description: 'Runs in Wine or qemu, so `.ci/run` reuses its result.' },
     ],
     globalSetup: 'test/support/fresh-bundle.ts',
     projects: [
       project('fast', 'native', {
-        ...onEveryCore,
+        ...first,
         // The files share a process, because loading lib/ again for each of them takes longer than most tests.
         isolate: false,
         include: ['test/**/*.test.ts'],
         exclude: [REAL_TIME, RELEASE, ...slow],
       }),
-      project('slow', 'native', { ...onEveryCore, include: slow, exclude: [REAL_TIME, RELEASE] }),
-      project('native', 'native', { ...alone, include: [REAL_TIME] }),
-      project('js', 'js', { ...alone, include: [REAL_TIME, 'test/clock/**/*.test.ts'] }),
-      { test: { name: 'release', include: [RELEASE], testTimeout: 900_000, hookTimeout: 900_000 } },
+      project('slow', 'native', { ...first, include: slow, exclude: [REAL_TIME, RELEASE] }),
+      project('native', 'native', { ...second, include: [REAL_TIME] }),
+      project('js', 'js', { ...second, include: [REAL_TIME, 'test/clock/**/*.test.ts'] }),
+      {
+        test: { name: 'release', include: [RELEASE], maxWorkers, testTimeout: 900_000, hookTimeout: 900_000 },
+      },
     ],
   },
 });

@@ -1,7 +1,7 @@
 // Builds the addon with each sanitizer and runs the runtime checks on it, with each kind of alarm. Linux only.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 
 const SANITIZERS = { 'address,undefined': 'asan', thread: 'tsan' };
 const compiler = process.env.CXX ?? 'g++';
@@ -29,6 +29,14 @@ function run(command: string, args: string[], env: NodeJS.ProcessEnv = {}): stri
   }).trim();
 }
 
+/** Compiles one file without linking, so that ccache can keep the result. Returns the object file. */
+function compile(source: string, flags: string[], runtime: string): string {
+  const object = `out/sanitize/${runtime}-${basename(source, '.cc')}.o`;
+  const headers = [...includes.map((path) => `-isystem${path}`), ...defines.map((name) => `-D${name}`)];
+  run(compiler, [...flags, ...headers, '-fPIC', '-c', source, '-o', object]);
+  return object;
+}
+
 mkdirSync('out/sanitize', { recursive: true });
 for (const [sanitizer, runtime] of Object.entries(SANITIZERS)) {
   const flags = [
@@ -42,17 +50,10 @@ for (const [sanitizer, runtime] of Object.entries(SANITIZERS)) {
     '-fno-sanitize-recover=all',
   ];
   const addon = `out/sanitize/${runtime}.node`;
-  run(compiler, [
-    ...flags,
-    '-shared',
-    '-fPIC',
-    ...includes.map((path) => `-isystem${path}`),
-    ...defines.map((name) => `-D${name}`),
-    ...sources,
-    '-o',
-    addon,
-  ]);
-  run(compiler, [...flags, 'native/test/portable_test.cc', '-o', `out/sanitize/${runtime}`]);
+  const objects = sources.map((source) => compile(source, flags, runtime));
+  run(compiler, [...flags, '-shared', ...objects, '-o', addon]);
+  const portable = compile('native/test/portable_test.cc', flags, runtime);
+  run(compiler, [...flags, portable, '-o', `out/sanitize/${runtime}`]);
   // TSan needs the address space laid out without randomisation on newer kernels.
   console.log(`${sanitizer}, portable code: ${run('setarch', ['-R', `out/sanitize/${runtime}`])}`);
 

@@ -6,7 +6,8 @@ import { MAX_MOVES, MoveQueue } from '../../examples/snapshots/move-queue.js';
 import { Room } from '../../examples/snapshots/room.js';
 import '../support/seed.js';
 
-const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8];
+// Four by default. RUNS adds more.
+const SEEDS = Array.from({ length: Math.ceil(fc.readConfigureGlobal().numRuns / 25) }, (_, at) => at + 1);
 const FRAME = 1000 / 60;
 const WORST = { latency: 300, jitter: 100 };
 const USUAL = { latency: 60, jitter: 10 };

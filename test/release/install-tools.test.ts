@@ -1,5 +1,5 @@
 // Installs, bundles and tests the package with the tools that docs/platforms.md names.
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scratchFolder } from '../support/bundle.js';
@@ -9,7 +9,12 @@ import { backendOf, emptyProject, NO_COMPILER, needTool, packInto, run } from '.
 const scratch = scratchFolder();
 const tarball = join(scratch, 'full.tgz');
 const bare = join(scratch, 'bare.tgz');
-beforeAll(() => packInto(scratch));
+const template = join(scratch, 'template');
+
+beforeAll(() => {
+  packInto(scratch);
+  run(['npm', 'install', '--ignore-scripts', tarball], emptyProject(scratch, 'template'));
+});
 
 /** A new project, and a function that runs a command line in it. There `npm` is npm 12, and `pnpm` is pnpm 10. */
 function projectWithTools(context, name) {
@@ -35,7 +40,7 @@ describe.each([
   });
 
   test('with no matching prebuild, the command in backend.reason compiles the addon', {
-    tags: 'binary',
+    tags: 'compiles',
   }, (context) => {
     const { project, shell } = projectWithTools(context, `${manager} advice`);
     shell(`${manager} add ${bare}`);
@@ -46,7 +51,7 @@ describe.each([
   });
 
   test('with no matching prebuild, approving the install script compiles the addon', {
-    tags: 'binary',
+    tags: 'compiles',
   }, (context) => {
     const { project, shell } = projectWithTools(context, `${manager}-approved`);
     shell(`${manager} add ${bare} && ${approve}`);
@@ -54,16 +59,17 @@ describe.each([
   });
 });
 
-test('npm 12 installs from a git URL with --allow-git', { tags: 'binary' }, (context) => {
+test('npm 12 installs from a git URL with --allow-git', { tags: 'compiles' }, (context) => {
   const { project, shell } = projectWithTools(context, 'git');
   shell(`git clone --quiet "${root}" ../repository`);
   shell(`npm install --allow-git=root git+file://${scratch}/repository`, NO_COMPILER);
   expect(backendOf(project).reason).toContain('npm run install');
 });
 
+/** A new project in which npm has installed the tarball. */
 function installed(name) {
-  const project = emptyProject(scratch, name);
-  run(['npm', 'install', '--ignore-scripts', tarball], project);
+  const project = join(scratch, name);
+  cpSync(template, project, { recursive: true, verbatimSymlinks: true });
   return project;
 }
 

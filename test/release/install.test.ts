@@ -44,12 +44,12 @@ test('the tarball is native under --ignore-scripts, and its types compile in a p
   expect(run([...tsc, '--module', 'preserve', 'main.mts'], project)).toBe('');
 });
 
-test('with no matching prebuild it compiles', { tags: 'binary' }, () => {
+test('with no matching prebuild it compiles', { tags: 'compiles' }, () => {
   expect(backendOf(install('compiled', bare).project).kind).toBe('native');
 });
 
 test('with no matching prebuild and no compiler it falls back, and says so in one line', {
-  tags: 'binary',
+  tags: 'compiles',
 }, () => {
   const { project, output } = install('fallback', bare, [], NO_COMPILER);
   expect(output.match(/^tickwright: .*/gm)).toEqual([expect.stringContaining('using the pure-JS fallback')]);
@@ -63,7 +63,7 @@ test('with no matching prebuild and no compiler it falls back, and says so in on
 test.each([
   ['native', {}],
   ['js', NO_COMPILER],
-])('from a git URL it is %s with %j', { tags: 'binary' }, (kind, env) => {
+])('from a git URL it is %s with %j', { tags: 'compiles' }, (kind, env) => {
   expect(backendOf(install(`git-${kind}`, `git+file://${repository}`, [], env).project).kind).toBe(kind);
 });
 

@@ -46,7 +46,7 @@ test('the prebuild stays loaded after the last worker that used it', () => {
 test('Electron as Node', (context) =>
   expectToPass([needTool(context, 'electron')], { ELECTRON_RUN_AS_NODE: '1' }));
 
-test('arm64 Node in qemu', { tags: 'binary' }, (context) => {
+test('arm64 Node in qemu', { tags: 'emulated' }, (context) => {
   expectToPass([
     needProgram(context, 'qemu-aarch64'),
     '-L',
@@ -57,7 +57,7 @@ test('arm64 Node in qemu', { tags: 'binary' }, (context) => {
 
 test.for(['node.exe', 'electron.exe'])(
   'Windows Node in Wine, named %s',
-  { tags: 'binary' },
+  { tags: 'emulated' },
   (name, context) => {
     const wine = needProgram(context, 'wine');
     const node = needTool(context, 'node-windows');

@@ -19,6 +19,13 @@ export const needTool = (context, name) =>
   need(context, findTool(name), `needs \`npm run tools -- ${name}\``);
 export const needProgram = (context, name) => need(context, findProgram(name), `needs ${name} on the PATH`);
 
+/** Keeps npm from asking the registry for what no test reads. */
+const QUICK_NPM = {
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
+  npm_config_update_notifier: 'false',
+};
+
 /** Runs a program without the settings that `npm run` passes down. Returns all it printed, or throws that. */
 export function run(command: string[], cwd: string, env = {}) {
   const inherited = Object.entries(process.env).filter(
@@ -26,7 +33,7 @@ export function run(command: string[], cwd: string, env = {}) {
   );
   const { status, signal, stdout, stderr, error } = spawnSync(command[0], command.slice(1), {
     cwd,
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...Object.fromEntries(inherited), ...QUICK_NPM, ...env },
     encoding: 'utf8',
     timeout: 800_000,
   });
