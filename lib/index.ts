@@ -16,8 +16,8 @@ export { ManualClock } from './clock/manual-clock.js';
 export { type RaisedPriority, raisePriority } from './clock/priority.js';
 export { Stopwatch, type StopwatchOptions } from './clock/stopwatch.js';
 export type { SleepOptions, SleepSyncOptions, TimeSource } from './clock/time-source.js';
-export type { Coroutine } from './coroutine/coroutine.js';
 export { type SpawnOptions, spawn } from './coroutine/spawn.js';
+export type { Coroutine } from './coroutine/waits.js';
 export {
   all,
   race,
@@ -30,11 +30,10 @@ export {
 export type { FollowSource } from './game-clock/following.js';
 export type { ErrorContext, ErrorHandler } from './game-clock/game-clock.js';
 export { type DisposeOptions, GameClock, type GameClockOptions } from './game-clock/game-clock.js';
+export type { GlobalTimerOptions, GlobalTimers } from './game-clock/global-timers.js';
 export { globalTimers } from './game-clock/global-timers.js';
-export type { GlobalTimerOptions, GlobalTimers } from './game-clock/real-timers.js';
 export type { System } from './game-clock/system.js';
-export type { Timer, TimerCallback } from './game-clock/timer.js';
-export type { TimerAction } from './game-clock/timer-action.js';
+export type { Timer, TimerAction, TimerCallback } from './game-clock/timer.js';
 export type { AfterOptions, EveryOptions, TimerOptions, WaitOptions } from './game-clock/timer-options.js';
 export type { BlendOptions } from './history/blender.js';
 export { History, type HistoryOptions } from './history/history.js';

@@ -1,5 +1,6 @@
-import type { ClockState, Rewind } from '../game-clock/clock-state.js';
+import type { ClockState } from '../game-clock/clock-state.js';
 import { MIN_DELAY, periodsBefore, TOLERANCE } from '../game-clock/precision.js';
+import type { Rewind } from '../game-clock/task.js';
 import { Task } from '../game-clock/task.js';
 import { beginWait, type StopWaiting, type Waiter } from './waiting.js';
 import { checkWait, type Script } from './waits.js';
@@ -63,7 +64,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     this.start();
     spawned.add(script);
     this.cancelOn(signal);
-    if (this.active) clock.collectErrors(RunningCoroutine.#firstStep, this);
+    if (this.active) clock.collectErrors(() => this.#step());
   }
 
   override get description(): string {
@@ -138,10 +139,6 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
       endings.push(task instanceof RunningCoroutine ? task.#abandon(tasks) : () => task.cancel());
     }
     for (const ending of endings.reverse()) clock.guard(ending);
-  }
-
-  static #firstStep(coroutine: RunningCoroutine): void {
-    coroutine.#step();
   }
 
   /** Runs the script up to its next wait. */

@@ -1,9 +1,9 @@
 import { badType, checkFunction, checkNonNegative } from '../checks/arguments.js';
+import { isAsyncFunction } from '../game-clock/promises.js';
 import { taskOf } from '../game-clock/task.js';
 import type { Spring } from '../motion/spring.js';
 import type { Timeline } from '../motion/timeline.js';
 import type { Tween } from '../motion/tween.js';
-import type { Coroutine } from './coroutine.js';
 
 const MAX_DEPTH = 256;
 
@@ -99,10 +99,6 @@ export function race(waits: readonly Wait[]): Wait {
   return group;
 }
 
-export function isAsyncFunction(value: object): boolean {
-  return Reflect.get(value, Symbol.toStringTag) === 'AsyncFunction';
-}
-
 export function isScript(value: unknown): value is Script<unknown> {
   return (value as Partial<Record<symbol, unknown>> | null | undefined)?.[Symbol.toStringTag] === 'Generator';
 }
@@ -121,4 +117,18 @@ export function checkWait(name: string, wait: unknown): Wait {
   const expected =
     'milliseconds, nothing, until(), all(), race(), or a tween, spring, timeline, coroutine or promise';
   return badType(name, expected, wait);
+}
+
+/** A script that is running on a clock. */
+export interface Coroutine<Result = unknown> extends Disposable {
+  /** True until it returns, throws or is cancelled. */
+  readonly active: boolean;
+  /** What it returned, once it has. */
+  readonly result: Result | undefined;
+  /** Resolves with true when it returns, and with false when it is cancelled or throws. Never rejects. */
+  readonly finished: Promise<boolean>;
+  /** Cancels what it waits for, and then runs its `finally` blocks. Returns whether it was active. */
+  cancel(): boolean;
+  /** The same as `cancel`, with no result. */
+  dispose(): void;
 }

@@ -1,163 +1,133 @@
-import { show } from '../checks/arguments.js';
-import { abortForDisposal, disposalController } from './disposal.js';
-import { LocalTime } from './local-time.js';
-import { NamedQueues } from './named-queues.js';
-import { putInMap, ReadOnlyMap, removeFromMap } from './read-only-map.js';
-import { type ClockErrorHandler, Schedule } from './schedule.js';
-import { ClockTree } from './tree.js';
+import { Entry, type EntryPool } from '../wheel/pool.js';
+import { TimerQueue } from '../wheel/queue.js';
+import type { LocalTime } from './local-time.js';
+import { MIN_DELAY } from './precision.js';
+import { type Reporter, watchResult } from './promises.js';
+import { ReadOnlyMap } from './read-only-map.js';
+import type { Rewind, Task } from './task.js';
+import { ClockTree, Phase } from './tree.js';
 
-/** The most levels below the root. Reading a clock recurses through them, so the stack sets a limit. */
-export const MAX_DEPTH = 256;
-export const MAX_SCALE = 1e9;
+/** What an entry stands for: a plain timer's callback, a task, or the next event of a child clock. */
+export type Payload = ((cancelled: boolean) => unknown) | Task<never> | ClockState;
 
-/** Something that a rewind must undo. */
-export interface Undo {
-  /** The `moveCount` at which it was done. The highest is undone first. */
-  readonly doneAt: number;
-  readonly run: () => void;
-}
+/** Disposed clocks move to this empty tree, so that a handle to one does not keep living clocks in memory. */
+let emptyTree: ClockTree | undefined;
 
-/** What a task is told when its clock has gone back. */
-export interface Rewind {
-  /** The time that the clock had. */
-  readonly before: number;
-  /** Takes the user code that the rewind must run. */
-  readonly undos: Undo[];
-  /**
-   * How many milliseconds a task must move back with the clock, if it began at `start` and repeats every `period`.
-   * In an ordinary rewind that is 0, and the task waits for its start again.
-   */
-  carryBack(start: number, period: number): number;
-}
-
-export interface RewindListener {
-  rewound(rewind: Rewind): void;
-}
-
-/** The checked options of a clock. */
-export interface ClockSettings {
-  readonly timeScale: number;
-  readonly start: number;
-  readonly undoSpan: number;
-  readonly name?: string;
-  readonly onError?: ClockErrorHandler;
-}
-
-/** One clock in a tree. The members without a comment are those of `ClockState`, and are described there. */
-export class ClockState {
+/**
+ * The private state of a `GameClock`. Everything that the clock owns has an entry in its queue, at `Infinity` if it has
+ * no deadline. A child has one entry in its parent's queue, which is due at the same moment as its own first entry.
+ */
+export class ClockState implements Reporter {
+  /** The `GameClock`. */
+  readonly owner: object;
   readonly time: LocalTime;
-  readonly schedule: Schedule;
-  readonly name: string | undefined;
   /** How many levels it is below the root. */
   readonly depth: number;
-  undoSpan: number;
+  /** Its entry in its parent's queue. */
+  readonly parentEntry: number;
+  tree: ClockTree;
+  /** The tree's pool. */
+  pool: EntryPool<object>;
+  queue: TimerQueue;
   /** Undefined for a root, and once the clock is disposed. */
   parent: ClockState | undefined;
+  /** The time on this clock at which `parentEntry` wakes it. No entry is due earlier, but the first may be due later. */
+  armedFor = Infinity;
+  disposed = false;
+  /** The tree's `pausedEntries`, once a timer has been paused here. Until then, `release` need not look in it. */
+  pausedEntries: ClockTree['pausedEntries'] = undefined;
+
+  name: string | undefined = undefined;
+  undoSpan = 0;
+  /** The nearest handler up the tree. A disposed clock keeps it, because a promise can reject later. */
+  onError: ((error: unknown, context: never) => void) | undefined;
   /** In the order in which their timers fire in a tie. */
   children: Set<ClockState> | undefined = undefined;
   /** Whether `pause()` has stopped it. */
   paused = false;
-  /** Whether its time comes from a source, so that users may not change it. */
-  follows = false;
-  underLock: boolean;
-  /** Whether a load must not dispose it. */
+  holds = 0;
+  /**
+   * While this is set, only the code that set it changes the clock's time. A user who tries gets an error with this
+   * message, a rewind of the parent leaves the clock where it is, and a save leaves out the clock's speed.
+   */
+  lock: string | undefined = undefined;
+  /** Whether a load that would dispose it must fail. */
   required = false;
+  /** False once it is being disposed with `fireOnCancel: false`. */
   firesOnCancel = true;
-  /** Loaded tasks that wait for code to ask for them by name. */
-  placeholders: NamedQueues<object> | undefined = undefined;
+  /** The controller of its `signal`, once that has been read. */
+  controller: AbortController | undefined = undefined;
+  rewindListeners: Set<{ rewound(rewind: Rewind): void }> | undefined = undefined;
 
-  private holds = 0;
   private childrenByName: ReadOnlyMap<object> | undefined = undefined;
   private timersByKey: ReadOnlyMap<object> | undefined = undefined;
-  private controller: AbortController | undefined = undefined;
-  private rewindListeners: Set<RewindListener> | undefined = undefined;
 
-  constructor(
-    schedule: Schedule,
-    { name, undoSpan, onError }: Omit<ClockSettings, 'timeScale' | 'start'>,
-    parent?: ClockState,
-  ) {
-    this.time = schedule.time;
-    this.schedule = schedule;
-    this.undoSpan = undoSpan;
-    this.name = name;
-    this.parent = parent;
-    this.underLock = parent?.underLock ?? false;
+  /** Throws if the parent is disposed or the tree is full. */
+  constructor(owner: object, tree: ClockTree, time: LocalTime, parent?: ClockState) {
+    this.owner = owner;
+    this.time = time;
     this.depth = parent === undefined ? 0 : parent.depth + 1;
-    if (onError !== undefined) schedule.onError = chainHandlers(onError, schedule.onError);
-  }
-
-  /** Makes the root of a new tree. `owner` is its public object. */
-  static createRoot(owner: object, settings: ClockSettings): ClockState {
-    const tree = new ClockTree();
-    const time = new LocalTime(tree.time, undefined, settings.start, settings.timeScale);
-    return new ClockState(new Schedule(tree, time, undefined, owner), settings);
-  }
-
-  get owner(): object {
-    return this.schedule.owner;
-  }
-
-  /** The public objects of the children that have a name, in their order in a tie. */
-  get namedChildren(): ReadOnlyMap<object> {
-    this.childrenByName ??= new ReadOnlyMap();
-    return this.childrenByName;
-  }
-
-  get keyedTimers(): ReadOnlyMap<object> {
-    this.timersByKey ??= new ReadOnlyMap();
-    return this.timersByKey;
-  }
-
-  /** Made on demand, because most clocks never need it. */
-  get signal(): AbortSignal {
-    if (this.controller === undefined) {
-      this.controller = disposalController();
-      if (this.disposed) abortForDisposal(this.controller);
-    }
-    return this.controller.signal;
-  }
-
-  /** Whether a pause or a hold is stopping this clock itself. */
-  get pausedOrHeld(): boolean {
-    return this.paused || this.holds > 0;
+    this.parentEntry = parent === undefined ? Entry.None : parent.add(this, Infinity);
+    this.tree = tree;
+    this.pool = tree.pool;
+    this.queue = new TimerQueue(tree.pool);
+    this.parent = parent;
+    this.onError = parent?.onError;
   }
 
   get now(): number {
     return this.time.now;
   }
 
-  get scale(): number {
-    return this.time.scale;
-  }
-
   get delta(): number {
     return this.disposed ? 0 : this.time.delta;
   }
 
-  get endOfMove(): number {
-    return this.time.endOfMove;
-  }
-
-  get tree(): ClockTree {
-    return this.schedule.tree;
-  }
-
+  /** How many milliseconds this clock moves when the tree advances by one. */
   get speed(): number {
     return this.time.speed;
   }
 
+  /** Inside `Task.fire`: the clock's time at the end of the present advance or step, if no speed changes. */
+  get endOfMove(): number {
+    return this.time.endOfMove;
+  }
+
+  /** Whether the latest advance reached this clock: the clock moved, or nothing is stopping it. */
   get ranInAdvance(): boolean {
     return !this.time.stopped || this.delta > 0;
   }
 
-  get disposed(): boolean {
-    return this.schedule.closed;
+  /** Whether this clock or one above it has a `lock`. Only such a clock is ever rewound with a `carryBack`. */
+  get underLock(): boolean {
+    return this.lock !== undefined || (this.parent?.underLock ?? false);
   }
 
-  /** Holds back the errors that are reported until the matching `endOperation`. Call that in a `finally` block. */
+  /** The `GameClock` of each child that has a name, in their order in a tie. */
+  get namedChildren(): ReadOnlyMap<object> {
+    this.childrenByName ??= new ReadOnlyMap();
+    return this.childrenByName;
+  }
+
+  /** The handles of the pending timers that have a key, in their order in a tie. */
+  get keyedTimers(): ReadOnlyMap<object> {
+    this.timersByKey ??= new ReadOnlyMap();
+    return this.timersByKey;
+  }
+
+  /** This clock and every clock below it, parents first. */
+  subtree(): ClockState[] {
+    const clocks: ClockState[] = [this];
+    for (const clock of clocks) for (const child of clock.children ?? []) clocks.push(child);
+    return clocks;
+  }
+
+  /**
+   * Begins an operation. The errors that are reported meanwhile are held back until the outermost operation ends. User
+   * code must run inside an operation. Call `endOperation` in a `finally` block.
+   */
   beginOperation(): void {
-    this.tree.beginOperation();
+    this.tree.errors.begin();
   }
 
   /** If this ends the outermost operation, passes its errors to their handlers, and throws those that have none. */
@@ -165,163 +135,190 @@ export class ClockState {
     this.tree.endOperation();
   }
 
+  /** Runs `operation(...args)` as an operation. */
   collectErrors<Args extends unknown[]>(operation: (...args: Args) => void, ...args: Args): void {
-    this.schedule.tree.collectErrors(operation, ...args);
-  }
-
-  guard(callback: () => unknown): void {
-    this.collectErrors(runAndReport, this, callback);
-  }
-
-  report(error: unknown, origin?: object): void {
-    this.schedule.report(error, origin);
-  }
-
-  watch(result: unknown, origin?: object): void {
-    this.schedule.watch(result, origin);
-  }
-
-  /** Makes a clock below this one. Throws if this one is disposed, the name is taken, or the tree is full or too deep. */
-  createChild(owner: object, settings: ClockSettings): ClockState {
-    const { tree } = this.schedule;
-    const { name } = settings;
-    if (this.depth === MAX_DEPTH)
-      throw new RangeError(`Clocks are nested too deeply: the limit is ${MAX_DEPTH} levels`);
-    if (name !== undefined && this.namedChildren.has(name))
-      throw new RangeError(`This clock already has a child with the name ${show(name)}`);
-    const time = new LocalTime(tree.time, this.time, settings.start, settings.timeScale);
-    const child = new ClockState(new Schedule(tree, time, this.schedule, owner), settings, this);
-    this.addChild(child);
-    return child;
-  }
-
-  /** Puts a child last in a tie. Its caller must then update the child's entry in this clock's queue. */
-  putChildLast(child: ClockState): void {
-    this.removeChild(child);
-    this.addChild(child);
-    this.schedule.armLastIn(child.schedule.parentEntry, Infinity);
-  }
-
-  private addChild(child: ClockState): void {
-    this.children ??= new Set();
-    this.children.add(child);
-    if (child.name !== undefined) putInMap(this.namedChildren, child.name, child.owner);
-  }
-
-  private removeChild(child: ClockState): void {
-    this.children?.delete(child);
-    if (child.name !== undefined) removeFromMap(this.namedChildren, child.name);
-  }
-
-  /** Calls `visit` with this clock and every clock below it, parents first. */
-  visitSubtree(visit: (node: ClockState) => void): void {
-    const nodes: ClockState[] = [this];
-    for (const node of nodes) {
-      visit(node);
-      for (const child of node.children ?? []) nodes.push(child);
+    this.beginOperation();
+    try {
+      operation(...args);
+    } finally {
+      this.endOperation();
     }
   }
 
-  /** Returns this clock. Throws if it follows a source. */
-  unlessFollowing(): this {
-    if (!this.follows) return this;
-    throw new Error(
-      'This clock follows a source, so only a child of it can be paused, scaled, stepped, rewound or loaded',
-    );
+  /** Runs user code as an operation, and reports what it throws or its promise rejects with. */
+  guard(callback: () => unknown): void {
+    this.beginOperation();
+    try {
+      this.watch(callback(), callback);
+    } catch (error) {
+      this.report(error);
+    } finally {
+      this.endOperation();
+    }
   }
 
-  /** Changes the scale linearly over `ms` of the parent's time. */
-  rampTo(scale: number, ms: number): void {
-    const resumes = scale > 0 && this.time.scale === 0 && !this.follows;
-    this.time.rampTo(scale, ms);
-    this.schedule.updateParentEntry();
-    if (resumes) this.schedule.tree.resumeObserver?.(this.owner);
+  /** Takes what `callback` has returned. If that is a promise and it rejects, the error is reported. */
+  watch(result: unknown, callback: object, system?: object): void {
+    if (result !== undefined) watchResult(this, result, callback, system);
   }
 
-  /** Adds a hold, or with -1 removes one. */
-  changeHolds(change: 1 | -1): void {
-    this.holds += change;
-    this.setPaused(this.paused);
-  }
-
-  /** The clock runs while it is neither paused nor held. A disposed clock stays stopped. */
-  setPaused(paused: boolean): void {
-    this.paused = paused;
-    const running = !this.pausedOrHeld;
-    if (this.disposed || this.time.running === running) return;
-    this.time.setRunning(running);
-    this.schedule.updateParentEntry();
-    if (running) this.schedule.tree.resumeObserver?.(this.owner);
-  }
-
-  addRewindListener(listener: RewindListener): void {
-    this.rewindListeners ??= new Set();
-    this.rewindListeners.add(listener);
-  }
-
-  removeRewindListener(listener: RewindListener): void {
-    this.rewindListeners?.delete(listener);
-  }
-
-  announceRewind(rewind: Rewind): void {
-    for (const listener of this.rewindListeners ?? []) listener.rewound(rewind);
-  }
-
-  addPlaceholder(name: string, task: object): void {
-    this.placeholders ??= new NamedQueues();
-    this.placeholders.add(name, task);
-  }
-
-  takePlaceholder(name: string): object | undefined {
-    return this.placeholders?.take(name);
-  }
-
-  /** Cancels what the clock itself owns, except for the tasks that outlive a `clear`. */
-  clear(): void {
-    this.collectErrors(() => this.schedule.dropAll(false));
-  }
-
-  /** Ends the clock and those below it. The tasks of the deepest clocks end first. */
-  dispose(fireOnCancel: boolean = true): void {
-    if (this.disposed) return;
-    if (!fireOnCancel) this.visitSubtree((node) => Object.assign(node, { firesOnCancel: false }));
-    this.collectErrors(() => {
-      this.leaveTree();
-      this.endContents();
+  /** Passes an error on to the nearest `onError`, or rethrows it if there is none. */
+  report(error: unknown, system?: object): void {
+    this.tree.errors.report(error, () => {
+      if (this.onError === undefined) throw error;
+      this.onError(error, { clock: this.owner, system } as never);
     });
   }
 
-  /** The first half of `dispose`. It runs no user code, which might otherwise dispose the parent as well. */
-  leaveTree(): void {
-    this.schedule.close();
-    this.parent?.removeChild(this);
-    this.parent = undefined;
+  /** Makes an entry that is due after `delay`. Throws if the clock is disposed or the tree is full. */
+  add(payload: Payload, delay: number): number {
+    if (this.disposed) throw new Error('This clock is disposed');
+    const entry = this.pool.acquire(payload);
+    this.enqueueIn(entry, delay);
+    return entry;
   }
 
-  /** The second half of `dispose`. */
-  endContents(): void {
-    if (this.controller !== undefined) abortForDisposal(this.controller);
-    for (const child of this.children ?? []) child.dispose();
-    this.schedule.dropAll(true);
+  /** Makes the entry due after `delay`, within the limits on chains of zero delays. */
+  armIn(entry: number, delay: number): void {
+    this.detach(entry);
+    this.enqueueIn(entry, delay);
   }
-}
 
-/** Returns a handler that calls `inner`, and passes what that throws to `outer`. */
-function chainHandlers(inner: ClockErrorHandler, outer: ClockErrorHandler | undefined): ClockErrorHandler {
-  if (outer === undefined) return inner;
-  return (error: unknown, clock: object, system: object | undefined): void => {
-    try {
-      inner(error, clock, system);
-    } catch (thrown) {
-      outer(thrown, clock, system);
+  /** Makes the entry due at `deadline`, which must not have passed. */
+  armAt(entry: number, deadline: number): void {
+    this.detach(entry);
+    this.pool.setDeadline(entry, deadline);
+    this.enqueue(entry);
+  }
+
+  /** Like `armIn`, but in a tie the entry now comes after all that exist. */
+  armLastIn(entry: number, delay: number): void {
+    this.detach(entry);
+    this.pool.setOrder(entry);
+    this.enqueueIn(entry, delay);
+  }
+
+  /** Frees the entry. `parentEntry` stays as it is, because one empty wake-up is cheaper than moving it each time. */
+  release(entry: number): void {
+    this.detach(entry);
+    if (this.pausedEntries?.has(entry)) this.pausedEntries.set(entry, undefined);
+    this.pool.release(entry);
+  }
+
+  /** False while the entry is firing and has not been armed again. */
+  isQueued(entry: number): boolean {
+    return this.pool.place(entry) !== Entry.Detached;
+  }
+
+  timeLeft(entry: number): number {
+    return this.tree.zeroDelays.holdsBack(entry) ? 0 : Math.max(this.pool.deadline(entry) - this.now, 0);
+  }
+
+  /** Sets `parentEntry` for the next wake at the clock's present speed, and does the same further up the tree. */
+  updateParentEntry(): void {
+    const { parent, parentEntry } = this;
+    if (parent === undefined) return;
+    this.armedFor = this.queue.nextWake;
+    parent.queue.remove(parentEntry);
+    this.pool.setDeadline(parentEntry, this.time.toParentTime(this.armedFor));
+    parent.insert(parentEntry);
+    parent.updateParentEntry();
+  }
+
+  /** From the highest entry down. That visits memory in order, and freed entries are then handed out in order again. */
+  tasks(): Task<never>[] {
+    const tasks: Task<never>[] = [];
+    for (const entry of new Int32Array(this.queue.toArray()).sort().reverse()) {
+      const payload = this.pool.payload(entry) as Payload;
+      if (typeof payload !== 'function' && !(payload instanceof ClockState)) tasks.push(payload);
     }
-  };
-}
+    return tasks;
+  }
 
-function runAndReport(node: ClockState, callback: () => unknown): void {
-  try {
-    node.watch(callback());
-  } catch (error) {
-    node.report(error);
+  /** Cancels the plain timers, and then drops the tasks in firing order. Timers that their callbacks set are kept. */
+  dropAll(disposing: boolean): void {
+    const { pool } = this;
+    const tasks: number[] = [];
+    for (const entry of this.queue.toArray()) {
+      const payload = pool.payload(entry);
+      if (typeof payload === 'function') this.release(entry);
+      else if (!(payload instanceof ClockState)) tasks.push(entry);
+    }
+    // By id, because one task's callback may end another task, whose entry is then reused.
+    for (const id of tasks.sort((a, b) => (pool.precedes(a, b) ? -1 : 1)).map((entry) => pool.idOf(entry))) {
+      const entry = pool.entryOf(id);
+      try {
+        if (entry !== Entry.None) (pool.payload(entry) as Task).drop(disposing);
+      } catch (error) {
+        this.report(error);
+      }
+    }
+  }
+
+  /**
+   * Stops the time, leaves the parent and refuses new entries. The clock stays in its tree until the outermost
+   * operation ends, so code that is still running on this clock can release its entry and report its errors.
+   */
+  close(): void {
+    this.disposed = true;
+    this.time.freeze();
+    this.parent?.release(this.parentEntry);
+    this.parent?.unlistChild(this);
+    this.parent = undefined;
+    this.tree.afterOperation.push(() => {
+      emptyTree ??= new ClockTree();
+      this.tree = this.time.tree = emptyTree;
+      this.pool = emptyTree.pool;
+      this.pausedEntries = undefined;
+      this.queue = new TimerQueue(emptyTree.pool);
+    });
+  }
+
+  /** Puts a child last among the children. */
+  listChild(child: ClockState): void {
+    this.children ??= new Set();
+    this.children.add(child);
+    if (child.name !== undefined) ReadOnlyMap.put(this.namedChildren, child.name, child.owner);
+  }
+
+  unlistChild(child: ClockState): void {
+    this.children?.delete(child);
+    if (child.name !== undefined) ReadOnlyMap.remove(this.namedChildren, child.name);
+  }
+
+  protected enqueueIn(entry: number, delay: number): void {
+    const now = this.time.now;
+    const deadline = now + delay;
+    if (delay >= MIN_DELAY && deadline > now && !this.tree.skipping) this.pool.setDeadline(entry, deadline);
+    else this.setLimitedDeadline(entry, delay);
+    this.enqueue(entry);
+  }
+
+  /**
+   * A callback that sets itself again with a delay of 0 would fire for ever in one move. `ZeroDelays` counts such
+   * timers, and holds them back past a limit. A step that skips may cover hours, so there every delay is counted.
+   */
+  private setLimitedDeadline(entry: number, delay: number): void {
+    const { now, tree } = this;
+    const isZero = !(delay >= MIN_DELAY && now + delay > now);
+    const deadline = isZero ? now : now + delay;
+    const counts = tree.phase === Phase.Firing && (isZero || deadline <= this.time.endOfMove);
+    this.pool.setDeadline(entry, !counts || tree.zeroDelays.admit(entry, this) ? deadline : Infinity);
+  }
+
+  private detach(entry: number): void {
+    const { zeroDelays } = this.tree;
+    if (this.isQueued(entry)) this.queue.remove(entry);
+    if (zeroDelays.active) zeroDelays.forget(entry);
+  }
+
+  private enqueue(entry: number): void {
+    this.insert(entry);
+    if (this.parent !== undefined && this.queue.nextWake < this.armedFor) this.updateParentEntry();
+  }
+
+  private insert(entry: number): void {
+    if (this.time.now >= this.queue.needsTimeAt) this.queue.setTime(this.time.now);
+    this.queue.add(entry);
   }
 }

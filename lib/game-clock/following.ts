@@ -1,8 +1,11 @@
+// A clock that takes its time from a source. The rest of the clock knows nothing of this file.
 import { MAX_TIME } from '../base/max-time.js';
 import { badType, checkBetween } from '../checks/arguments.js';
 import type { CallbackList } from './callback-list.js';
-import { follow } from './follow.js';
-import { type GameClock, stateOf } from './game-clock.js';
+import { type GameClock, MAX_SCALE, stateOf } from './game-clock.js';
+import { jump, rewind, step } from './moves.js';
+import { TOLERANCE } from './precision.js';
+import { Listener } from './task.js';
 
 /** What `GameLoop.follow` can follow, such as a `SyncedClock`. */
 export interface FollowSource {
@@ -12,7 +15,12 @@ export interface FollowSource {
   readonly ready?: boolean;
 }
 
-/** Makes a child of `root` whose time is that of `source`. `beforeAdvance` runs with the length of each coming advance. */
+/**
+ * Makes a child of `root` whose time is that of `source`. `beforeAdvance` runs with the length of each coming advance.
+ *
+ * The child gets the scale that takes it to the source's time in that advance. So its timers fire in time order with
+ * those of the whole tree.
+ */
 export function childFollowing(
   root: GameClock,
   source: FollowSource,
@@ -22,8 +30,47 @@ export function childFollowing(
   if (typeof source?.now !== 'function') badType('source', 'an object with a now() method', source);
   const read = (): number | undefined =>
     source.ready === false ? undefined : checkBetween('source.now()', source.now(), -MAX_TIME, MAX_TIME);
-  const start = read();
-  const clock = root.child({ start, timeScale: 0 });
-  follow(stateOf(clock), read, start, beforeAdvance, maxGap);
-  return clock;
+  let target = read();
+  const child = root.child({ start: target, timeScale: 0 });
+  const clock = stateOf(child);
+  const { time } = clock;
+  time.start = -MAX_TIME;
+  clock.lock =
+    'This clock follows a source, so only a child of it can be paused, scaled, stepped, rewound or loaded';
+
+  const setScale = (scale: number): void => {
+    time.rampTo(scale, 0);
+    clock.updateParentEntry();
+  };
+  const jumpTo = (now: number): void =>
+    jump(clock, (each): boolean => {
+      if (each === clock) time.setTo(now);
+      return each === clock;
+    });
+
+  new Listener(clock, beforeAdvance, (delta: number): void => {
+    const wasReady = target !== undefined;
+    setScale(0); // The clock stands still if the source throws.
+    time.map.stopAt(Infinity);
+    target = read();
+    if (target === undefined) return;
+    if (!wasReady) jumpTo(target);
+    const distance = target - clock.now;
+    const span = delta * stateOf(root).speed;
+    const isGap = distance > Math.max(maxGap, delta);
+    if (distance < -TOLERANCE) rewind(clock, -distance, true);
+    else if (isGap || distance > span * MAX_SCALE) step(clock, distance, isGap);
+    else if (distance > 0) {
+      // Do not pass the source's time, even if the parent is stepped or sped up later in this frame.
+      time.map.stopAt(target);
+      setScale(distance / span);
+    }
+  });
+  // Scaling rounds the time. This makes it exact.
+  new Listener(clock, clock.tree.afterAdvance, (): void => {
+    if (target === undefined || Math.abs(target - clock.now) > TOLERANCE) return;
+    time.stepTo(target);
+    clock.updateParentEntry();
+  });
+  return child;
 }

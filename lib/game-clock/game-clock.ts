@@ -9,15 +9,16 @@ import {
   checkNonNegative,
   checkOptions,
   checkString,
+  show,
 } from '../checks/arguments.js';
-import { type ClockSettings, ClockState, MAX_SCALE } from './clock-state.js';
-import { advance, step } from './moves.js';
+import { ClockState } from './clock-state.js';
+import { LocalTime } from './local-time.js';
+import { advance, rewind, step } from './moves.js';
 import { startPlainTimer } from './plain-timer.js';
-import { rewind } from './retime.js';
+import { abortForDisposal } from './promises.js';
 import type { System } from './system.js';
 import { Listener } from './task.js';
-import type { Timer, TimerCallback } from './timer.js';
-import type { TimerAction } from './timer-action.js';
+import type { Timer, TimerAction, TimerCallback } from './timer.js';
 import {
   type AfterOptions,
   type EveryOptions,
@@ -26,6 +27,22 @@ import {
   type WaitOptions,
   wait,
 } from './timer-options.js';
+import { ClockTree } from './tree.js';
+
+/** The most levels below the root. Reading a clock recurses through them, so the stack sets a limit. */
+export const MAX_DEPTH = 256;
+export const MAX_SCALE = 1e9;
+
+/** Where an error was thrown. */
+export interface ErrorContext {
+  /** The clock that owns the callback. */
+  readonly clock: GameClock;
+  /** The system whose `update` threw, if it was one. */
+  readonly system: System | undefined;
+}
+
+/** Gets a callback's error once the advance or frame has finished. What it throws goes to the next handler up the tree, or is rethrown. */
+export type ErrorHandler = (error: unknown, context: ErrorContext) => void;
 
 /** Options of `new GameClock` and of `child`. */
 export interface GameClockOptions {
@@ -75,12 +92,12 @@ export let stateOf: (clock: GameClock) => ClockState;
  * enemy.dispose();
  */
 export class GameClock implements Disposable {
-  readonly #node: ClockState;
+  readonly #state: ClockState;
 
   static {
     stateOf = (clock: GameClock): ClockState =>
-      typeof clock === 'object' && clock !== null && #node in clock
-        ? clock.#node
+      typeof clock === 'object' && clock !== null && #state in clock
+        ? clock.#state
         : badType('clock', 'a GameClock', clock);
   }
 
@@ -89,30 +106,30 @@ export class GameClock implements Disposable {
   /** @internal */
   constructor(request: ChildRequest);
   constructor(options: GameClockOptions | ChildRequest = {}) {
-    this.#node =
+    this.#state =
       options instanceof ChildRequest
-        ? options.parent.#node.createChild(this, checkSettings(options.options))
-        : ClockState.createRoot(this, checkSettings(options));
+        ? createState(this, options.options, options.parent.#state)
+        : createState(this, options);
   }
 
   /** The name that it was given, if any. */
   get name(): string | undefined {
-    return this.#node.name;
+    return this.#state.name;
   }
 
   /** The clock that it runs on. Undefined for a root, and once it is disposed. */
   get parent(): GameClock | undefined {
-    return this.#node.parent?.owner as GameClock | undefined;
+    return this.#state.parent?.owner as GameClock | undefined;
   }
 
   /** The children that have a name and are not disposed, oldest first. The map is live and read-only. */
   get children(): ReadonlyMap<string, GameClock> {
-    return this.#node.namedChildren as ReadonlyMap<string, GameClock>;
+    return this.#state.namedChildren as ReadonlyMap<string, GameClock>;
   }
 
   /** The pending timers that have a key, oldest first. The map is live and read-only. */
   get timers(): ReadonlyMap<string, Timer> {
-    return this.#node.keyedTimers as ReadonlyMap<string, Timer>;
+    return this.#state.keyedTimers as ReadonlyMap<string, Timer>;
   }
 
   /**
@@ -120,22 +137,27 @@ export class GameClock implements Disposable {
    * signal's reason has not failed, so no `onError` hears of it.
    */
   get signal(): AbortSignal {
-    return this.#node.signal;
+    const state = this.#state;
+    if (state.controller === undefined) {
+      state.controller = new AbortController();
+      if (state.disposed) abortForDisposal(state.controller);
+    }
+    return state.controller.signal;
   }
 
   /** The time. Inside a timer's callback it is the moment the timer was due, on every clock of the tree. */
   get now(): number {
-    return this.#node.now;
+    return this.#state.now;
   }
 
   /** How far the clock moved in the last advance, and in any `step` just before it. */
   get delta(): number {
-    return this.#node.delta;
+    return this.#state.delta;
   }
 
   /** The speed relative to the parent, from 0 to a billion. Setting it ends a ramp. */
   get timeScale(): number {
-    return this.#node.scale;
+    return this.#state.time.scale;
   }
 
   set timeScale(scale: number) {
@@ -144,12 +166,12 @@ export class GameClock implements Disposable {
 
   /** Whether `pause()` or a hold has stopped this clock. A stopped parent does not show here. */
   get paused(): boolean {
-    return this.#node.pausedOrHeld;
+    return this.#state.paused || this.#state.holds > 0;
   }
 
   /** Whether this clock or one above it has been disposed. */
   get disposed(): boolean {
-    return this.#node.disposed;
+    return this.#state.disposed;
   }
 
   /** Makes a clock that runs on this one's time and ends with it. Throws a `RangeError` past 256 levels, or if a child has that name. */
@@ -162,43 +184,54 @@ export class GameClock implements Disposable {
    * rethrows what the callbacks threw. Throws on a child clock, and during another advance.
    */
   advance(ms: number): void {
-    if (this.#node.depth > 0) throw new Error('Only a root clock can advance; a child follows its parent');
-    advance(this.#node, ms);
+    if (this.#state.depth > 0) throw new Error('Only a root clock can advance; a child follows its parent');
+    advance(this.#state, ms);
   }
 
   /** Moves this clock, paused or not, by `ms` of its own time. Its children follow. Throws inside a timer's callback. */
   step(ms: number): void {
     checkBetween('ms', ms, 0, MAX_TIME);
-    step(this.#node.unlessFollowing(), ms);
+    step(checkUnlocked(this.#state), ms);
   }
 
   /** Moves the clock back by `ms`, not past its start, and its children by their scales. Throws inside a timer's callback. */
   rewind(ms: number): void {
     checkNonNegative('ms', ms);
-    rewind(this.#node.unlessFollowing(), ms);
+    rewind(checkUnlocked(this.#state), ms);
   }
 
   /** Changes the scale linearly over `ms` of the parent's time. */
   scaleTo(scale: number, ms: number): void {
     checkBetween('scale', scale, 0, MAX_SCALE);
     checkFiniteNonNegative('ms', ms);
-    this.#node.unlessFollowing().rampTo(scale, ms);
+    const state = checkUnlocked(this.#state);
+    const resumes = scale > 0 && state.time.scale === 0;
+    state.time.rampTo(scale, ms);
+    state.updateParentEntry();
+    if (resumes) state.tree.resumeObserver?.(this);
   }
 
   /** Stops the clock and its children until `resume()`. */
   pause(): void {
-    this.#node.unlessFollowing().setPaused(true);
+    checkUnlocked(this.#state).paused = true;
+    applyPause(this.#state);
   }
 
   /** Undoes `pause()`. Holds stay. */
   resume(): void {
-    this.#node.setPaused(false);
+    this.#state.paused = false;
+    applyPause(this.#state);
   }
 
   /** Stops the clock until the result is disposed. Holds are counted, and independent of `pause()`. */
   hold(): Subscription {
-    this.#node.unlessFollowing().changeHolds(1);
-    return subscription(() => this.#node.changeHolds(-1));
+    const state = checkUnlocked(this.#state);
+    state.holds++;
+    applyPause(state);
+    return subscription((): void => {
+      state.holds--;
+      applyPause(state);
+    });
   }
 
   /**
@@ -207,30 +240,33 @@ export class GameClock implements Disposable {
    */
   after(ms: number, callback: TimerCallback | TimerAction | null, options?: AfterOptions): Timer {
     if (options === undefined && typeof callback === 'function')
-      return startPlainTimer(this.#node, ms, callback);
-    return startOneShot(this.#node, ms, callback, options).handle;
+      return startPlainTimer(this.#state, ms, callback);
+    return startOneShot(this.#state, ms, callback, options).handle;
   }
 
   /** Runs `callback` every `ms`, at least 0.001, without drift. Throws as `after` does. */
   every(ms: number, callback: TimerCallback | TimerAction | null, options: EveryOptions = {}): Timer {
-    return startRepeat(this.#node, ms, callback, options).handle;
+    return startRepeat(this.#state, ms, callback, options).handle;
   }
 
   /** Resolves after `ms`. If the clock is cleared or disposed first, it stays pending for good, unless its `signal` aborts. */
   wait(ms: number, options: WaitOptions = {}): Promise<void> {
-    return wait(this.#node, ms, options);
+    return wait(this.#state, ms, options);
   }
 
   /** Calls `listener` with `delta` once per advance, after the timers. Throws if the clock is disposed. */
   onAdvance(listener: (delta: number) => void): Subscription {
     checkFunction('listener', listener);
-    const task = new Listener(this.#node, this.#node.tree.afterAdvance, () => listener(this.delta));
+    const state = this.#state;
+    const task = new Listener(state, state.tree.afterAdvance, () =>
+      state.watch(listener(state.delta), listener),
+    );
     return subscription(task.cancel.bind(task));
   }
 
   /** Cancels this clock's own timers, tweens, springs and coroutines. Its children, systems and listeners stay. */
   clear(): void {
-    this.#node.clear();
+    this.#state.collectErrors(() => this.#state.dropAll(false));
   }
 
   /**
@@ -239,7 +275,11 @@ export class GameClock implements Disposable {
    */
   dispose(options: DisposeOptions = {}): void {
     const { fireOnCancel = true } = checkOptions(options, ['fireOnCancel']);
-    this.#node.dispose(checkBoolean('fireOnCancel', fireOnCancel));
+    const state = this.#state;
+    checkBoolean('fireOnCancel', fireOnCancel);
+    if (state.disposed) return;
+    if (!fireOnCancel) for (const each of state.subtree()) each.firesOnCancel = false;
+    state.collectErrors(disposeAll, [state]);
   }
 
   [Symbol.dispose](): void {
@@ -247,27 +287,65 @@ export class GameClock implements Disposable {
   }
 }
 
-function checkSettings(options: GameClockOptions): ClockSettings {
+/** Throws unless users may change the clock's time. */
+export function checkUnlocked(state: ClockState): ClockState {
+  if (state.lock !== undefined) throw new Error(state.lock);
+  return state;
+}
+
+/** Runs or stops the clock, after a change of its pause or its holds. A disposed clock stays stopped. */
+export function applyPause(state: ClockState): void {
+  const running = !state.paused && state.holds === 0;
+  if (state.disposed || state.time.running === running) return;
+  state.time.setRunning(running);
+  state.updateParentEntry();
+  if (running) state.tree.resumeObserver?.(state.owner);
+}
+
+/**
+ * Disposes clocks, inside an operation. All of them are closed before any user code runs, because that code might
+ * dispose their parent as well. The tasks of the deepest clocks end first.
+ */
+export function disposeAll(states: readonly ClockState[]): void {
+  for (const state of states) state.close();
+  for (const state of states) {
+    if (state.controller !== undefined) abortForDisposal(state.controller);
+    for (const child of state.children ?? []) disposeAll([child]);
+    state.dropAll(true);
+  }
+}
+
+function createState(owner: GameClock, options: GameClockOptions, parent?: ClockState): ClockState {
   checkOptions(options, ['timeScale', 'start', 'undoSpan', 'onError', 'name']);
   const { name, timeScale = 1, start = 0, undoSpan = 10_000, onError } = options;
   if (name !== undefined) checkString('name', name);
   if (onError !== undefined) checkFunction('onError', onError);
-  return {
-    name,
-    onError: onError && ((error, clock, system) => onError(error, { clock, system } as ErrorContext)),
-    timeScale: checkBetween('timeScale', timeScale, 0, MAX_SCALE),
-    start: checkBetween('start', start, -MAX_TIME, MAX_TIME),
-    undoSpan: checkNonNegative('undoSpan', undoSpan),
+  checkBetween('timeScale', timeScale, 0, MAX_SCALE);
+  checkBetween('start', start, -MAX_TIME, MAX_TIME);
+  checkNonNegative('undoSpan', undoSpan);
+  if (parent?.depth === MAX_DEPTH)
+    throw new RangeError(`Clocks are nested too deeply: the limit is ${MAX_DEPTH} levels`);
+  if (name !== undefined && parent?.namedChildren.has(name))
+    throw new RangeError(`This clock already has a child with the name ${show(name)}`);
+
+  const tree = parent?.tree ?? new ClockTree();
+  const state = new ClockState(owner, tree, new LocalTime(tree, parent?.time, start, timeScale), parent);
+  state.name = name;
+  state.undoSpan = undoSpan;
+  if (onError !== undefined)
+    state.onError = chainHandlers(onError, state.onError as ErrorHandler | undefined);
+  parent?.listChild(state);
+  return state;
+}
+
+/** Returns a handler that calls `inner`, and passes what that throws to `outer`. */
+function chainHandlers(inner: ErrorHandler, outer: ErrorHandler | undefined): ErrorHandler {
+  return (error: unknown, context: ErrorContext): void => {
+    try {
+      inner(error, context);
+    } catch (thrown) {
+      if (outer === undefined) throw thrown;
+      outer(thrown, context);
+    }
   };
 }
-
-/** Where an error was thrown. */
-export interface ErrorContext {
-  /** The clock that owns the callback. */
-  readonly clock: GameClock;
-  /** The system whose `update` threw, if it was one. */
-  readonly system: System | undefined;
-}
-
-/** Gets a callback's error once the advance or frame has finished. What it throws goes to the next handler up the tree, or is rethrown. */
-export type ErrorHandler = (error: unknown, context: ErrorContext) => void;

@@ -1,5 +1,5 @@
 import { TimeMap } from './time-map.js';
-import type { TreeTime } from './tree-time.js';
+import type { ClockTree } from './tree.js';
 
 /** How far `step` moved a clock: `before` the advance with the number `advance`, and `since` that advance began. */
 interface Steps {
@@ -14,8 +14,9 @@ export class LocalTime {
   start: number;
   /** Only a load replaces it, together with `start`. */
   map: TimeMap;
+  /** Replaced only once the time is frozen. */
+  tree: ClockTree;
 
-  private readonly tree: TreeTime;
   private parent: LocalTime | undefined;
   private cachedNow: number;
   private cachedParentNow: number;
@@ -29,7 +30,7 @@ export class LocalTime {
   private parentMovedAtChange: number;
   private steps: Steps | undefined = undefined;
 
-  constructor(tree: TreeTime, parent: LocalTime | undefined, start: number, scale: number) {
+  constructor(tree: ClockTree, parent: LocalTime | undefined, start: number, scale: number) {
     this.tree = tree;
     this.parent = parent;
     this.start = this.cachedNow = start;
@@ -52,8 +53,8 @@ export class LocalTime {
 
   /** While timers fire: the clock's time at the end of the present advance or step, if no speed changes. */
   get endOfMove(): number {
-    const { step, target } = this.tree;
-    return step?.time === this ? step.end : this.map.timeAt(this.parent?.endOfMove ?? target);
+    const { step, total } = this.tree;
+    return step?.time === this ? step.end : this.map.timeAt(this.parent?.endOfMove ?? total.value);
   }
 
   /** The speed relative to the parent, whether or not the clock is running. */
@@ -112,7 +113,7 @@ export class LocalTime {
 
   /** Moves forward to `time` while the parent stands still. */
   stepTo(time: number): void {
-    this.tree.invalidate();
+    this.tree.version++;
     this.map.rebase(this.parentNow, time);
     this.pin(time, this.parentNow);
   }

@@ -1,66 +1,225 @@
-// The two ways in which game time passes.
-
+// Every change of a clock's time. In an advance or a step, time passes, and what falls due fires in order. In a rewind
+// or a jump, time is set, and nothing fires.
 import { MAX_TIME } from '../base/max-time.js';
 import { checkBetween } from '../checks/arguments.js';
-import type { ClockState } from './clock-state.js';
-import { TOLERANCE } from './precision.js';
-import { anchorSubtree } from './retime.js';
-import type { Driver, Schedule } from './schedule.js';
+import { Entry } from '../wheel/pool.js';
+import { TimerQueue } from '../wheel/queue.js';
+import { ClockState, type Payload } from './clock-state.js';
+import { periodsBefore, TOLERANCE } from './precision.js';
+import type { Undo } from './task.js';
+import { Phase } from './tree.js';
 
-/** Moves a root clock by moving the tree's time. */
-const TREE_TIME: Driver = {
-  nextWake: (root: Schedule): number => root.time.toParentTime(root.nextWake),
-  moveTo(root: Schedule, time: number, wake: number): void {
-    root.tree.time.moveTo(wake);
-    root.time.pin(time, wake);
-  },
-};
-
-/** Moves a clock on its own time, whatever its parent and its scale are. */
-export const OWN_TIME: Driver = {
-  nextWake: (top: Schedule): number => top.nextWake,
-  moveTo: (top: Schedule, time: number): void => top.time.stepTo(time),
-};
+/** After a jump back by more than this many milliseconds, the queue is built again. */
+const REBUILD_AFTER = 1000;
 
 /** Moves the whole tree forward. Throws for an `ms` that is negative or takes the tree past `MAX_TIME`. */
 export function advance(root: ClockState, ms: number): void {
-  const { schedule } = root;
-  const { tree } = schedule;
-  checkBetween('ms', ms, 0, MAX_TIME - tree.time.now);
-  if (schedule.closed) return;
-  tree.checkCanBegin('advance');
-  tree.time.extendTarget(ms);
-  if (TREE_TIME.nextWake(schedule) <= tree.time.target + TOLERANCE)
-    tree.runMove('advance', fireAndMove, schedule);
-  else if (tree.hasWorkAfterTimers) tree.runMove('advance', moveToTarget, schedule);
-  else moveToTarget(schedule);
+  const { tree } = root;
+  if (!(typeof ms === 'number' && ms >= 0 && ms <= MAX_TIME - tree.now))
+    checkBetween('ms', ms, 0, MAX_TIME - tree.now);
+  if (root.disposed) return;
+  if (tree.phase !== Phase.Idle)
+    throw new Error('advance cannot be called during an advance, step or rewind');
+  tree.advanceCount++;
+  tree.moved = 0;
+  tree.total.add(ms);
+  const end = tree.total.value;
+  const isDue = nextWakeOfTree(root) <= end + TOLERANCE;
+  const hasWork = isDue || tree.afterMove.size > 0 || tree.afterAdvance.size > 0 || tree.zeroDelays.active;
+  if (hasWork) tree.beginMove(Phase.Firing);
+  try {
+    if (isDue) fireUntil(root, end + TOLERANCE, true);
+    // A timer within the tolerance may already have taken `now` past the end.
+    tree.now = Math.max(tree.now, end);
+    tree.moved = ms;
+    tree.version++;
+    if (!hasWork) return;
+    tree.settle();
+    tree.phase = Phase.Listening;
+    if (tree.afterAdvance.size > 0) tree.afterAdvance.run();
+  } finally {
+    if (hasWork) tree.endMove(Phase.Idle);
+  }
 }
 
-function fireAndMove(root: Schedule): void {
-  root.fireUntil(root.tree.time.target + TOLERANCE, TREE_TIME);
-  moveToTarget(root);
+/** No entry of the whole tree is due before the tree's `now` reaches this time. */
+function nextWakeOfTree({ queue, time }: ClockState): number {
+  const wake = queue.nextWake;
+  return wake === Infinity ? wake : time.toParentTime(wake);
 }
 
-function moveToTarget(root: Schedule): void {
-  root.tree.time.moveToTarget();
-}
-
-/** Moves `top` forward by `ms` of its own time, and the clocks below it by their scales. If it `skips`, each repeat fires only once. */
-export function step(top: ClockState, ms: number, skips: boolean = false): void {
+/**
+ * Moves `top` forward by `ms` of its own time, and the clocks below it by their scales. With `skipping`, whatever
+ * repeats fires only once.
+ */
+export function step(top: ClockState, ms: number, skipping: boolean = false): void {
   if (top.disposed) return;
-  const { tree } = top.schedule;
-  tree.checkCanBegin('step');
-  const moveClocks = (before: ReadonlyMap<ClockState, number>): void => {
-    const end = top.now + ms;
-    tree.time.step = { time: top.time, end };
-    tree.skipping = skips;
-    top.schedule.fireUntil(end + TOLERANCE, OWN_TIME);
-    tree.time.step = undefined;
+  const { tree, time } = top;
+  checkNotMoving(top, 'step');
+  const before = anchorSubtree(top);
+  const end = top.now + ms;
+  const outerPhase = tree.beginMove(Phase.Firing);
+  try {
+    tree.step = { time, end };
+    tree.skipping = skipping;
+    fireUntil(top, end + TOLERANCE, false);
+    tree.step = undefined;
     tree.skipping = false;
-    if (top.disposed) return;
-    top.time.stepTo(Math.max(end, top.now));
-    top.schedule.updateParentEntry();
-    top.visitSubtree((node) => node.time.countStep(node.now - (before.get(node) ?? node.time.start)));
-  };
-  tree.runMove('step', moveClocks, anchorSubtree(top));
+    if (!top.disposed) {
+      time.stepTo(Math.max(end, top.now));
+      top.updateParentEntry();
+      for (const clock of top.subtree())
+        clock.time.countStep(clock.now - (before.get(clock) ?? clock.time.start));
+    }
+    tree.settle();
+  } finally {
+    tree.endMove(outerPhase);
+  }
+}
+
+/**
+ * Fires all that is due by `limit` on `top` and the clocks below it, in order, each at its own due time. `limit` is a
+ * time of the tree if `movesTree`. Otherwise it is a time of `top`, whose parent stands still.
+ */
+export function fireUntil(top: ClockState, limit: number, movesTree: boolean): void {
+  const { pool, tree } = top;
+  for (;;) {
+    const time = top.queue.nextWake;
+    const wake = movesTree ? nextWakeOfTree(top) : time;
+    if (!(wake <= limit)) return;
+    let clock = top;
+    let entry = top.queue.peek(time);
+    while (entry !== Entry.None) {
+      const payload = pool.payload(entry);
+      if (!(payload instanceof ClockState)) break;
+      clock = payload;
+      entry = clock.queue.peek(clock.armedFor);
+    }
+    // Nothing is due: the timer was cancelled, or the wheel only had entries to move between its levels. The
+    // number of these empty wake-ups depends on the frame rate, so they must not move any clock.
+    if (entry === Entry.None) {
+      clock.updateParentEntry();
+      continue;
+    }
+    if (movesTree) {
+      tree.moved += wake - tree.now;
+      tree.now = wake;
+      tree.version++;
+      top.time.pin(time, wake);
+    } else {
+      top.time.stepTo(time);
+    }
+    for (let below = clock; below !== top; below = below.parent as ClockState)
+      below.time.pin(below.armedFor, pool.deadline(below.parentEntry));
+    fire(clock, entry);
+    // The next iteration would find the same, but would cost an empty wake-up.
+    if (clock !== top && clock.queue.nextWake > clock.armedFor) clock.updateParentEntry();
+  }
+}
+
+function fire(clock: ClockState, entry: number): void {
+  const { pool, tree } = clock;
+  const { zeroDelays, fireObserver } = tree;
+  const payload = pool.payload(entry) as Exclude<Payload, ClockState>;
+  const generation = pool.generation(entry);
+  zeroDelays.noteFiring(entry);
+  clock.queue.remove(entry);
+  fireObserver?.beforeFire(clock.owner);
+  try {
+    if (typeof payload === 'function') clock.watch(payload(false), payload);
+    else payload.fire();
+  } catch (error) {
+    clock.report(error);
+  }
+  fireObserver?.afterFire();
+  // The entry is kept during the callback, so that the timer can reschedule itself.
+  if (pool.generation(entry) !== generation) return;
+  if (clock.isQueued(entry)) {
+    if (tree.skipping && zeroDelays.active && pool.deadline(entry) <= clock.endOfMove)
+      zeroDelays.keepLink(entry);
+  } else if (typeof payload === 'function') clock.release(entry);
+  else clock.armAt(entry, Infinity);
+}
+
+/**
+ * Moves `top` back by `ms` of its own time, and the clocks below it by their scales. What is pending keeps its deadline.
+ * With `carriesBack`, a task that repeats goes on even if the new time is long before the task began.
+ */
+export function rewind(top: ClockState, ms: number, carriesBack: boolean = false): void {
+  if (top.disposed) return;
+  const { tree } = top;
+  checkNotMoving(top, 'rewind');
+  const before = anchorSubtree(top);
+  const outerPhase = tree.beginMove(Phase.Settling);
+  try {
+    tree.version++;
+    for (const [{ parent, time, lock }, now] of before) {
+      const parentDistance = parent === undefined ? 0 : (before.get(parent) ?? 0) - parent.now;
+      if (time === top.time) time.setTo(now - ms);
+      else time.setTo(lock === undefined ? now - time.rewindDistance(parentDistance) : now);
+    }
+    const undos: Undo[] = [];
+    for (const [clock, time] of before) {
+      const carryBack = (start: number, period: number): number =>
+        carriesBack ? periodsBefore(clock.now, start, period) : 0;
+      const details = { before: time, undos, carryBack };
+      for (const listener of clock.rewindListeners ?? []) listener.rewound(details);
+      clock.updateParentEntry();
+    }
+    for (const undo of undos.sort((a, b) => b.doneAt - a.doneAt)) undo.run();
+    tree.settle();
+  } finally {
+    tree.endMove(outerPhase);
+  }
+}
+
+/**
+ * Sets times with no time passing, so each pending task keeps its remaining time. This runs no user code. `setTime`
+ * gets `top` and each clock below it, parents first. If it returns false, that clock keeps its own time.
+ */
+export function jump(top: ClockState, setTime: (clock: ClockState) => boolean): void {
+  const before = anchorSubtree(top);
+  top.tree.version++;
+  for (const [clock, time] of before) if (!setTime(clock)) clock.time.setTo(time);
+  for (const [clock, time] of before) {
+    if (clock.now !== time) moveEntries(clock, time);
+    clock.updateParentEntry();
+  }
+}
+
+/** Shifts a clock's deadlines, after its time has jumped from `before`. */
+function moveEntries(clock: ClockState, before: number): void {
+  const { now, pool } = clock;
+  const entries = clock.queue.toArray();
+  // A wheel cannot go back. It would keep every timer in its slower heap until the clock had caught up again.
+  if (now < before - REBUILD_AFTER) {
+    for (const entry of entries) clock.queue.remove(entry);
+    clock.queue = new TimerQueue(pool);
+    for (const entry of entries) clock.queue.add(entry);
+  }
+  for (const entry of entries) {
+    const payload = pool.payload(entry) as Payload;
+    if (payload instanceof ClockState) continue;
+    const deadline = pool.deadline(entry);
+    if (deadline < Infinity) clock.armAt(entry, now + Math.max(deadline - before, 0));
+    if (typeof payload !== 'function') payload.timeJumped(now - before);
+  }
+}
+
+/**
+ * Anchors `top` and the clocks below it at this instant, so that a change to their time maps does not alter the past.
+ * Returns their times, parents first.
+ */
+function anchorSubtree(top: ClockState): ReadonlyMap<ClockState, number> {
+  const times = new Map<ClockState, number>();
+  for (const clock of top.subtree()) {
+    clock.time.rebase();
+    clock.updateParentEntry();
+    times.set(clock, clock.now);
+  }
+  return times;
+}
+
+function checkNotMoving({ tree }: ClockState, move: string): void {
+  if (tree.moving) throw new Error(`${move} cannot be called from a timer's callback, while time is moving`);
 }

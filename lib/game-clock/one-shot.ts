@@ -1,9 +1,16 @@
 import { checkNonNegative } from '../checks/arguments.js';
-import type { ClockState, Rewind } from './clock-state.js';
+import type { ClockState } from './clock-state.js';
 import { MIN_DELAY } from './precision.js';
-import { fromUnbounded, toUnbounded } from './state.js';
-import type { ActionCall } from './timer-action.js';
-import { type TimerRecord, type TimerSettings, TimerTask, type TimerWork } from './timer-task.js';
+import type { Rewind } from './task.js';
+import type { ActionCall } from './timer.js';
+import {
+  fromUnbounded,
+  type TimerRecord,
+  type TimerSettings,
+  TimerTask,
+  type TimerWork,
+  toUnbounded,
+} from './timer-task.js';
 
 export interface OneShotRecord extends TimerRecord {
   readonly type: 'after';
@@ -13,7 +20,7 @@ export interface OneShotRecord extends TimerRecord {
 interface Fire {
   due: number;
   readonly duration: number;
-  readonly moveCount: number;
+  readonly doneAt: number;
 }
 
 /** A one-shot with options. If it has an `undo`, it stays on its clock for `undoSpan` after it has fired. */
@@ -66,7 +73,7 @@ export class OneShot extends TimerTask {
     if (this.undo !== undefined) this.#rememberFire();
     this.#inCallback = true;
     try {
-      this.clock.watch(this.perform(work, false));
+      this.perform(work, false);
     } finally {
       this.#inCallback = false;
       if (!this.waiting) this.end(true);
@@ -81,7 +88,7 @@ export class OneShot extends TimerTask {
     const fires = this.#firesWithinSpan(before);
     while (fires.length > 0 && fires[fires.length - 1].due > this.clock.now) {
       const fire = fires.pop() as Fire;
-      undos.push({ doneAt: fire.moveCount, run: () => this.#undoFire(fire) });
+      undos.push({ doneAt: fire.doneAt, run: () => this.#undoFire(fire) });
     }
   }
 
@@ -95,10 +102,10 @@ export class OneShot extends TimerTask {
   }
 
   /** What fired before a load is not part of the loaded game, so no rewind may undo it. */
-  override beforeLoad(): string | undefined {
+  override beforeLoad(): void {
     this.#fires = undefined;
     if (this.#keptForUndo) this.end(true);
-    return super.beforeLoad();
+    super.beforeLoad();
   }
 
   protected override get isSaved(): boolean {
@@ -123,8 +130,7 @@ export class OneShot extends TimerTask {
 
   #rememberFire(): void {
     const { now, undoSpan } = this.clock;
-    const moveCount = this.clock.tree.time.version;
-    this.#firesWithinSpan(now).push({ due: now, duration: this.duration, moveCount });
+    this.#firesWithinSpan(now).push({ due: now, duration: this.duration, doneAt: this.clock.tree.version });
     this.#keptForUndo = true;
     this.wakeAt(now + undoSpan + MIN_DELAY);
   }

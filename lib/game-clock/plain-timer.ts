@@ -1,7 +1,6 @@
 import { checkFinite, checkNonNegative } from '../checks/arguments.js';
 import type { ClockState } from './clock-state.js';
 import { trimRounding } from './precision.js';
-import type { Schedule } from './schedule.js';
 import { progressOf, type Timer, type TimerCallback } from './timer.js';
 
 // Two views of the same 8 bytes, which split a duration into two integers and join them again.
@@ -14,32 +13,32 @@ const enum Upper {
 }
 
 /** Starts a one-shot with no options. The caller has checked that `callback` is a function. */
-export function startPlainTimer({ schedule }: ClockState, ms: number, callback: TimerCallback): Timer {
+export function startPlainTimer(clock: ClockState, ms: number, callback: TimerCallback): Timer {
   checkNonNegative('ms', ms);
-  return new PlainTimer(schedule, schedule.add(callback, ms), ms);
+  return new PlainTimer(clock, clock.add(callback, ms), ms);
 }
 
 /**
- * The handle of a one-shot with no options. The schedule holds only the callback, so a timer whose handle is not
+ * The handle of a one-shot with no options. The clock holds only the callback, so a timer whose handle is not
  * kept holds on to one entry and no object.
  *
  * With many timers, most of the cost of setting one is the garbage collector copying its handle. So the handle is one
- * small object. The schedule keeps the pause, and there are no private methods, which would add a hidden field. The
+ * small object. The clock keeps the pause, and there are no private methods, which would add a hidden field. The
  * duration is two integers because V8 keeps a fraction in a second object, which would have to be copied
  * too. The pool cannot keep the duration, because it stays readable after the timer ends.
  */
 class PlainTimer implements Timer {
-  readonly #schedule: Schedule;
+  readonly #clock: ClockState;
   readonly #entry: number;
   /** While the entry has this generation, the timer is pending or its callback is running. */
   readonly #generation: number;
   #durationUpper: number;
   #durationLower: number;
 
-  constructor(schedule: Schedule, entry: number, duration: number) {
-    this.#schedule = schedule;
+  constructor(clock: ClockState, entry: number, duration: number) {
+    this.#clock = clock;
     this.#entry = entry;
-    this.#generation = schedule.generation(entry);
+    this.#generation = clock.pool.generation(entry);
     whole[0] = duration;
     this.#durationUpper = halves[1] - Upper.Bias;
     this.#durationLower = halves[0];
@@ -53,9 +52,9 @@ class PlainTimer implements Timer {
 
   get remaining(): number {
     if (!this.active) return 0;
-    const schedule = this.#schedule;
-    const timeLeft = schedule.pausedTimeLeft(this.#entry) ?? schedule.timeLeft(this.#entry);
-    return trimRounding(timeLeft, this.duration, schedule.now);
+    const clock = this.#clock;
+    const timeLeft = clock.pausedEntries?.get(this.#entry) ?? clock.timeLeft(this.#entry);
+    return trimRounding(timeLeft, this.duration, clock.now);
   }
 
   get progress(): number {
@@ -83,46 +82,49 @@ class PlainTimer implements Timer {
   }
 
   get active(): boolean {
-    const schedule = this.#schedule;
-    return schedule.generation(this.#entry) === this.#generation && schedule.isQueued(this.#entry);
+    const clock = this.#clock;
+    return clock.pool.generation(this.#entry) === this.#generation && clock.isQueued(this.#entry);
   }
 
   get paused(): boolean {
-    return this.active && this.#schedule.pausedTimeLeft(this.#entry) !== undefined;
+    return this.active && this.#clock.pausedEntries?.get(this.#entry) !== undefined;
   }
 
   cancel(): boolean {
     if (!this.active) return false;
-    this.#schedule.release(this.#entry);
+    this.#clock.release(this.#entry);
     return true;
   }
 
   reschedule(ms: number): boolean {
-    const schedule = this.#schedule;
+    const clock = this.#clock;
     checkNonNegative('ms', ms);
-    if (schedule.closed || schedule.generation(this.#entry) !== this.#generation) return false;
+    if (clock.disposed || clock.pool.generation(this.#entry) !== this.#generation) return false;
     whole[0] = ms;
     this.#durationUpper = halves[1] - Upper.Bias;
     this.#durationLower = halves[0];
-    if (this.paused) schedule.pause(this.#entry, ms);
-    else schedule.armIn(this.#entry, ms);
+    if (this.paused) pauseEntry(clock, this.#entry, ms);
+    else clock.armIn(this.#entry, ms);
     return true;
   }
 
   extend(ms: number): boolean {
     const delay = Math.max(this.remaining + checkFinite('ms', ms), 0);
-    if (!this.active || this.#schedule.closed) return false;
-    if (this.paused) this.#schedule.pause(this.#entry, delay);
-    else this.#schedule.armIn(this.#entry, delay);
+    if (!this.active || this.#clock.disposed) return false;
+    if (this.paused) pauseEntry(this.#clock, this.#entry, delay);
+    else this.#clock.armIn(this.#entry, delay);
     return true;
   }
 
   pause(): void {
-    if (this.active) this.#schedule.pause(this.#entry, this.remaining);
+    if (this.active) pauseEntry(this.#clock, this.#entry, this.remaining);
   }
 
   resume(): void {
-    if (this.active) this.#schedule.resume(this.#entry);
+    if (!this.paused) return;
+    const timeLeft = this.#clock.pausedEntries?.get(this.#entry) as number;
+    this.#clock.pausedEntries?.set(this.#entry, undefined);
+    this.#clock.armIn(this.#entry, timeLeft);
   }
 
   dispose(): void {
@@ -132,4 +134,11 @@ class PlainTimer implements Timer {
   [Symbol.dispose](): void {
     this.cancel();
   }
+}
+
+/** Takes the entry's deadline away, and remembers `timeLeft` for `resume`. */
+function pauseEntry(clock: ClockState, entry: number, timeLeft: number): void {
+  clock.tree.pausedEntries ??= new Map();
+  clock.pausedEntries = clock.tree.pausedEntries.set(entry, timeLeft);
+  clock.armAt(entry, Infinity);
 }

@@ -6,7 +6,7 @@ interface Slot<Value> {
 }
 
 /**
- * A map that users can read but not change. Its owner changes it with `putInMap` and `removeFromMap`.
+ * A map that users can read but not change. Its owner changes it with the static `put` and `remove`.
  *
  * In V8, deleting and setting one key again and again takes time in proportion to the size of the `Map`. So a removed
  * key stays in the underlying `Map` until many can be deleted at once, and a list keeps the order.
@@ -95,5 +95,3 @@ export class ReadOnlyMap<Value extends object> extends Map<string, Value> {
     return super.get(key) as Slot<Value> | undefined;
   }
 }
-
-export const { put: putInMap, remove: removeFromMap } = ReadOnlyMap;

@@ -1,9 +1,17 @@
 import { badNumber } from '../checks/arguments.js';
-import type { ClockState, Rewind } from './clock-state.js';
+import type { ClockState } from './clock-state.js';
 import { clearlyApart, MIN_DELAY, TOLERANCE } from './precision.js';
-import { fromUnbounded, type TaskRecord, toUnbounded, type Unbounded } from './state.js';
-import type { ActionCall } from './timer-action.js';
-import { type TimerRecord, type TimerSettings, TimerTask, type TimerWork } from './timer-task.js';
+import type { Rewind, TaskRecord } from './task.js';
+import type { ActionCall } from './timer.js';
+import {
+  fromUnbounded,
+  type TimerRecord,
+  type TimerSettings,
+  TimerTask,
+  type TimerWork,
+  toUnbounded,
+  type Unbounded,
+} from './timer-task.js';
 
 /** Returns `ms`. Throws a `TypeError` or `RangeError` unless it is long enough for a repeat. */
 export function checkPeriod(name: string, ms: number): number {
@@ -15,8 +23,7 @@ export function checkPeriod(name: string, ms: number): number {
 export interface RepeatSettings extends TimerSettings {
   /** The most fires in total. */
   readonly times: number;
-  /** The most fires in one advance or step. Further slots are skipped. */
-  readonly perAdvance: number;
+  readonly whenLate: 'burst' | 'skip';
 }
 
 export interface RepeatRecord extends TimerRecord {
@@ -34,15 +41,16 @@ export class Repeat extends TimerTask {
   /** The time of slot 0. */
   origin = 0;
   timesLeft: number;
-  readonly perAdvance: number;
+  readonly whenLate: 'burst' | 'skip';
 
-  #firesThisAdvance = 0;
-  #boundResetLimit: (() => void) | undefined;
+  /** True from a fire until the end of that advance or step, if its further fires in there are skipped. */
+  #skipping = false;
+  #boundEndSkipping: (() => void) | undefined;
 
   constructor(clock: ClockState, period: number, work: TimerWork, settings: RepeatSettings) {
     super(clock, period, work, settings);
     this.timesLeft = settings.times;
-    this.perAdvance = settings.perAdvance;
+    this.whenLate = settings.whenLate;
   }
 
   static restore(clock: ClockState, record: RepeatRecord, work: ActionCall | null): void {
@@ -50,7 +58,7 @@ export class Repeat extends TimerTask {
       key: record.key,
       fireOnCancel: record.fireOnCancel,
       times: fromUnbounded(record.timesLeft),
-      perAdvance: record.whenLate === 'skip' ? 1 : Infinity,
+      whenLate: record.whenLate,
     });
     repeat.origin = fromUnbounded(record.origin);
     repeat.slot = record.slot;
@@ -58,7 +66,7 @@ export class Repeat extends TimerTask {
   }
 
   override get missed(): number {
-    if (!this.#atLimit || !this.pending || this.paused) return 0;
+    if (!this.#skipping || !this.pending || this.paused) return 0;
     return Math.min(Math.max(this.firstSlotAfter(this.clock.endOfMove) - this.slot, 0), this.timesLeft);
   }
 
@@ -73,16 +81,15 @@ export class Repeat extends TimerTask {
     this.slot++;
     if (--this.timesLeft === 0) {
       this.end(true);
+    } else if (this.whenLate === 'skip' || this.clock.tree.skipping) {
+      this.#skipping = true;
+      this.#boundEndSkipping ??= this.#endSkipping.bind(this);
+      this.clock.tree.afterTimers.push(this.#boundEndSkipping);
+      this.wakeAt(Infinity);
     } else {
-      const skips = this.clock.tree.skipping;
-      if ((skips || this.perAdvance < Infinity) && this.#firesThisAdvance++ === 0) {
-        this.#boundResetLimit ??= this.#resetLimit.bind(this);
-        this.clock.tree.afterTimers(this.#boundResetLimit);
-      }
-      if (skips) this.#firesThisAdvance = Infinity;
-      this.wakeAt(this.#atLimit ? Infinity : this.dueTime(this.slot));
+      this.wakeAt(this.dueTime(this.slot));
     }
-    this.clock.watch(this.perform(work, false));
+    this.perform(work, false);
   }
 
   rewound({ carryBack }: Rewind): void {
@@ -108,7 +115,7 @@ export class Repeat extends TimerTask {
       origin: toUnbounded(late ? due : origin),
       slot,
       timesLeft: toUnbounded(this.timesLeft),
-      whenLate: this.perAdvance === 1 ? 'skip' : 'burst',
+      whenLate: this.whenLate,
     });
   }
 
@@ -127,29 +134,18 @@ export class Repeat extends TimerTask {
     const behind = this.slot * this.duration;
     if (!Number.isFinite(behind)) this.slot = 0;
     this.origin = this.clock.now + (delay < MIN_DELAY ? 0 : delay) - (this.slot === 0 ? 0 : behind);
-    super.fireIn(this.#atLimit ? Infinity : delay);
+    super.fireIn(this.#skipping ? Infinity : delay);
   }
 
-  /** Called with the number of slots that `perAdvance` has just skipped. */
-  protected skipped(_slots: number): void {}
-
   protected override get timeUntilFire(): number {
-    if (!this.#atLimit) return this.timeUntilWake;
+    if (!this.#skipping) return this.timeUntilWake;
     return this.dueTime(Math.max(this.slot, this.firstSlotAfter(this.clock.now))) - this.clock.now;
   }
 
-  /** Whether it may not fire again in this advance. */
-  get #atLimit(): boolean {
-    return this.#firesThisAdvance >= this.perAdvance;
-  }
-
-  #resetLimit(): void {
-    const wasAtLimit = this.#atLimit;
-    this.#firesThisAdvance = 0;
-    if (!wasAtLimit || !this.pending || this.paused) return;
-    const slot = Math.max(this.slot, this.firstSlotAfter(this.clock.now));
-    this.skipped(slot - this.slot);
-    this.slot = slot;
-    this.wakeAt(this.dueTime(slot));
+  #endSkipping(): void {
+    this.#skipping = false;
+    if (!this.pending || this.paused) return;
+    this.slot = Math.max(this.slot, this.firstSlotAfter(this.clock.now));
+    this.wakeAt(this.dueTime(this.slot));
   }
 }

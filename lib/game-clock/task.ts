@@ -1,33 +1,55 @@
-// All that timers, motion, coroutines, the loop and workers may use of a clock. `stateOf(clock)` gives the
-// `ClockState` of a `GameClock`, and whatever lives on a clock is a `Task`.
+// Whatever lives on a clock is a `Task`: a timer with options, a tween, a coroutine, a system or a listener.
 //
-// The ground rules:
-// 1. Only this folder touches a clock's schedule, tree, pool and time map.
-// 2. Time passes in an advance or a step (moves.ts), and what falls due then fires in time order.
-// 3. Time is set in a jump or a rewind (retime.ts), and nothing fires. A load is a jump, and following uses both.
-//    Every task says what it does in each of the two, and runs no user code there.
-// 4. User code runs only while the tree is whole, and only inside `collectErrors`. It may call anything. So after
-//    calling it, check again that the task is active and the clock is not disposed.
-// 5. While timers fire, no clock of the tree may be moved, saved or loaded.
-// 6. A task saves and restores itself, as plain data (state.ts).
+// The rules for a task:
+// 1. Time passes in an advance or a step, and what falls due then fires in time order.
+// 2. Time is set in a jump or a rewind, and nothing fires. A load is a jump. Every task says what it does in each of
+//    the two, and runs no user code there.
+// 3. User code runs only inside an operation (see `ClockState.beginOperation`). `fire` and `run` are already in one.
+//    User code may call anything. So afterwards, check again that the task is active and the clock is not disposed.
+// 4. While timers fire, no clock of the tree may be moved, saved or loaded.
+// 5. A task saves and restores itself, as plain data.
 import { onAbort } from '../checks/abort.js';
 import { Entry } from '../wheel/pool.js';
 import type { CallbackList, ListMember } from './callback-list.js';
-import type { ClockState, Rewind, RewindListener } from './clock-state.js';
-import type { Scheduled } from './schedule.js';
-import type { TaskRecord } from './state.js';
+import type { ClockState } from './clock-state.js';
+
+/** What one task saves of itself. */
+export interface TaskRecord {
+  readonly type: string;
+}
+
+/** Something that a rewind must undo. */
+export interface Undo {
+  /** The tree's `version` when it was done. The highest is undone first. */
+  readonly doneAt: number;
+  readonly run: () => void;
+}
+
+/** What a task is told when its clock has gone back. */
+export interface Rewind {
+  /** The time that the clock had. */
+  readonly before: number;
+  /** Takes the user code that the rewind must run. */
+  readonly undos: Undo[];
+  /**
+   * How many milliseconds a task must move back with the clock, if it began at `start` and repeats every `period`.
+   * In an ordinary rewind that is 0, and the task waits for its start again.
+   */
+  carryBack(start: number, period: number): number;
+}
 
 /**
  * Something that a clock owns for a while, such as a timer, a tween or a listener. It is active from `start` until
  * `end`, and may then be started again. Ending it releases all that it holds on the clock.
  */
-export abstract class Task<Argument = void> implements Scheduled, RewindListener, ListMember<Argument> {
+export abstract class Task<Argument = void> implements ListMember<Argument> {
   listIndex = -1;
   /** Whether its last run reached its goal, as opposed to being cancelled or failing. */
   completed = false;
   readonly clock: ClockState;
+  /** Its entry in the clock's queue, while it is active. Only this class writes it. */
+  entry: number = Entry.None;
 
-  private currentEntry: number = Entry.None;
   private list: CallbackList<Argument> | undefined = undefined;
   private stopListeningForAbort: (() => void) | undefined = undefined;
   private endListeners: Set<() => void> | undefined = undefined;
@@ -38,12 +60,7 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
   }
 
   get active(): boolean {
-    return this.currentEntry !== Entry.None;
-  }
-
-  /** The index of the task's entry in its clock's schedule, while the task is active. */
-  get entry(): number {
-    return this.currentEntry;
+    return this.entry !== Entry.None;
   }
 
   /** Resolves with `completed` when this run ends. It is made on demand, because most tasks are never awaited. */
@@ -91,13 +108,8 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
     return undefined;
   }
 
-  /**
-   * Called before a load. A task that the load replaces must end here. A task that expects a saved record returns its
-   * name.
-   */
-  beforeLoad(): string | undefined {
-    return undefined;
-  }
+  /** Called before a load. A task that the load replaces must end here. */
+  beforeLoad(): void {}
 
   /** Called when its clock is cleared or disposed. It may outlive a `clear`, but must end if `disposing`. */
   drop(_disposing: boolean): void {
@@ -123,10 +135,12 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
 
   /** Begins a run that first wakes after `delay`. Throws if the clock is disposed or the tree is full. */
   protected start(delay: number = Infinity): void {
-    this.currentEntry = this.clock.schedule.add(this, delay);
+    this.entry = this.clock.add(this, delay);
     this.completed = false;
     this.promise = undefined;
-    if (this.hearsRewinds) this.clock.addRewindListener(this);
+    if (!this.hearsRewinds) return;
+    this.clock.rewindListeners ??= new Set();
+    this.clock.rewindListeners.add(this);
   }
 
   /** Ends the run and tells the end listeners. */
@@ -138,12 +152,12 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
   /** Ends the run, for a task that has last effects to apply before it calls `announceEnd`. */
   protected endSilently(completed: boolean): void {
     if (!this.active) return;
-    this.clock.schedule.release(this.currentEntry);
-    this.clock.removeRewindListener(this);
+    this.clock.release(this.entry);
+    this.clock.rewindListeners?.delete(this);
     this.leaveList();
     this.stopListeningForAbort?.();
     this.stopListeningForAbort = undefined;
-    this.currentEntry = Entry.None;
+    this.entry = Entry.None;
     this.completed = completed;
   }
 
@@ -163,41 +177,39 @@ export abstract class Task<Argument = void> implements Scheduled, RewindListener
 
   /** Replaces the time at which it wakes. The time must not have passed, and `Infinity` means never. */
   protected wakeAt(time: number): void {
-    this.clock.schedule.armAt(this.currentEntry, time);
+    this.clock.armAt(this.entry, time);
   }
 
   /** Like `wakeAt`, but a `delay` near 0 counts against the limits on chains of zero delays. */
   protected wakeIn(delay: number): void {
-    this.clock.schedule.armIn(this.currentEntry, delay);
+    this.clock.armIn(this.entry, delay);
   }
 
   /** Like `wakeIn`, but in a tie it now comes after all that already exists on its clock. */
   protected wakeLastIn(delay: number): void {
-    this.clock.schedule.armLastIn(this.currentEntry, delay);
+    this.clock.armLastIn(this.entry, delay);
   }
 
   /** False when it has ended, and inside `fire` until it has asked for a new time. */
   protected get waiting(): boolean {
-    return this.active && this.clock.schedule.isQueued(this.currentEntry);
+    return this.active && this.clock.isQueued(this.entry);
   }
 
   /** When it wakes. A zero delay that the limits are holding back counts as due now. */
   protected get wakeTime(): number {
-    const { zeroDelays, pool } = this.clock.schedule.tree;
-    return zeroDelays.active && zeroDelays.holdsBack(this.currentEntry)
-      ? this.clock.now
-      : pool.deadline(this.currentEntry);
+    const { zeroDelays, pool } = this.clock.tree;
+    return zeroDelays.active && zeroDelays.holdsBack(this.entry) ? this.clock.now : pool.deadline(this.entry);
   }
 
   /** Wakes at `time`. In a tie it takes the place of `other`, or else comes last. */
   protected wakeInPlaceOf(other: Task | undefined, time: number): void {
-    const { pool } = this.clock.schedule.tree;
-    pool.setOrder(this.currentEntry, other && pool.order(other.entry));
+    const { pool } = this.clock.tree;
+    pool.setOrder(this.entry, other && pool.order(other.entry));
     this.wakeAt(time);
   }
 
   protected get timeUntilWake(): number {
-    return this.clock.schedule.timeLeft(this.currentEntry);
+    return this.clock.timeLeft(this.entry);
   }
 
   /** Makes `list` call `run`. A task is in one list at most. */
@@ -243,7 +255,7 @@ export class Listener<Argument = void> extends TimelessTask<Argument> {
   override run(argument: Argument): void {
     const callback = this.#callback;
     try {
-      this.clock.watch(callback?.(argument));
+      if (callback !== undefined) this.clock.watch(callback(argument), callback);
     } catch (error) {
       this.clock.report(error);
     }

@@ -12,12 +12,12 @@ import {
   checkString,
 } from '../checks/arguments.js';
 import type { ClockState } from './clock-state.js';
-import { isDisposal } from './disposal.js';
 import { OneShot } from './one-shot.js';
 import { startPlainTimer } from './plain-timer.js';
+import { isDisposal } from './promises.js';
 import { checkPeriod, Repeat } from './repeat.js';
 import type { TimerCallback } from './timer.js';
-import { callOf, type TimerAction } from './timer-action.js';
+import { callOf, type TimerAction } from './timer.js';
 import { type TimerSettings, type TimerTask, type TimerWork, timerWithKey } from './timer-task.js';
 
 /** The options that `after` and `every` share. */
@@ -96,8 +96,8 @@ export function startRepeat(
   } = options;
   checkInteger('times', times, 1);
   checkNonNegative('delay', delay);
-  const perAdvance = checkOneOf('whenLate', whenLate, ['burst', 'skip']) === 'skip' ? 1 : Infinity;
-  return new Repeat(clock, ms, work, { fireOnCancel, key, times, perAdvance }).begin(delay, signal);
+  checkOneOf('whenLate', whenLate, ['burst', 'skip']);
+  return new Repeat(clock, ms, work, { fireOnCancel, key, times, whenLate }).begin(delay, signal);
 }
 
 function checkWork(callback: TimerCallback | TimerAction | null): TimerWork {
@@ -114,7 +114,7 @@ function checkShared({ fireOnCancel = false, key, signal }: TimerOptions): Timer
 
 /** `onStart` gets the timer behind the wait. */
 export function wait(
-  node: ClockState,
+  clock: ClockState,
   ms: number,
   options: WaitOptions,
   onStart?: (task: TimerTask) => void,
@@ -122,14 +122,14 @@ export function wait(
   return new Promise((resolve, reject) => {
     checkNonNegative('ms', ms);
     const signal = checkSignal(checkOptions(options, ['signal']).signal);
-    if (node.disposed && !isDisposal(signal?.reason)) return;
+    if (clock.disposed && !isDisposal(signal?.reason)) return;
     signal?.throwIfAborted();
     const settle = (): void => resolve();
     if (signal === undefined && onStart === undefined) {
-      startPlainTimer(node, ms, settle);
+      startPlainTimer(clock, ms, settle);
       return;
     }
-    const task = startOneShot(node, ms, settle, { signal });
+    const task = startOneShot(clock, ms, settle, { signal });
     // If the clock cancels the timer and the signal has not aborted, the wait stays pending.
     task.onEnd(() => signal?.aborted && reject(signal.reason));
     onStart?.(task);

@@ -1,11 +1,10 @@
 import { checkFinite, checkNonNegative, show } from '../checks/arguments.js';
 import type { ClockState } from './clock-state.js';
 import { trimRounding } from './precision.js';
-import { putInMap, removeFromMap } from './read-only-map.js';
-import { fromUnbounded, toUnbounded, type Unbounded } from './state.js';
+import { ReadOnlyMap } from './read-only-map.js';
 import { Task } from './task.js';
+import type { ActionCall } from './timer.js';
 import { progressOf, type Timer, type TimerCallback } from './timer.js';
-import type { ActionCall } from './timer-action.js';
 
 /** What a timer does when it fires. Null does nothing. */
 export type TimerWork = TimerCallback | ActionCall | null;
@@ -14,6 +13,18 @@ export type TimerWork = TimerCallback | ActionCall | null;
 export interface TimerSettings {
   readonly fireOnCancel?: boolean;
   readonly key?: string;
+}
+
+/** A number, or null for `Infinity`, which JSON cannot hold. */
+export type Unbounded = number | null;
+
+/** Adding 0 turns -0 into 0, as JSON does. */
+export function toUnbounded(value: number): Unbounded {
+  return value === Infinity ? null : value + 0;
+}
+
+export function fromUnbounded(value: Unbounded): number {
+  return value ?? Infinity;
 }
 
 /** What one-shots and repeats both save. */
@@ -113,9 +124,8 @@ export abstract class TimerTask extends Task {
     return this.isSaved ? timer : `${timer} with an undo`;
   }
 
-  override beforeLoad(): string | undefined {
+  override beforeLoad(): void {
     if (this.isSaved) this.discard();
-    return undefined;
   }
 
   override cancel(): boolean {
@@ -194,16 +204,15 @@ export abstract class TimerTask extends Task {
     else this.start(delay);
   }
 
-  /** Calls the callback or action, and returns its result. `work` is an argument because the timer may have ended. */
-  protected perform(work: TimerWork, cancelled: boolean): unknown {
-    if (typeof work === 'function') return work(cancelled);
-    if (work === null) return undefined;
-    const { callback, data } = work;
-    return callback(data as never, {
-      clock: this.clock.owner as never,
-      timer: this.handle as never,
-      cancelled,
-    });
+  /** Calls the callback or action. `work` is an argument because the timer may have ended. */
+  protected perform(work: TimerWork, cancelled: boolean): void {
+    const { clock } = this;
+    if (typeof work === 'function') clock.watch(work(cancelled), work);
+    else if (work !== null) {
+      const { callback, data } = work;
+      const context = { clock: clock.owner as never, timer: this.handle as never, cancelled };
+      clock.watch(callback(data as never, context), callback);
+    }
   }
 
   /** Lists it under its key, if it has one, in place of any other timer. */
@@ -211,12 +220,12 @@ export abstract class TimerTask extends Task {
     const { clock, key } = this;
     if (key === undefined) return;
     timerWithKey(clock, key)?.discard();
-    putInMap(clock.keyedTimers, key, this.handle);
+    ReadOnlyMap.put(clock.keyedTimers, key, this.handle);
     this.#holdsKey = true;
   }
 
   protected releaseKey(): void {
-    if (this.#holdsKey) removeFromMap(this.clock.keyedTimers, this.key as string);
+    if (this.#holdsKey) ReadOnlyMap.remove(this.clock.keyedTimers, this.key as string);
     this.#holdsKey = false;
   }
 

@@ -1,11 +1,11 @@
 import { ErrorCollector } from '../checks/error-collector.js';
+import { CompensatedSum } from '../clock/compensated-sum.js';
 import { EntryPool } from '../wheel/pool.js';
 import { CallbackList } from './callback-list.js';
-import { TreeTime } from './tree-time.js';
 import { ZeroDelays } from './zero-delays.js';
 
-/** What the tree is doing. A move goes through these in order, and skips those that it does not need. */
-const enum Phase {
+/** What the tree is doing. A move is an advance, a step or a rewind, and goes through these phases in order. */
+export const enum Phase {
   Idle,
   /** Timers are firing. */
   Firing,
@@ -15,9 +15,6 @@ const enum Phase {
   Listening,
 }
 
-/** The three ways in which game time changes. */
-export type Move = 'advance' | 'step' | 'rewind';
-
 /** Sees each timer, fixed-rate step and other wake-up of a tree, so that a profiler can tell which clock took the time. */
 export interface FireObserver {
   /** Called just before the fire, with its `GameClock`. It must not throw. */
@@ -26,118 +23,79 @@ export interface FireObserver {
   afterFire(): void;
 }
 
-/** Takes an error to its handler, or throws it. */
-type Delivery = (error: unknown) => void;
-
-/** What all the clocks of one tree share: their time base, the storage of their timers, and their errors. */
+/** What all the clocks of one tree share: the time that advances have added, the storage of their timers, and their errors. */
 export class ClockTree {
-  readonly time = new TreeTime();
-  /** `Schedule` knows what the payloads are. */
+  /** The root clock's time is derived from this. During a timer's callback it is the moment at which that timer was due. */
+  now = 0;
+  /** The sum of all advances, which is where the latest one ends. */
+  readonly total = new CompensatedSum(0);
+  /** How far `now` has moved in the latest advance. */
+  moved = 0;
+  /** How many advances have begun. */
+  advanceCount = 0;
+  /** Rises whenever any clock of the tree moves, so that clocks know when a cached time is stale. */
+  version = 0;
+  phase = Phase.Idle;
+  /** During a step: the `LocalTime` that is being stepped, and the time at which the step ends. */
+  step: { readonly time: object; readonly end: number } | undefined = undefined;
+  /** True during a step in which whatever repeats fires once, and skips the rest of its fires. */
+  skipping = false;
+
+  /** `ClockState` knows what the payloads are. */
   readonly pool = new EntryPool<object>();
   readonly zeroDelays = new ZeroDelays();
-  readonly afterMove = new CallbackList();
-  readonly afterAdvance = new CallbackList();
   /**
    * The time that each paused plain timer has left, by entry. No key is ever deleted, because in V8 deleting and setting
    * one key again and again is slow in a large `Map`. Entries are reused, so the map is never larger than the pool.
    */
   pausedEntries: Map<number, number | undefined> | undefined = undefined;
-  fireObserver: FireObserver | undefined = undefined;
-  /** True during a step in which each repeat fires once and skips the rest. */
-  skipping = false;
-  resumeObserver: ((clock: object) => void) | undefined = undefined;
 
-  private phase = Phase.Idle;
-  private readonly errors = new ErrorCollector<Delivery>((error, deliver) => deliver(error));
-  private readonly afterTimersActions: (() => void)[] = [];
-  private readonly cleanups: (() => void)[] = [];
+  /** Runs after each move of any clock in the tree. */
+  readonly afterMove = new CallbackList();
+  /** Runs last in each advance. */
+  readonly afterAdvance = new CallbackList();
+  /** Each of these runs once, when the timers of the present move have fired. Add to it only while they are firing. */
+  readonly afterTimers: (() => void)[] = [];
+  /** Each of these runs once, when the outermost operation ends. */
+  readonly afterOperation: (() => void)[] = [];
+  fireObserver: FireObserver | undefined = undefined;
+  /** Gets each `GameClock` whose own pause, hold or scale of 0 ends. */
+  resumeObserver: ((clock: object) => void) | undefined = undefined;
+  /** Each error comes with the function that takes it to its handler. */
+  readonly errors = new ErrorCollector<(error: unknown) => void>((error, deliver) => deliver(error));
 
   /** Whether a move has not yet reached its listeners. Until then no clock may be stepped, saved or loaded. */
   get moving(): boolean {
     return this.phase === Phase.Firing || this.phase === Phase.Settling;
   }
 
-  get firing(): boolean {
-    return this.phase === Phase.Firing;
-  }
-
-  /** Whether a move has work to do even if no timer is due. */
-  get hasWorkAfterTimers(): boolean {
-    return this.afterMove.size > 0 || this.afterAdvance.size > 0 || this.zeroDelays.active;
-  }
-
-  /** Throws if the move cannot begin in the present phase. */
-  checkCanBegin(move: Move): void {
-    if (this.phase === Phase.Idle) return;
-    if (move === 'advance') throw new Error('advance cannot be called during an advance, step or rewind');
-    if (this.moving)
-      throw new Error(`${move} cannot be called from a timer's callback, while time is moving`);
-  }
-
-  /** Runs a move that may begin: first `moveClocks(subject)`, then all that follows a move, then the error handler. */
-  runMove<Subject>(move: Move, moveClocks: (subject: Subject) => void, subject: Subject): void {
-    this.collectErrors(ClockTree.runPhases<Subject>, this, move, moveClocks, subject);
-  }
-
-  /** Runs `action` once, when the timers of the present move have fired. Call it only while they are firing. */
-  afterTimers(action: () => void): void {
-    this.afterTimersActions.push(action);
-  }
-
-  /** Runs `operation(...args)`. Errors that are reported meanwhile are delivered when the outermost operation ends. */
-  collectErrors<Args extends unknown[]>(operation: (...args: Args) => void, ...args: Args): void {
-    this.beginOperation();
-    try {
-      operation(...args);
-    } finally {
-      this.endOperation();
-    }
-  }
-
-  get advanceCount(): number {
-    return this.time.advanceCount;
-  }
-
-  beginOperation(): void {
+  /** Begins a move, which is also an operation. Pass the result to `endMove`, in a `finally` block. */
+  beginMove(phase: Phase): Phase {
+    const outerPhase = this.phase;
+    this.phase = phase;
     this.errors.begin();
+    return outerPhase;
   }
 
+  /** Runs what follows every move, once the clocks have their final times. */
+  settle(): void {
+    this.phase = Phase.Settling;
+    if (this.zeroDelays.active) this.zeroDelays.releaseHeldBack();
+    if (this.afterTimers.length > 0) runAndForget(this.afterTimers);
+    if (this.afterMove.size > 0) this.afterMove.run();
+  }
+
+  endMove(outerPhase: Phase): void {
+    this.phase = outerPhase;
+    this.endOperation();
+  }
+
+  /** Ends the operation that `errors.begin` began. */
   endOperation(): void {
     try {
       this.errors.end();
     } finally {
-      if (this.cleanups.length > 0 && !this.errors.collecting) runAndForget(this.cleanups);
-    }
-  }
-
-  /** Runs `cleanup` when the outermost `collectErrors` ends. Call it only inside one. */
-  afterOperation(cleanup: () => void): void {
-    this.cleanups.push(cleanup);
-  }
-
-  report(error: unknown, deliver: Delivery): void {
-    this.errors.report(error, deliver);
-  }
-
-  // Static, so that a frame allocates no closure.
-  private static runPhases<Subject>(
-    tree: ClockTree,
-    move: Move,
-    moveClocks: (subject: Subject) => void,
-    subject: Subject,
-  ): void {
-    const outerPhase = tree.phase;
-    try {
-      tree.phase = move === 'rewind' ? Phase.Settling : Phase.Firing;
-      moveClocks(subject);
-      tree.phase = Phase.Settling;
-      if (tree.zeroDelays.active) tree.zeroDelays.releaseHeldBack();
-      if (tree.afterTimersActions.length > 0) runAndForget(tree.afterTimersActions);
-      if (tree.afterMove.size > 0) tree.afterMove.run();
-      tree.phase = Phase.Listening;
-      if (move === 'advance' && tree.afterAdvance.size > 0) tree.afterAdvance.run();
-    } finally {
-      tree.phase = outerPhase;
+      if (this.afterOperation.length > 0 && !this.errors.collecting) runAndForget(this.afterOperation);
     }
   }
 }

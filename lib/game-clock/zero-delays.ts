@@ -1,7 +1,7 @@
 const MAX_DEPTH = 100;
 const MAX_DESCENDANTS = 10_000;
 
-/** The schedule that holds an entry. */
+/** The clock that holds an entry. */
 interface EntryOwner {
   readonly now: number;
   armAt(entry: number, deadline: number): void;
@@ -26,27 +26,24 @@ interface Link {
  * hang the game. This class counts them, and holds back those past the limits until the next move.
  */
 export class ZeroDelays {
-  private tracking = false;
+  /** Whether any entry is being counted or held back. */
+  active = false;
+
   private readonly links = new Map<number, Link>();
   private readonly heldBack = new Map<number, Chain>();
   private readonly waitingChains = new Set<Chain>();
   /** The link of the timer that is firing. */
   private firingLink: Link | undefined = undefined;
 
-  /** Whether any entry is being counted or held back. */
-  get active(): boolean {
-    return this.tracking;
-  }
-
   /** Notes that `entry` is about to fire. */
   noteFiring(entry: number): void {
-    this.firingLink = this.tracking ? this.links.get(entry) : undefined;
+    this.firingLink = this.active ? this.links.get(entry) : undefined;
     if (this.firingLink !== undefined) this.links.delete(entry);
   }
 
   /** Returns whether `entry`, which the firing timer has just set, may fire in this move. If not, it is held back. */
   admit(entry: number, owner: EntryOwner): boolean {
-    this.tracking = true;
+    this.active = true;
     this.firingLink ??= { depth: 0, chain: { admitted: 0, waiting: undefined } };
     const { depth, chain } = this.firingLink;
     if (depth < MAX_DEPTH && chain.admitted++ < MAX_DESCENDANTS) {
@@ -92,6 +89,6 @@ export class ZeroDelays {
       chain.admitted = 0;
       if (!chain.waiting?.size) this.waitingChains.delete(chain);
     }
-    this.tracking = this.links.size > 0 || this.heldBack.size > 0;
+    this.active = this.links.size > 0 || this.heldBack.size > 0;
   }
 }

@@ -1,12 +1,31 @@
-import type { ClockState, Rewind } from '../game-clock/clock-state.js';
-import { Repeat } from '../game-clock/repeat.js';
-import type { Task } from '../game-clock/task.js';
-import { describeSystem, type SystemRecord, WaitingSystem } from './waiting-system.js';
+import { show } from '../checks/arguments.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import { TOLERANCE } from '../game-clock/precision.js';
+import { type Rewind, Task } from '../game-clock/task.js';
 
 export const MIN_HZ = 1e-6;
 export const MAX_HZ = 1e6;
 
 const JUST_UNDER_ONE = 1 - Number.EPSILON / 2;
+
+/** The evenly spaced times at which a system steps, called slots. */
+interface Slots {
+  hz: number;
+  /** One period before slot 0. */
+  anchor: number;
+  /** The slot of the next step. */
+  slot: number;
+}
+
+/** What a fixed-rate system saves. Its `hz` is the rate that its times were computed for. */
+export interface SystemRecord extends Readonly<Slots> {
+  readonly type: 'system';
+  readonly name: string;
+  readonly steps: number;
+  readonly due: number;
+  /** The time of slot 0. */
+  readonly origin: number;
+}
 
 export interface StepOptions {
   /** Undefined if the system was given none. */
@@ -19,124 +38,201 @@ export interface StepOptions {
   readonly onDropped: (steps: number) => void;
 }
 
-/** The repeating timer behind a system with `hz`. */
-export class FixedRateSteps extends Repeat {
+/** Multiplies, because adding up periods would drift. Dividing last puts step 120 of 120 Hz at exactly 1000. */
+function timeOf({ anchor, hz }: Slots, slot: number): number {
+  return anchor + ((slot + 1) * 1000) / hz;
+}
+
+function firstSlotAfter({ anchor, hz }: Slots, time: number): number {
+  return Math.max(Math.floor(((time - anchor) * hz) / 1000), 0);
+}
+
+function recordOf(name: string, steps: number, slots: Slots, due: number): SystemRecord {
+  const { hz, anchor, slot } = slots;
+  return { type: 'system', name, steps, hz, due, anchor, origin: timeOf(slots, 0), slot };
+}
+
+/** The loaded records of each clock whose systems have not been added yet. The records of one name are oldest first. */
+const waitingRecords = new WeakMap<ClockState, Map<string, { records: WaitingRecord[]; taken: number }>>();
+
+/** The task behind a system with `hz`. It keeps its place in a tie for as long as it lives. */
+export class FixedRateSteps extends Task {
   readonly name: string | undefined;
   /** How many times the system has been updated. */
   steps = 0;
-  /** One period before slot 0. */
-  anchor: number;
   /** `alpha` as it was when the system ended or was disabled, until its next step. */
   heldAlpha = 0;
 
-  #hz: number;
+  readonly #slots: Slots;
+  readonly #phase: number;
+  readonly #maxSteps: number;
+  readonly #onDropped: (steps: number) => void;
+  #step: (() => void) | undefined;
   /** The time of the last step, if the rate has changed since. It cannot be computed from the new slots. */
   #lastStep: number | undefined;
-  readonly #onDropped: (steps: number) => void;
+  /** The steps of this advance or step of the clock. They are counted only if they have a limit. */
+  #stepsInMove = 0;
 
+  /** If a load has left a record with this name, the system goes on from it. */
   constructor(clock: ClockState, { name, hz, phase, maxSteps, step, onDropped }: StepOptions) {
-    super(clock, 1000 / hz, step, { times: Infinity, perAdvance: maxSteps });
+    super(clock);
     this.name = name;
-    this.#hz = hz;
-    this.anchor = clock.now + phase;
+    this.#slots = { hz, anchor: clock.now + phase, slot: 0 };
+    this.#phase = phase;
+    this.#maxSteps = maxSteps;
     this.#onDropped = onDropped;
-    this.begin(1000 / hz + phase);
-    const waiting =
-      name === undefined ? undefined : (clock.takePlaceholder(name) as WaitingSystem | undefined);
-    if (waiting === undefined) return;
-    this.#load(waiting.save(), waiting);
+    this.#step = step;
+    this.start(1000 / hz + phase);
+    const queue = name === undefined ? undefined : waitingRecords.get(clock)?.get(name);
+    if (queue === undefined || queue.taken === queue.records.length) return;
+    const waiting = queue.records[queue.taken++];
+    this.load(waiting.save(), waiting);
     waiting.cancel();
   }
 
-  /** Gives a record to the `living` system of its name, or keeps it until that system is added. */
-  static restoreSystem(clock: ClockState, record: SystemRecord, living: Task | undefined): void {
-    if (living === undefined) new WaitingSystem(clock, record);
-    else (living as FixedRateSteps).#load(record, undefined);
-  }
-
   get hz(): number {
-    return this.#hz;
+    return this.#slots.hz;
   }
 
   /** The next step comes one new period after the last step, or at once if that time has passed. */
   set hz(hz: number) {
-    if (hz === this.#hz) return;
+    const slots = this.#slots;
+    if (hz === slots.hz) return;
     const { now } = this.clock;
-    this.#lastStep ??= this.dueTime(this.slot - 1);
+    this.#lastStep ??= timeOf(slots, slots.slot - 1);
     const last = Math.max(this.#lastStep, now - 1000 / hz);
     // The new slots reach as far back as the old ones, so that the system goes on after a rewind.
-    this.slot = Math.ceil(((last - this.anchor) * hz) / 1000);
-    this.anchor = last - (this.slot * 1000) / hz;
-    this.#setRate(hz);
-    if (this.active) this.fireIn(Math.max(this.dueTime(this.slot) - now, 0));
+    slots.slot = Math.ceil(((last - slots.anchor) * hz) / 1000);
+    slots.anchor = last - (slots.slot * 1000) / hz;
+    slots.hz = hz;
+    if (this.active && !this.#atLimit) this.wakeIn(Math.max(timeOf(slots, slots.slot) - now, 0));
   }
 
   get alpha(): number {
-    return Math.min(
-      Math.max((this.clock.now - this.dueTime(this.slot - 1)) / this.duration, 0),
-      JUST_UNDER_ONE,
-    );
+    const slots = this.#slots;
+    const sinceLastStep = this.clock.now - timeOf(slots, slots.slot - 1);
+    return Math.min(Math.max(sinceLastStep / (1000 / slots.hz), 0), JUST_UNDER_ONE);
   }
 
   override get description(): string | undefined {
-    return this.name === undefined ? undefined : describeSystem(this.name);
+    return this.name === undefined ? undefined : `the system ${show(this.name)}`;
   }
 
   override fire(): void {
+    const { tree } = this.clock;
+    const slots = this.#slots;
+    slots.slot++;
     this.#lastStep = undefined;
-    super.fire();
+    if ((tree.skipping || this.#maxSteps < Infinity) && this.#stepsInMove++ === 0)
+      tree.afterTimers.push(this.#dropMissedSteps);
+    if (tree.skipping) this.#stepsInMove = Infinity;
+    this.wakeAt(this.#atLimit ? Infinity : timeOf(slots, slots.slot));
+    this.#step?.();
   }
 
-  override timeJumped(ms: number): void {
-    super.timeJumped(ms);
-    this.anchor += ms;
+  timeJumped(ms: number): void {
+    this.#slots.anchor += ms;
     if (this.#lastStep !== undefined) this.#lastStep += ms;
   }
 
-  override rewound(rewind: Rewind): void {
-    super.rewound(rewind);
+  rewound({ carryBack }: Rewind): void {
+    const slots = this.#slots;
+    slots.anchor -= carryBack(slots.anchor - this.#phase, 1000 / slots.hz);
+    slots.slot = Math.min(slots.slot, firstSlotAfter(slots, this.clock.now + TOLERANCE));
+    this.wakeAt(timeOf(slots, slots.slot));
     this.#lastStep = undefined;
     this.heldAlpha = this.alpha;
   }
 
   override save(): SystemRecord | undefined {
-    const { name, steps, hz, anchor, origin, slot } = this;
-    return name === undefined
-      ? undefined
-      : { type: 'system', name, steps, hz, due: this.wakeTime, anchor, origin, slot };
+    return this.name === undefined ? undefined : recordOf(this.name, this.steps, this.#slots, this.wakeTime);
   }
 
-  override beforeLoad(): string | undefined {
-    return this.name;
-  }
-
-  override drop(disposing: boolean): void {
-    if (disposing) this.cancel();
-  }
-
-  // Dividing last puts step 120 of 120 Hz at exactly 1000.
-  override dueTime(slot: number): number {
-    return this.anchor + ((slot + 1) * 1000) / this.#hz;
-  }
-
-  protected override skipped(slots: number): void {
-    this.#onDropped(slots);
-  }
-
-  /** In a tie the system then has the place of `placeholder`, or else comes last. */
-  #load({ hz, steps, anchor, origin, slot, due }: SystemRecord, placeholder: Task | undefined): void {
-    const ownRate = this.#hz;
-    this.#setRate(hz);
-    Object.assign(this, { steps, anchor, origin, slot });
-    this.wakeInPlaceOf(placeholder, due);
+  /** Goes on from `record`. In a tie the system then has the place of `waiting`, or else comes last. */
+  load({ hz, steps, anchor, slot, due }: SystemRecord, waiting?: Task): void {
+    const ownRate = this.hz;
+    Object.assign(this.#slots, { hz, anchor, slot });
+    this.steps = steps;
+    this.wakeInPlaceOf(waiting, due);
     this.#lastStep = undefined;
     // The rate that the code gave wins. If the save has another rate, treat that as an ordinary change of rate.
     this.hz = ownRate;
     this.heldAlpha = this.alpha;
   }
 
-  #setRate(hz: number): void {
-    this.#hz = hz;
-    this.duration = 1000 / hz;
+  override drop(disposing: boolean): void {
+    if (disposing) this.cancel();
+  }
+
+  override cancel(): boolean {
+    this.#step = undefined;
+    return super.cancel();
+  }
+
+  get #atLimit(): boolean {
+    return this.#stepsInMove >= this.#maxSteps;
+  }
+
+  readonly #dropMissedSteps = (): void => {
+    const wasAtLimit = this.#atLimit;
+    this.#stepsInMove = 0;
+    if (!wasAtLimit || !this.active) return;
+    const slots = this.#slots;
+    const missed = Math.max(firstSlotAfter(slots, this.clock.now + TOLERANCE) - slots.slot, 0);
+    this.#onDropped(missed);
+    slots.slot += missed;
+    this.wakeAt(timeOf(slots, slots.slot));
+  };
+}
+
+/** A loaded record whose system has not been added yet. Its entry keeps the system's place in a tie. */
+export class WaitingRecord extends Task {
+  readonly #record: { -readonly [Field in keyof SystemRecord]: SystemRecord[Field] };
+
+  constructor(clock: ClockState, record: SystemRecord) {
+    super(clock);
+    this.#record = { ...record }; // The save still belongs to the caller.
+    this.start();
+    const queues = waitingRecords.get(clock) ?? new Map();
+    const queue = queues.get(record.name) ?? { records: [], taken: 0 };
+    queue.records.push(this);
+    waitingRecords.set(clock, queues.set(record.name, queue));
+  }
+
+  override get description(): string {
+    return `the system ${show(this.#record.name)}`;
+  }
+
+  /** The record as it would be by now. The steps that the clock has passed in the meantime are not made up. */
+  override save(): SystemRecord {
+    const { name, steps, due, ...slots } = this.#record;
+    const { now } = this.clock;
+    if (due >= now) return recordOf(name, steps, slots, due);
+    slots.slot = Math.max(slots.slot + 1, firstSlotAfter(slots, now));
+    return recordOf(name, steps, slots, Math.max(timeOf(slots, slots.slot), now));
+  }
+
+  override beforeLoad(): void {
+    waitingRecords.delete(this.clock);
+    this.cancel();
+  }
+
+  timeJumped(ms: number): void {
+    this.#record.due += ms;
+    this.#record.anchor += ms;
+  }
+
+  rewound({ carryBack }: Rewind): void {
+    const record = this.#record;
+    const { now } = this.clock;
+    this.timeJumped(-carryBack(record.anchor, 1000 / record.hz));
+    const slot = firstSlotAfter(record, now + TOLERANCE);
+    if (slot >= record.slot) return;
+    record.slot = slot;
+    record.due = Math.max(timeOf(record, slot), now);
+  }
+
+  override drop(disposing: boolean): void {
+    if (disposing) this.cancel();
   }
 }

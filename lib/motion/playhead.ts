@@ -1,6 +1,7 @@
 import { countWhile } from '../base/numbers.js';
-import type { ClockState, Rewind } from '../game-clock/clock-state.js';
+import type { ClockState } from '../game-clock/clock-state.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
+import type { Rewind } from '../game-clock/task.js';
 import { Task } from '../game-clock/task.js';
 import { type Cue, INSTANT, type Legs, nthCue, timeInLeg } from './clip.js';
 import type { Mover } from './property-owners.js';

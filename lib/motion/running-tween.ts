@@ -1,4 +1,5 @@
-import type { ClockState, Rewind } from '../game-clock/clock-state.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import type { Rewind } from '../game-clock/task.js';
 import { Task } from '../game-clock/task.js';
 import { claimProperties, hasOwner, type Mover, register, unregister } from './property-owners.js';
 import { Claim, type Part, type Track } from './track.js';

@@ -1,7 +1,7 @@
 import { badType, checkFunction, checkString, show } from '../checks/arguments.js';
 import type { GameClock } from '../game-clock/game-clock.js';
 import type { Timer } from '../game-clock/timer.js';
-import { TimerAction } from '../game-clock/timer-action.js';
+import { TimerAction } from '../game-clock/timer.js';
 import { frozenCopy } from './json-data.js';
 
 /** What an action's callback gets, after its data. */

@@ -12,21 +12,41 @@ import {
   show,
 } from '../checks/arguments.js';
 import { ARRAY, between, COUNT, checkKnown, OBJECT, objectOf, orNull, prefixed } from '../checks/shapes.js';
-import { MAX_DEPTH, MAX_SCALE } from '../game-clock/clock-state.js';
-import type { CheckedClock, CheckedState } from '../game-clock/load-state.js';
+import { MAX_DEPTH, MAX_SCALE } from '../game-clock/game-clock.js';
 import { clearlyAfter, clearlyApart, MIN_DELAY } from '../game-clock/precision.js';
-import { type ClockRecord, fromUnbounded, recordedTimeAt } from '../game-clock/state.js';
-import { type ActionCall, callOf } from '../game-clock/timer-action.js';
+import { type ActionCall, callOf } from '../game-clock/timer.js';
+import { fromUnbounded } from '../game-clock/timer-task.js';
 import { MAX_HZ, MIN_HZ } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
 import type { ActionTable, Migrate } from './action.js';
-import { FORMAT, type SavedTask, type SaveRecord, VERSION } from './format.js';
+import {
+  type BaseRecord,
+  type ClockRecord,
+  FORMAT,
+  mapOf,
+  type SavedTask,
+  type SaveRecord,
+  VERSION,
+} from './format.js';
 import { frozenCopy } from './json-data.js';
 
 type SavedTimer = Exclude<SavedTask, { type: 'system' }>;
 type Resolver = { readonly actions: ActionTable; readonly migrate: Migrate | undefined };
 /** A timer's action, null for a timer with none, or false for a timer that `migrate` has dropped. */
-type Work = ActionCall | null | false;
+export type Work = ActionCall | null | false;
+
+export interface CheckedClock {
+  readonly record: ClockRecord;
+  /** For each of the record's entries: a child's `CheckedClock`, or a timer's `Work`. */
+  readonly details: readonly (Work | CheckedClock)[];
+}
+
+export interface CheckedState {
+  readonly base: BaseRecord;
+  readonly clock: CheckedClock;
+  /** How many timers, systems and children it holds, at all levels. */
+  readonly entryCount: number;
+}
 
 const SCALE = between(0, MAX_SCALE);
 const TIME = between(-MAX_TIME);
@@ -54,7 +74,7 @@ export function checkSave(value: unknown, resolver: Resolver, depth: number): Ch
   const path: number[] = [];
   let entryCount = 0;
 
-  function checkClock(record: ClockRecord<SavedTask>, parentNow: number): CheckedClock {
+  function checkClock(record: ClockRecord, parentNow: number): CheckedClock {
     if (depth + path.length > MAX_DEPTH)
       throw new RangeError(`clocks would be nested too deeply: the limit is ${MAX_DEPTH} levels`);
     CLOCK('clock', record);
@@ -163,7 +183,7 @@ function checkClockTimes(record: ClockRecord, parentNow: number, parentStart: nu
   const ramped = Math.min((Math.abs(parentNow - parentTime) + 1e-12 * parentSize) / rampLength, 1);
   const fastest = paused ? 0 : rampLength === 0 ? rampTo : Math.max(scale, rampTo * ramped);
   const size = Math.abs(time) + Math.abs(now) + fastest * parentSize;
-  checkAgrees('clock.now', now, recordedTimeAt(record, parentNow), size);
+  checkAgrees('clock.now', now, mapOf(anchor, paused).timeAt(parentNow), size);
 }
 
 function checkDue(entry: SavedTask, now: number): void {

@@ -3,8 +3,9 @@
 
 import type { OneShotRecord } from '../game-clock/one-shot.js';
 import type { RepeatRecord } from '../game-clock/repeat.js';
-import type { BaseRecord, ClockRecord } from '../game-clock/state.js';
-import type { SystemRecord } from '../loop/waiting-system.js';
+import { TimeMap } from '../game-clock/time-map.js';
+import type { Unbounded } from '../game-clock/timer-task.js';
+import type { SystemRecord } from '../loop/fixed-rate-steps.js';
 
 export const FORMAT = 'tickwright-clock';
 export const VERSION = 1;
@@ -20,5 +21,47 @@ export type SavedTask = OneShotRecord | RepeatRecord | SystemRecord;
 
 export interface SaveRecord extends SavedClock {
   readonly base: BaseRecord;
-  readonly clock: ClockRecord<SavedTask>;
+  readonly clock: ClockRecord;
+}
+
+/** The time on which a clock runs. For a root that is the sum of its advances. For a child it is all 0. */
+export interface BaseRecord {
+  readonly now: number;
+  readonly sum: number;
+  readonly remainder: number;
+}
+
+export interface ClockRecord {
+  readonly now: number;
+  readonly start: number;
+  readonly undoSpan: Unbounded;
+  readonly paused: boolean;
+  readonly anchor: AnchorRecord;
+  /** In their order in a tie. */
+  readonly entries: readonly (SavedTask | ChildRecord)[];
+}
+
+export interface ChildRecord {
+  readonly type: 'child';
+  readonly name: string;
+  readonly clock: ClockRecord;
+}
+
+/** The state of a `TimeMap`. */
+export interface AnchorRecord {
+  readonly parentTime: number;
+  readonly time: number;
+  readonly scale: number;
+  readonly rampTo: number;
+  readonly rampLength: number;
+}
+
+export function mapOf(
+  { parentTime, time, scale, rampTo, rampLength }: AnchorRecord,
+  paused: boolean,
+): TimeMap {
+  const map = new TimeMap(parentTime, time, scale);
+  map.rampTo(rampTo, rampLength);
+  map.running = !paused;
+  return map;
 }

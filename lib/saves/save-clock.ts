@@ -1,7 +1,19 @@
-import { checkBoolean, checkOptions } from '../checks/arguments.js';
-import { type GameClock, stateOf } from '../game-clock/game-clock.js';
-import { checkIdle, saveState } from '../game-clock/save-state.js';
-import { FORMAT, type SavedClock, VERSION } from './format.js';
+import { checkBoolean, checkOptions, show } from '../checks/arguments.js';
+import { ClockState, type Payload } from '../game-clock/clock-state.js';
+import { type GameClock, MAX_SCALE, stateOf } from '../game-clock/game-clock.js';
+import type { TimeMap } from '../game-clock/time-map.js';
+import { toUnbounded } from '../game-clock/timer-task.js';
+import {
+  type AnchorRecord,
+  type ChildRecord,
+  type ClockRecord,
+  FORMAT,
+  mapOf,
+  type SavedClock,
+  type SavedTask,
+  type SaveRecord,
+  VERSION,
+} from './format.js';
 
 /** Options of `saveClock`. */
 export interface SaveClockOptions {
@@ -21,7 +33,152 @@ export interface SaveClockOptions {
  * localStorage.setItem('clock', JSON.stringify(saveClock(loop.clock)));
  */
 export function saveClock(clock: GameClock, options: SaveClockOptions = {}): SavedClock {
-  const node = checkIdle(stateOf(clock), 'saveClock');
+  const state = checkIdle(stateOf(clock), 'saveClock');
   const { skipUnsaved = false } = checkOptions(options, ['skipUnsaved']);
-  return { format: FORMAT, version: VERSION, ...saveState(node, checkBoolean('skipUnsaved', skipUnsaved)) };
+  checkBoolean('skipUnsaved', skipUnsaved);
+  const isRoot = state.depth === 0;
+  const { now, total } = state.tree;
+  const base = isRoot
+    ? { now, sum: total.value, remainder: total.remainder + 0 }
+    : { now: 0, sum: 0, remainder: 0 };
+  const save: SaveRecord = {
+    format: FORMAT,
+    version: VERSION,
+    base,
+    clock: clockRecord(state, !isRoot, skipUnsaved),
+  };
+  return save;
+}
+
+function clockRecord(clock: ClockState, detach: boolean, skipUnsaved: boolean): ClockRecord {
+  const entries: (SavedTask | ChildRecord)[] = [];
+  for (const entry of entriesInOrder(clock)) {
+    const payload = clock.pool.payload(entry) as Payload;
+    const record =
+      payload instanceof ClockState
+        ? childRecord(payload, skipUnsaved)
+        : taskRecord(clock, payload, skipUnsaved);
+    if (record !== undefined) entries.push(record);
+  }
+  return {
+    now: clock.now + 0,
+    start: clock.time.start + 0,
+    undoSpan: toUnbounded(clock.undoSpan),
+    paused: clock.paused,
+    anchor: anchorOf(clock, detach),
+    entries,
+  };
+}
+
+function childRecord(child: ClockState, skipUnsaved: boolean): ChildRecord | undefined {
+  const { name } = child;
+  if (name !== undefined) return { type: 'child', name, clock: clockRecord(child, false, skipUnsaved) };
+  if (!skipUnsaved) child.subtree().forEach(checkNothingToSave);
+  return undefined;
+}
+
+function taskRecord(
+  clock: ClockState,
+  payload: Exclude<Payload, ClockState>,
+  skipUnsaved: boolean,
+): SavedTask | undefined {
+  const task = typeof payload === 'function' ? undefined : payload;
+  const record = task?.save() as SavedTask | undefined;
+  if (record !== undefined || skipUnsaved) return record;
+  const lost = task === undefined ? 'a wait, or a timer with a plain function' : task.description;
+  if (lost === undefined) return undefined;
+  refuse(
+    clock,
+    lost,
+    'Use a timer with an action in its place, or move it to an unnamed child if it is only for show',
+  );
+}
+
+/** Throws if an unnamed child, or a clock below it, holds something that the user probably meant to save. */
+function checkNothingToSave(clock: ClockState): void {
+  const fix =
+    'A save leaves out unnamed children and all that is below them, so give the unnamed clock a name';
+  if (clock.name !== undefined) refuse(clock, 'a name, but is below an unnamed clock', fix);
+  for (const task of clock.tasks()) {
+    if (task.save() !== undefined) refuse(clock, task.description as string, fix);
+  }
+}
+
+function refuse(clock: ClockState, thing: string, fix: string): never {
+  throw new Error(
+    `Cannot save: ${describeClock(clock)} has ${thing}. ${fix}. To leave it out, pass skipUnsaved: true`,
+  );
+}
+
+/** Names a clock by the names on the way down to it, such as `clock "game" > "room 7" > (unnamed)`. */
+export function describeClock(clock: ClockState): string {
+  const names: string[] = [];
+  for (let each: ClockState | undefined = clock; each !== undefined; each = each.parent) {
+    if (each.name !== undefined) names.unshift(show(each.name));
+    else if (each.depth > 0) names.unshift('(unnamed)');
+  }
+  return names.length > 0 ? `clock ${names.join(' > ')}` : 'the root clock';
+}
+
+/** Throws unless the clock is alive and its tree stands still. */
+export function checkIdle(clock: ClockState, caller: 'saveClock' | 'loadClock'): ClockState {
+  if (clock.disposed) throw new Error(`${caller} cannot use ${describeClock(clock)}, because it is disposed`);
+  if (!clock.tree.moving) return clock;
+  throw new Error(
+    `${caller} cannot be called while time is moving, as in a timer's callback or a fixed-rate system. ` +
+      'Call it between advances, such as in loop.onFrameEnd',
+  );
+}
+
+/** `detach` measures the parent's time from now, for a clock that is saved without its parent. */
+function anchorOf(clock: ClockState, detach: boolean): AnchorRecord {
+  const { map, parentNow, running } = clock.time;
+  const anchor = recordOf(map);
+  // Holds are not saved. So a clock that only a hold is stopping is saved as if the hold had ended just now.
+  if (!detach && (running || clock.paused)) return anchor;
+  const copy = mapOf(anchor, clock.paused);
+  copy.rebase(parentNow, clock.now);
+  if (detach) copy.shiftAnchor(0, clock.now);
+  if (clock.lock !== undefined) copy.rampTo(1, 0);
+  return recordOf(copy);
+}
+
+function recordOf(map: TimeMap): AnchorRecord {
+  const [parentTime, time, scale, rampTo, rampLength] = map.state;
+  return {
+    parentTime: parentTime + 0,
+    time: time + 0,
+    // Rounding can take a ramp just past its end.
+    scale: Math.min(Math.max(scale, 0), MAX_SCALE),
+    rampTo,
+    rampLength: rampLength + 0,
+  };
+}
+
+/** The entries of a clock, in their order in a tie. */
+function entriesInOrder({ queue, pool }: ClockState): Int32Array {
+  const entries = queue.toArray();
+  // A typed array sorts several times faster with no comparator. So the orders are sorted, and then searched.
+  const orders = new Float64Array(entries.length);
+  for (let index = 0; index < entries.length; index++) orders[index] = pool.order(entries[index]);
+  orders.sort();
+  const sorted = new Int32Array(entries.length);
+  for (const entry of entries) sorted[indexIn(orders, pool.order(entry))] = entry;
+  return sorted;
+}
+
+/**
+ * `sorted` holds distinct whole numbers, including `value`. So its first and last elements limit where `value` can
+ * be.
+ */
+function indexIn(sorted: Float64Array, value: number): number {
+  const last = sorted.length - 1;
+  let low = Math.max(last - (sorted[last] - value), 0) | 0;
+  let high = Math.min(value - sorted[0], last) | 0;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -1,23 +1,23 @@
 // The rules that a tree of clocks must keep. They read private fields, so that no checking ships in the package.
 import assert from 'node:assert/strict';
+import { ClockState } from '../../lib/game-clock/clock-state.js';
 import { stateOf } from '../../lib/game-clock/game-clock.js';
-import { Schedule } from '../../lib/game-clock/schedule.js';
 import { Task } from '../../lib/game-clock/task.js';
 
 /** Throws if the tree under `root` breaks a rule. Inside a callback, pass `{ idle: false }`. */
 export function checkClock(root, { idle = true } = {}) {
   const top = stateOf(root);
   if (top.disposed) return;
-  const { tree } = top.schedule;
+  const { tree } = top;
   let entries = 0;
-  top.visitSubtree((node) => {
-    entries += checkQueue(node.schedule);
+  for (const node of top.subtree()) {
+    entries += checkQueue(node);
     checkOwnership(node, node.parent, idle);
-  });
+  }
   if (!idle) return;
   assert.equal(tree.phase, 0, 'the phase is idle');
   assert.equal(tree.errors.collecting, false, 'no operation is open');
-  assert.deepEqual([tree.cleanups, tree.afterTimersActions], [[], []], 'no work is left over');
+  assert.deepEqual([tree.afterOperation, tree.afterTimers], [[], []], 'no work is left over');
   assert.equal(tree.pool.size, entries, 'every entry in use is in the queue of a living clock');
 }
 
@@ -41,24 +41,23 @@ function checkQueue({ queue, pool, pausedEntries }) {
 }
 
 function checkOwnership(node, parent, idle) {
-  const { schedule } = node;
-  const { pool, queue } = schedule;
+  const { pool, queue } = node;
   assert.ok(
     Number.isFinite(node.now) && node.now >= node.time.start,
     'the time is finite, and not before start',
   );
-  assert.equal(schedule.parent, parent?.schedule, 'a clock and its schedule have the same parent');
+  assert.equal(node.time.parent, parent?.time, 'a clock and its time have the same parent');
   if (parent !== undefined) {
-    assert.equal(pool.payload(schedule.parentEntry), schedule, 'a child has an entry in its parent');
+    assert.equal(pool.payload(node.parentEntry), node, 'a child has an entry in its parent');
     for (const entry of queue.toArray())
-      assert.ok(pool.deadline(entry) >= schedule.armedFor, 'the parent wakes in time for every entry');
+      assert.ok(pool.deadline(entry) >= node.armedFor, 'the parent wakes in time for every entry');
   }
   const payloads = queue.toArray().map((entry) => [entry, pool.payload(entry)]);
   for (const [entry, payload] of payloads) {
     if (payload instanceof Task)
       assert.ok(payload.entry === entry && payload.clock === node, 'a task knows its entry');
   }
-  const children = payloads.filter(([, payload]) => payload instanceof Schedule);
+  const children = payloads.filter(([, payload]) => payload instanceof ClockState);
   assert.equal(children.length, node.children?.size ?? 0, 'only living children have entries');
   for (const task of node.rewindListeners ?? []) assert.ok(task.active, 'only active tasks hear of rewinds');
   for (const [key, timer] of node.keyedTimers)

@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ManualClock } from '../../lib/clock/manual-clock.js';
-import { realTimers } from '../../lib/game-clock/real-timers.js';
+import { realTimers } from '../../lib/game-clock/global-timers.js';
 import { GameClock } from '../../lib/index.js';
 import { checkClock } from './invariants.js';
 import '../support/seed.js';

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { expect, test } from 'vitest';
-import { realTimers } from '../../lib/game-clock/real-timers.js';
+import { realTimers } from '../../lib/game-clock/global-timers.js';
 import { globalTimers, ManualClock, now } from '../../lib/index.js';
 import { runModule } from '../support/run-node.js';
 

@@ -2,12 +2,13 @@
 import { expect, test } from 'vitest';
 import { runModule } from '../support/run-node.js';
 
-/** Runs `code`, and returns the messages of the unhandled rejections. */
+/** Runs `code`, and returns the messages of the unhandled rejections, and of the errors that were logged. */
 function unhandled(code) {
   const program = `
-    import { GameClock } from 'tickwright';
+    import { action, GameClock, GameLoop, globalTimers } from 'tickwright';
     const seen = [];
     process.on('unhandledRejection', (error) => seen.push(error.message));
+    console.error = (_, error) => seen.push('logged: ' + error.message);
     const turn = () => new Promise((resolve) => setImmediate(resolve));
     const root = new GameClock();
     const room = root.child();
@@ -29,16 +30,31 @@ test.each([
   ['later', 'run(() => handled(failLater()))'],
   ['after a disposal', 'room.dispose(); await turn(); run(() => handled(failLater()))'],
   ['before a disposal', 'run(() => handled(failLater())); await turn(); await turn(); room.dispose()'],
-])('a rejection %s that the program handles stays handled, though a signal was read', (_, code) => {
-  expect(unhandled(code)).toEqual([]);
+  ['across the disposal of another clock', 'run(() => handled(failLater())); room.dispose()'],
+])('a rejection %s that the program handles is no unhandled rejection', (_, code) => {
+  expect(unhandled(code)).toEqual(['logged: failed']);
+});
+
+test('a rejection that the callback catches before it returns is not reported at all', () => {
+  expect(unhandled('run(() => failLater().catch(() => {})); room.dispose()')).toEqual([]);
+});
+
+test("the failure of a plain function's promise is logged once", () => {
+  expect(unhandled('run(failLater)')).toEqual(['logged: failed']);
 });
 
 test.each([
-  ['with no disposal', 'run(failLater)'],
-  ['in the same turn as a disposal', "run(() => Promise.reject(new Error('failed'))); room.dispose()"],
-  ['after a disposal', 'run(() => turn().then(failLater)); await turn(); room.dispose()'],
-])('a failure that nothing handles is reported once, %s', (_, code) => {
-  expect(unhandled(code)).toEqual(['failed']);
+  ['with no disposal', 'run(fail)'],
+  ['in the same turn as a disposal', "run(async () => { throw new Error('failed'); }); room.dispose()"],
+  ['after a disposal', 'run(async () => turn().then(fail)); await turn(); room.dispose()'],
+  ['in a repeat', 'root.every(1, fail); root.advance(1)'],
+  ['in an action', "root.after(1, action('fail', fail)()); root.advance(1)"],
+  ['in a fireOnCancel call', 'root.after(1, fail, { fireOnCancel: true }).cancel()'],
+  ['in a listener', 'root.onAdvance(fail); root.advance(1)'],
+  ['in a system', 'const loop = new GameLoop(); loop.addSystem({ update: fail }); loop.tick(0)'],
+  ['in a global timer', 'globalTimers.after(0, fail); await globalTimers.wait(1)'],
+])('the failure of an async function is one unhandled rejection, %s', (_, code) => {
+  expect(unhandled(`const fail = async () => await failLater(); ${code}`)).toEqual(['failed']);
 });
 
 test.each([

@@ -1,0 +1,54 @@
+// What happens to a promise that a callback returns.
+import { TimerAction } from './timer.js';
+
+/** The clock on which the callback ran. */
+export interface Reporter {
+  readonly onError: unknown;
+  report(error: unknown, system?: object): void;
+}
+
+const disposalReasons = new WeakSet<object>();
+
+/** Aborts the signal of a clock that has been disposed. */
+export function abortForDisposal(controller: AbortController): void {
+  const reason = new DOMException('The clock was disposed', 'AbortError');
+  disposalReasons.add(reason);
+  controller.abort(reason);
+}
+
+/** Whether `error` is the reason of a clock's signal. Node's own functions wrap that reason as the `cause`. */
+export function isDisposal(error: unknown): boolean {
+  const { name, cause } = Object(error) as Error;
+  return (
+    disposalReasons.has(error as object) || (name === 'AbortError' && disposalReasons.has(cause as object))
+  );
+}
+
+export function isAsyncFunction(value: object): boolean {
+  return Reflect.get(value, Symbol.toStringTag) === 'AsyncFunction';
+}
+
+/**
+ * If `result` is a promise, reports its rejection, unless the reason is a disposal.
+ *
+ * With no `onError`, `report` rethrows, which makes an unhandled rejection. That is right for an async function,
+ * because no other code has its promise. Any other function may return a promise that the game catches itself, and
+ * JavaScript cannot tell whether it does. So that rejection is logged, and does not end the process.
+ */
+export function watchResult(clock: Reporter, result: unknown, callback: object, system?: object): void {
+  // An action is a function, so it is accepted as a callback by mistake. Only its result reveals that.
+  if (result instanceof TimerAction)
+    throw new TypeError(
+      'An action was used as a callback. Give the timer its result: after(ms, myAction(data))',
+    );
+  if (!(result instanceof Promise)) return;
+  result.catch((error: unknown): void => {
+    if (isDisposal(error)) return;
+    if (clock.onError !== undefined || isAsyncFunction(callback)) clock.report(error, system);
+    else
+      console.error(
+        'tickwright: a callback returned a promise that rejected, and its clock has no onError:',
+        error,
+      );
+  });
+}
