@@ -32,7 +32,7 @@ const enum Float {
 }
 
 const enum Ref {
-  Core,
+  Clock,
   Tween,
   /** The target of a flat row. A spring's row has its `SpringCurve` here. */
   Target,
@@ -121,7 +121,7 @@ export class TweenTable implements ListMember, ProgressHolder {
       (tween.onUpdate ? Flag.HasOnUpdate : 0) |
       (timing.custom ? Flag.CustomEase : 0) |
       (flat ? 0 : Flag.Mixed);
-    refs[row + Ref.Core] = tween.clock;
+    refs[row + Ref.Clock] = tween.clock;
     refs[row + Ref.Tween] = tween;
     refs[row + Ref.Target] = target?.object;
     refs[row + Ref.Curve] = timing.curve;
@@ -155,7 +155,7 @@ export class TweenTable implements ListMember, ProgressHolder {
 
   remove(tween: TableTween): void {
     const { row } = tween;
-    this.refs[row + Ref.Core] = this.refs[row + Ref.Tween] = this.refs[row + Ref.Target] = undefined;
+    this.refs[row + Ref.Clock] = this.refs[row + Ref.Tween] = this.refs[row + Ref.Target] = undefined;
     // A mixed row holds the nested objects too.
     if ((this.refs[row + Ref.Flags] as number) & Flag.Mixed)
       this.refs.fill(undefined, row, row + this.floats[row + Float.Size]);
@@ -194,16 +194,16 @@ export class TweenTable implements ListMember, ProgressHolder {
   private updateRows(): void {
     const { refs } = this;
     // No clock can move during this pass, so neighbors on one clock share one reading.
-    let lastCore: ClockState | undefined;
+    let lastClock: ClockState | undefined;
     let now = 0;
     for (let row = 0, next = 0, end = this.size; row < end; row = next) {
       // A callback that starts a tween may replace the array.
       const { floats } = this;
       next = row + (floats[row + Float.Size] | 0);
-      const clock = refs[row + Ref.Core] as ClockState | undefined;
+      const clock = refs[row + Ref.Clock] as ClockState | undefined;
       if (clock === undefined) continue;
-      if (clock !== lastCore) now = clock.now;
-      lastCore = clock;
+      if (clock !== lastClock) now = clock.now;
+      lastClock = clock;
       const elapsed = now - floats[row + Float.Origin];
       if (elapsed === floats[row + Float.LastWritten]) continue;
 
@@ -274,7 +274,7 @@ export class TweenTable implements ListMember, ProgressHolder {
     const { floats, refs, progress } = this;
     const curve = refs[row + Ref.Target] as SpringCurve;
     if (refs[row + HEADER + Slot.Formula] === Formula.Spring) curve.solve(this);
-    for (let slot = row + HEADER; slot < end && refs[row + Ref.Core] !== undefined; slot += 4) {
+    for (let slot = row + HEADER; slot < end && refs[row + Ref.Clock] !== undefined; slot += 4) {
       const site = refs[slot];
       const formula = refs[slot + Slot.Formula] as Formula;
       let value = floats[slot];
