@@ -1,6 +1,7 @@
-import { onAbort } from '../checks/abort.js';
 import type { TimeSource } from '../clock/time-source.js';
+import { type WakeUp, wakeUpOn } from '../clock/wake-up.js';
 import type { Display } from '../platform/display.js';
+import type { TimestampKind } from './frame-cap.js';
 import { ON_TIME } from './frame-grid.js';
 import type { FrameLimiter } from './frame-limiter.js';
 import { VsyncDetector } from './vsync-detector.js';
@@ -9,8 +10,8 @@ import { VsyncDetector } from './vsync-detector.js';
 
 /** After this long with no animation frame, a timer takes over. No display is that slow. */
 const STALL = 100;
-/** The longest wait that is made up frame by frame. Chromium wakes a hidden page's timers once a second. */
-const MAX_BACKLOG_HIDDEN = 2500;
+/** The longest wait that is made up frame by frame. Chromium may wake a hidden page's timers only once a minute. */
+const MAX_BACKLOG_HIDDEN = 90_000;
 const MAX_BACKLOG_VISIBLE = 2 * STALL;
 
 /** The loop, as its driver sees it. */
@@ -23,7 +24,7 @@ export interface DrivenLoop {
    * Runs a frame at `time` if the cap allows, and returns whether it did. `timestamp` is the same instant on the
    * display's clock, and `sourceTime` on the source's.
    */
-  tick(time: number, timestamp: number, sourceTime: number): boolean;
+  tick(time: number, timestamp: number, sourceTime: number, kind: TimestampKind): boolean;
 }
 
 /**
@@ -36,7 +37,11 @@ export interface DrivenLoop {
 export class AnimationFrames {
   readonly #display: Display;
   readonly #loop: DrivenLoop;
-  readonly #signal: AbortSignal;
+  readonly #stopper = new AbortController();
+  /** Rings when the display's frames have stopped, and then for each frame until they return. */
+  readonly #stallTimer: WakeUp;
+  /** With no vsync, rings when the next frame should be requested. */
+  readonly #requestTimer: WakeUp;
   readonly #detector = new VsyncDetector();
   /** The last time given to the loop, and the reading of the source that it stands for. */
   #time: number | undefined;
@@ -46,7 +51,8 @@ export class AnimationFrames {
   /** Turns a timestamp into a time for the loop. */
   #offset: number | undefined;
   #request = 0;
-  #requestedAt = 0;
+  /** When the pending frame was requested. Undefined while `#requestTimer` is waiting to request one. */
+  #requestedAt: number | undefined = 0;
   #stalled = false;
   #wasHidden = false;
   #wasBehind = false;
@@ -54,25 +60,44 @@ export class AnimationFrames {
   #ticking = false;
   #fail: (error: unknown) => void = () => {};
 
-  constructor(display: Display, loop: DrivenLoop, signal: AbortSignal) {
+  constructor(display: Display, loop: DrivenLoop) {
+    const fail = (error: unknown): void => this.#fail(error);
     this.#display = display;
     this.#loop = loop;
-    this.#signal = signal;
     this.#sourceTime = loop.source.now();
+    this.#stallTimer = wakeUpOn(loop.source, () => this.#guard(() => this.#checkForStall()), fail);
+    this.#requestTimer = wakeUpOn(loop.source, this.#requestFrame, fail);
   }
 
-  /** Resolves when the signal aborts. Rejects if a tick throws, and the caller must then abort the signal. */
+  /** Resolves at `stop`. Rejects if a tick throws, and the caller must then call `stop`. */
   run(): Promise<void> {
     return new Promise((resolve, reject) => {
-      const signal = this.#signal;
-      this.#fail = (error: unknown): void =>
-        signal.aborted && error === signal.reason ? resolve() : reject(error);
+      const { signal } = this.#stopper;
+      this.#fail = reject;
+      // In a microtask, so that an error of the frame that stops the run comes first.
+      signal.addEventListener('abort', () => queueMicrotask(resolve));
       this.#requestFrame();
-      onAbort(signal, () => this.#display.cancel(this.#request));
       // A game may resume or change speed when its window is shown. So run the time for which it was hidden first.
       this.#display.watch(() => this.#guard(() => this.#ticking || this.#catchUpIfAway()), signal);
-      this.#watchForStalls().catch(this.#fail);
+      this.#setStallTimer();
     });
+  }
+
+  stop(): void {
+    this.#stopper.abort();
+    this.#display.cancel(this.#request);
+    this.#stallTimer.cancel();
+    this.#requestTimer.cancel();
+  }
+
+  /** Moves the pending waits to the loop's new period. */
+  rateChanged(): void {
+    this.#setStallTimer();
+    if (this.#requestedAt === undefined) this.#setRequestTimer();
+  }
+
+  get #stopped(): boolean {
+    return this.#stopper.signal.aborted;
   }
 
   #guard(action: () => unknown): void {
@@ -84,7 +109,7 @@ export class AnimationFrames {
   }
 
   readonly #requestFrame = (): void => {
-    if (this.#signal.aborted) return;
+    if (this.#stopped) return;
     this.#requestedAt = this.#loop.source.now();
     this.#request = this.#display.request(this.#onRequested);
   };
@@ -92,17 +117,21 @@ export class AnimationFrames {
   readonly #onRequested = (timestamp: number): void => this.#guard(() => this.#onFrame(timestamp));
 
   #onFrame(timestamp: number): void {
-    const { source, maxSpin, limiter } = this.#loop;
-    const wait = source.now() - this.#requestedAt;
-    const onTimer = !this.#detector.vsync && limiter.fps < Infinity;
+    const { source, limiter } = this.#loop;
+    const wait = source.now() - (this.#requestedAt ?? 0);
+    const onTimer = !this.#detector.vsync && (limiter.optionalFps ?? Infinity) < Infinity;
     if (!onTimer) this.#requestFrame();
     this.#catchUpIfAway();
     this.#stalled = this.#wasHidden = false;
     this.#detector.record(wait, onTimer ? this.#tickOnGrid() : this.#tickAt(timestamp));
-    if (!onTimer) return;
     // With no vsync, a frame is requested only when it is due, so that none has to be left out.
-    const due = this.#sourceTimeOf(this.#ranAt + limiter.period);
-    source.sleepUntil(due, { signal: this.#signal, maxSpin }).then(this.#requestFrame, this.#fail);
+    if (onTimer) this.#setRequestTimer();
+  }
+
+  #setRequestTimer(): void {
+    const { limiter, maxSpin } = this.#loop;
+    this.#requestedAt = undefined;
+    if (!this.#stopped) this.#requestTimer.set(this.#sourceTimeOf(this.#ranAt + limiter.period), maxSpin);
   }
 
   #tickAt(timestamp: number): boolean {
@@ -112,7 +141,7 @@ export class AnimationFrames {
     // One old timestamp can follow a hitch. Two mean that the display's clock stood still, as in a suspend on macOS.
     if (this.#offset === undefined || (behind && this.#wasBehind)) this.#offset = expected - timestamp;
     this.#wasBehind = behind;
-    return this.#tick(behind ? expected : timestamp + this.#offset, now, timestamp);
+    return this.#tick(behind ? expected : timestamp + this.#offset, now, timestamp, 'display');
   }
 
   /** Ticks a whole number of periods after the last frame. With no vsync, a frame's own timestamp is a whole frame old. */
@@ -122,15 +151,20 @@ export class AnimationFrames {
     return periods > 0 && this.#tickFromTimer(this.#ranAt + periods * limiter.period);
   }
 
-  async #watchForStalls(): Promise<never> {
-    const options = { signal: this.#signal, maxSpin: 0 };
-    for (;;) {
-      const last = this.#sourceTime;
-      await this.#loop.source.sleepUntil(last + (this.#stalled ? this.#loop.limiter.period : STALL), options);
-      if (this.#sourceTime !== last) continue;
+  get #stallsAt(): number {
+    return this.#sourceTime + (this.#stalled ? this.#loop.limiter.period : STALL);
+  }
+
+  #setStallTimer(): void {
+    if (!this.#stopped) this.#stallTimer.set(this.#stallsAt, 0);
+  }
+
+  #checkForStall(): void {
+    if (this.#loop.source.now() >= this.#stallsAt) {
       this.#stalled = true;
       this.#catchUp();
     }
+    this.#setStallTimer();
   }
 
   #catchUpIfAway(): void {
@@ -149,7 +183,7 @@ export class AnimationFrames {
     const maxBacklog = period + (this.#wasHidden ? MAX_BACKLOG_HIDDEN : MAX_BACKLOG_VISIBLE);
     if (this.#time === undefined || now - this.#sourceTime > maxBacklog)
       this.#tickFromTimer(this.#timeOf(now), now);
-    while (this.#sourceTime + period <= now && !this.#signal.aborted) {
+    while (this.#sourceTime + period <= now && !this.#stopped) {
       this.#tickFromTimer((this.#time ?? 0) + period, this.#sourceTime + period);
     }
   }
@@ -163,14 +197,15 @@ export class AnimationFrames {
   }
 
   #tickFromTimer(time: number, sourceTime: number = this.#sourceTimeOf(time)): boolean {
-    return this.#tick(time, sourceTime, this.#display.now() - (this.#loop.source.now() - sourceTime));
+    const timestamp = this.#display.now() - (this.#loop.source.now() - sourceTime);
+    return this.#tick(time, sourceTime, timestamp, this.#wasHidden ? 'hidden' : 'timer');
   }
 
-  #tick(time: number, sourceTime: number, timestamp: number): boolean {
+  #tick(time: number, sourceTime: number, timestamp: number, kind: TimestampKind): boolean {
     this.#time = time;
     this.#sourceTime = sourceTime;
     this.#ticking = true; // If the tick throws, the run ends.
-    const ran = !this.#signal.aborted && this.#loop.tick(time, timestamp, sourceTime);
+    const ran = !this.#stopped && this.#loop.tick(time, timestamp, sourceTime, kind);
     this.#ticking = false;
     if (ran) this.#ranAt = time;
     return ran;

@@ -9,7 +9,7 @@ export interface DeltaOptions {
   maxDelta?: number;
   /** A longer gap, such as a breakpoint, counts as one period. Default 1000. */
   maxGap?: number;
-  /** How deltas are evened out. Default `'snap'` under `runOnAnimationFrames`, and otherwise `'off'`. */
+  /** How deltas are evened out. Default `'snap'` while a display paces the frames, and otherwise `'off'`. */
   smoothing?: Smoothing;
   /** With `smoothing: 'average'`: about how many frames are averaged, from 1 to 1000. Default 8. */
   smoothingFrames?: number;
@@ -53,15 +53,16 @@ export class FrameDeltas {
     if (this.#next === Next.Measured) this.#next = Next.Resync;
   }
 
-  /** Begins a new series of timestamps. `onDisplay` says that they are those of animation frames. */
-  changeBase(onDisplay: boolean = false): void {
+  /** Begins a new series of timestamps. */
+  changeBase(): void {
     if (this.#next !== Next.First) this.#next = Next.NewBase;
-    this.#smoother = onDisplay ? this.#displaySmoother : this.#usualSmoother;
   }
 
-  /** Takes every timestamp, including those that a cap leaves out. */
-  observe(timestamp: number): void {
-    this.#smoother?.observe(timestamp, this.#hasBase);
+  /** Takes every timestamp, including those that a cap leaves out. `onDisplay` says that it is a refresh of the display. */
+  observe(timestamp: number, onDisplay: boolean): void {
+    const smoother = onDisplay ? this.#displaySmoother : this.#usualSmoother;
+    smoother?.observe(timestamp, this.#hasBase && smoother === this.#smoother);
+    this.#smoother = smoother;
   }
 
   /** How much of the time `elapsed` since the last frame the next frame can reach. */

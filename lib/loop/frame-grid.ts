@@ -11,6 +11,8 @@ export const DEFAULT_FPS = 60;
 const MAX_BURST = 250;
 /** Arriving this long after a slot still counts as on time, so that rounding never costs a frame. */
 export const ON_TIME = 1e-4;
+/** Frames take a display's rate if that changes theirs by at most this share. */
+const RATE_TOLERANCE = 0.01;
 
 /** Where a frame falls on a grid. */
 export interface Slot {
@@ -81,4 +83,10 @@ export function slotOnWaking(slot: Slot, time: number, stride: number, whenLate:
   if (!(passed >= 1) || slot.fps === Infinity || whenLate === 'burst') return slot;
   const missed = slot.missed + passed;
   return whenLate === 'reset' ? originSlot(time, slot.fps, missed) : slotAfter(slot, passed, stride, missed);
+}
+
+/** How many refreshes make up `period`. It is 0 if no whole number of them comes within 1% of it. */
+export function refreshesIn(period: number, refresh: number): number {
+  const refreshes = Math.round(period / refresh);
+  return Math.abs(refreshes * refresh - period) <= period * RATE_TOLERANCE ? refreshes : 0;
 }

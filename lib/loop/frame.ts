@@ -33,3 +33,15 @@ export interface Frame {
 
 /** A frame as the limiter and the loop see it. They fill it in as the frame goes on. */
 export type FrameRecord = { -readonly [Field in keyof Frame]: Frame[Field] };
+
+/** The limiter then numbers the frame. A frame that began early has a `late` of 0. */
+export function newFrame(
+  deadline: number,
+  time: number,
+  timestamp: number,
+  delta: number,
+  late: number,
+  missed: number,
+): FrameRecord {
+  return { index: 0, deadline, time, timestamp, delta, late: Math.max(late, 0), missed, dropped: 0, work: 0 };
+}

@@ -11,21 +11,15 @@ import { currentDisplay } from '../platform/display.js';
 import type { Profiler } from '../profile/profiler.js';
 import { AnimationFrames } from './animation-frames.js';
 import type { Frame, FrameRecord } from './frame.js';
+import type { TimestampKind } from './frame-cap.js';
 import { type DeltaOptions, FrameDeltas } from './frame-deltas.js';
-import { DEFAULT_FPS } from './frame-grid.js';
-import {
-  checkFps,
-  FrameLimiter,
-  type FrameLimiterOptions,
-  LIMITER_OPTIONS,
-  type Pace,
-} from './frame-limiter.js';
+import { FrameLimiter, type FrameLimiterOptions, LIMITER_OPTIONS, type Pace } from './frame-limiter.js';
 import { FrameRunner, type GameLoopStats } from './frame-runner.js';
 import type { SystemOptions } from './systems.js';
 
 /** Options of a `GameLoop`. */
 export interface GameLoopOptions extends FrameLimiterOptions, DeltaOptions {
-  /** The frame rate, or `Infinity` for no cap. Without it `run` paces at 60 and `tick` is not capped. */
+  /** The frame rate, or `Infinity` for no cap. Without it, the loop runs at the display's rate, or else at 60. */
   fps?: number;
   /** Gets the frames, and a zone for each system's name, `timers`, `listeners`, `present` and `sleep`. Give each loop its own. */
   profiler?: Profiler;
@@ -43,8 +37,8 @@ export interface RunOptions {
 
 /** One call of `run`, `runSync` or `runOnAnimationFrames`. */
 interface Run {
-  /** Set on animation frames, where the limiter only caps the rate. It aborts when the run ends. */
-  readonly display?: AbortController;
+  /** Set on animation frames, where the limiter only caps the rate. */
+  readonly animationFrames?: AnimationFrames;
 }
 
 /** Rejects the wait of a run that has been stopped. */
@@ -69,7 +63,6 @@ export class GameLoop implements Disposable {
   readonly #limiter: FrameLimiter;
   readonly #deltas: FrameDeltas;
   readonly #runner: FrameRunner;
-  #fps: number | undefined;
   #run: Run | undefined;
   /** Resolves when the latest async run has presented its last frame. */
   #runEnded: Promise<unknown> | undefined;
@@ -85,7 +78,7 @@ export class GameLoop implements Disposable {
       badType('profiler', 'a Profiler', profiler);
     this.#limiter = new FrameLimiter({ fps, pace, whenLate, swapInterval, maxSpin, source });
     this.#deltas = new FrameDeltas(options);
-    this.#fps = fps;
+    this.#limiter.optionalFps = fps;
     this.#source = source;
     this.#maxSpin = checkSleepOptions({ maxSpin }).maxSpin;
     this.#realClock = new GameClock({ onError });
@@ -104,14 +97,14 @@ export class GameLoop implements Disposable {
     return this.#clock;
   }
 
-  /** The frame rate, which may change at any time. While undefined, `run` and `runSync` pace at 60 and nothing is capped. */
+  /** The frame rate, which may change at any time. While undefined, the loop runs at the display's rate, or else at 60. */
   get fps(): number | undefined {
-    return this.#fps;
+    return this.#limiter.optionalFps;
   }
 
   set fps(fps: number | undefined) {
-    this.#fps = fps === undefined ? fps : checkFps(fps);
-    this.#applyFps();
+    this.#limiter.optionalFps = fps;
+    this.#run?.animationFrames?.rateChanged();
   }
 
   /**
@@ -129,6 +122,21 @@ export class GameLoop implements Disposable {
   /** How many milliseconds before its deadline a frame starts. It is 0 unless `run` or `runSync` is pacing with `'end'`. */
   get lead(): number {
     return this.#pacesItself ? this.#limiter.lead : 0;
+  }
+
+  /** The swap interval in use now. Under `'auto'`, that is the one it has chosen. It can be set like the option. */
+  get swapInterval(): number {
+    return this.#limiter.swapInterval;
+  }
+
+  set swapInterval(interval: number | 'auto') {
+    this.#limiter.swapInterval = interval;
+    this.#run?.animationFrames?.rateChanged();
+  }
+
+  /** The display's rate in Hz, as measured from `align` or from animation frames. Undefined until it is steady. */
+  get refreshRate(): number | undefined {
+    return this.#limiter.refreshRate;
   }
 
   /** Whether one of the `run` methods is under way. */
@@ -171,7 +179,7 @@ export class GameLoop implements Disposable {
 
   /**
    * Tells `run` or `runSync` that the display refreshed at `time`, as `FrameLimiter.align` does. The other drivers
-   * ignore it. Throws a `TypeError` or `RangeError` unless `time` is a finite number.
+   * ignore it. Throws a `RangeError` if `time` is more than a minute from the source's `now()`.
    *
    * @example
    * loop.onPresent(() => {
@@ -239,10 +247,9 @@ export class GameLoop implements Disposable {
    * Ends and rejects as `run` does, and also rejects where there is no `requestAnimationFrame`.
    */
   async runOnAnimationFrames(options: RunOptions = {}): Promise<void> {
-    const display = currentDisplay();
-    const run = { display: new AbortController() };
     const loop = { source: this.#source, maxSpin: this.#maxSpin, limiter: this.#limiter, tick: this.#poll };
-    await this.#runAsync(run, options, () => new AnimationFrames(display, loop, run.display.signal).run());
+    const animationFrames = new AnimationFrames(currentDisplay(), loop);
+    await this.#runAsync({ animationFrames }, options, () => animationFrames.run());
   }
 
   /** Runs frames until `stop()`, blocking between them, so no I/O, promise or signal handler runs. Throws as `run` rejects. */
@@ -274,7 +281,7 @@ export class GameLoop implements Disposable {
     this.#prepareSyncFrame();
     if (!this.#ticked) this.#changeDriver();
     this.#ticked = true;
-    return this.#poll(timestamp, timestamp, this.#source.now());
+    return this.#poll(timestamp, timestamp, this.#source.now(), 'display');
   }
 
   /** Ends the run once the current frame, if any, has finished, with its `onPresent` listeners. */
@@ -304,19 +311,14 @@ export class GameLoop implements Disposable {
 
   /** Whether `run` or `runSync` is under way. */
   get #pacesItself(): boolean {
-    return this.#run !== undefined && this.#run.display === undefined;
-  }
-
-  #applyFps(): void {
-    this.#limiter.fps = this.#fps ?? (this.#pacesItself ? DEFAULT_FPS : Infinity);
+    return this.#run !== undefined && this.#run.animationFrames === undefined;
   }
 
   /** Begins a new series of frames. A run that begins inside a frame keeps that frame's grid. */
   #changeDriver(): void {
     if (!this.#runner.frameIsOpen || !this.#pacesItself) this.#limiter.reset();
-    this.#deltas.changeBase(this.#run?.display !== undefined);
+    this.#deltas.changeBase();
     this.#ticked = false;
-    this.#applyFps();
   }
 
   #checkStopped(): void {
@@ -340,7 +342,7 @@ export class GameLoop implements Disposable {
     if (this.#run !== run) return;
     this.#run = undefined;
     this.#deltas.changeBase();
-    run.display?.abort();
+    run.animationFrames?.stop();
     // A frame that is under way still waits for its deadline, and its run ends after that.
     if (!this.#runner.frameIsOpen) this.#limiter.abortWait(STOPPED);
     this.#runner.rest();
@@ -372,13 +374,11 @@ export class GameLoop implements Disposable {
    * Runs a whole frame at `time` if the cap allows, and returns whether it did. `timestamp` is the same instant on the
    * time base that the listeners get, and `sourceTime` on the source's.
    */
-  readonly #poll = (time: number, timestamp: number, sourceTime: number): boolean => {
+  readonly #poll = (time: number, timestamp: number, sourceTime: number, kind: TimestampKind): boolean => {
     this.#presentEarly();
-    const frame = this.#limiter.poll(time);
-    if (frame === undefined) {
-      this.#deltas.observe(time);
-      return false;
-    }
+    const frame = this.#limiter.pollFrom(time, kind);
+    this.#deltas.observe(time, !this.#ticked);
+    if (frame === undefined) return false;
     this.#runFrame(frame, timestamp - time, sourceTime);
     this.#present();
     return true;
@@ -387,7 +387,7 @@ export class GameLoop implements Disposable {
   /** Runs a frame up to its `onPresent` listeners. `offset` takes the limiter's times to the listeners' time base. */
   #runFrame(frame: FrameRecord, offset: number = 0, sourceTime: number = frame.time): void {
     const { period, paced } = this.#limiter;
-    this.#deltas.observe(frame.timestamp);
+    if (this.#pacesItself) this.#deltas.observe(frame.timestamp, this.#limiter.displayState === 'followed');
     this.#deltas.measure(frame, period, paced);
     frame.deadline += offset;
     frame.time += offset;

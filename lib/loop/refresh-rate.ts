@@ -4,7 +4,9 @@ const WINDOW = 64;
 const OUTLIER = 0.25;
 /** This many outliers in a row mean that the rate has changed. */
 const MAX_OUTLIERS = 4;
-const RATE_TOLERANCE = 0.01;
+/** The estimate is steady after this many intervals, if they differ from it by at most this share on average. */
+const STEADY_AFTER = 8;
+const MAX_SPREAD = 0.1;
 
 /** Estimates a display's period from the intervals between its refreshes. Times are in milliseconds. */
 export class RefreshRate {
@@ -13,6 +15,14 @@ export class RefreshRate {
 
   #samples = 0;
   #outliers = 0;
+  #spread = 0;
+
+  /** `period`, once the intervals agree with it. */
+  get steadyPeriod(): number | undefined {
+    return this.#samples >= STEADY_AFTER && this.#spread <= this.period * MAX_SPREAD
+      ? this.period
+      : undefined;
+  }
 
   record(interval: number): void {
     if (this.#samples > 0 && Math.abs(interval - this.period) > this.period * OUTLIER) {
@@ -22,14 +32,6 @@ export class RefreshRate {
     this.#outliers = 0;
     this.#samples = Math.min(this.#samples + 1, WINDOW);
     this.period += (interval - this.period) / this.#samples;
-  }
-
-  /**
-   * How much longer than `period` the nearest whole number of refreshes takes. Undefined if that is more than
-   * 1% either way, in which case frames of that period cannot follow this display.
-   */
-  driftFrom(period: number): number | undefined {
-    const drift = Math.round(period / this.period) * this.period - period;
-    return Math.abs(drift) <= period * RATE_TOLERANCE ? drift : undefined;
+    this.#spread += (Math.abs(interval - this.period) - this.#spread) / this.#samples;
   }
 }

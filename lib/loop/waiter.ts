@@ -27,6 +27,10 @@ export class Waiter {
     );
   }
 
+  get isPending(): boolean {
+    return this.#pending !== undefined;
+  }
+
   /** Throws if a wait is pending. */
   checkIdle(): void {
     if (this.#pending !== undefined)
@@ -35,12 +39,17 @@ export class Waiter {
 
   /** Calls `end` on the deadline, or `reject` if the wait is aborted. */
   sleep(deadline: number, end: () => void, reject: (reason: unknown) => void, signal?: AbortSignal): void {
-    this.#announce(deadline, false);
     this.#pending = {
       end,
       reject,
       stopListening: signal && onAbort(signal, () => this.abort(signal.reason)),
     };
+    this.move(deadline);
+  }
+
+  /** Gives the pending wait another deadline. */
+  move(deadline: number): void {
+    this.#announce(deadline, false);
     this.#wakeUp.set(deadline, this.#maxSpin);
   }
 

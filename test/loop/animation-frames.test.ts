@@ -192,6 +192,51 @@ test('a cap above the display misses nothing until the display does', async () =
   expect(loop.stats.missed).toBe(2);
 });
 
+test.each([1, 5, 12])('with no cap, %s animation frames that do not come are missed', async (count) => {
+  for (const blocks of [false, true]) {
+    const { source, loop, show } = rig({}, { hz: 60, stamp: rounded });
+    await show(500);
+    await source[blocks ? 'advance' : 'advanceAsync']((count * 1000) / 60);
+    await show(100);
+    expect(loop.stats.missed).toBe(count);
+  }
+});
+
+test('the refresh rate is known once it is steady, and a hidden window changes neither it nor the misses', async () => {
+  const { loop, show, hide } = rig({ fps: 30 }, { hz: 144, stamp: rounded });
+  await show(20);
+  expect(loop.refreshRate).toBeUndefined();
+  await show(1000);
+  await hide(3500);
+  await show(10);
+  expect([loop.refreshRate, loop.stats.missed]).toEqual([expect.closeTo(144, 0), 0]);
+});
+
+test('a hidden page that is woken once a minute keeps all the time, unless the game holds its clock', async () => {
+  const { source, loop, show, document } = rig();
+  const held = loop.clock.child();
+  await show(210);
+  document.hidden = true;
+  held.hold();
+  for (let minute = 0; minute < 2; minute++) {
+    source.advance(60_000);
+    await source.advanceAsync(0);
+  }
+  expect([loop.realClock.now, loop.clock.now, held.now]).toEqual(
+    [120_200, 120_200, 200].map((time) => expect.closeTo(time, -2)),
+  );
+});
+
+test('a change of fps moves the timer of a hidden window', async () => {
+  const { source, loop, show } = rig({ fps: 0.5 });
+  await show(20);
+  await source.advanceAsync(500);
+  loop.fps = 50;
+  const { frames } = loop.stats;
+  await source.advanceAsync(20);
+  expect(loop.stats.frames).toBeGreaterThan(frames);
+});
+
 test('a game that manages half of its cap misses every other slot', async () => {
   const { loop, show } = rig({ fps: 60 }, { hz: 30 });
   await show(1000);

@@ -100,24 +100,24 @@ test.each(['start', 'end'])("runSync at 60 fps under '%s' keeps up with 60.05 Hz
   const source = new ManualClock();
   const display = new MockDisplay(source, { hz: 60.05 });
   const loop = DRIVERS.GameLoop({ fps: 60, pace, source }, display, LOADS.steady, 36_030);
-  expect(display.shown().missed).toBeLessThanOrEqual(1);
+  expect(display.shown(30).missed).toBe(0);
   expect(Math.abs(loop.clock.now - source.now())).toBeLessThan(2 * display.period);
 });
 
 test('endFrame does not wait while refreshes are reported, and waits again when they stop', () => {
   const source = new ManualClock();
   const limiter = new FrameLimiter({ fps: 50, pace: 'end', source });
-  const waits = Array.from({ length: 100 }, (_, index) => {
+  const waits = Array.from({ length: 120 }, (_, index) => {
     const { deadline } = limiter.waitSync();
-    source.advance(index === 0 ? 8 : 2);
+    source.advance(index < 2 ? 8 : 2);
     const ended = source.now();
     limiter.endFrameSync();
     const waited = source.now() > ended;
-    source.sleepUntilSync(deadline);
-    if (index > 0 && index < 20) limiter.align(deadline);
+    source.sleepUntilSync(Math.ceil((Math.max(deadline, source.now()) - 1e-6) / 20) * 20);
+    if (index < 40) limiter.align(source.now());
     return waited;
   });
-  expect([waits[1], waits.slice(2, 20).includes(true), waits[99]]).toEqual([true, false, true]);
+  expect([waits[3], waits.slice(22, 40).includes(true), waits[119]]).toEqual([true, false, true]);
 });
 
 test('run() follows a display too, and a change of pace changes the latency but not the game time', async () => {

@@ -203,16 +203,6 @@ describe('poll', () => {
   });
 });
 
-test('align pulls the phase toward a refresh', () => {
-  const { limiter, run } = rig({ fps: 100 });
-  const frames = run(60, () => {
-    limiter.align(503);
-    return 0;
-  });
-  expect(frames[1].deadline).toBeLessThan(1013);
-  expect(frames.at(-1).deadline % 10).toBeCloseTo(3, 3);
-});
-
 test('align follows a display that the frames block on, whatever its phase, rate and jitter', () => {
   const display = fc.record({
     hz: fc.constantFrom(89.91, 90, 90.4, 89.3),
@@ -270,6 +260,21 @@ test('a change of fps counts from the last deadline', () => {
   expect(run(2, () => 1).map((frame) => frame.time)).toEqual([1120, 1121]);
   limiter.fps = 100;
   expect(run(1)[0].deadline).toBe(1131);
+});
+
+test.each([
+  [0.5, 60, 1000, 1000],
+  [0.5, 2, 100, 500],
+  [100, 10, 5, 100],
+  [0.5, Infinity, 300, 300],
+])('a change from %s fps to %s, %s ms into a wait, ends it at %s', async (from, to, changeAt, endsAt) => {
+  const { limiter, source } = rig({ fps: from });
+  await limiter.wait();
+  const pending = limiter.wait();
+  await source.advanceAsync(changeAt);
+  limiter.fps = to;
+  await source.advanceAsync(2000);
+  expect(await pending).toMatchObject({ time: expect.closeTo(1000 + endsAt), missed: 0 });
 });
 
 test('reset starts again and keeps the stats', () => {

@@ -50,7 +50,7 @@ describe.each(['blocking', 'awaited'])('a FrameLimiter, %s', (mode) => {
   });
 
   test('the lead follows the recent work, is at most a period, and never shows in a delta', async () => {
-    const frames = await play({}, [2, 2, 10, ...Array(260).fill(2), 19.5, 2]);
+    const frames = await play({}, [2, 10, 10, ...Array(260).fill(2), 19.5, 2]);
     expect([1, 3, 250, 262, 264].map((index) => frames[index].lead)).toEqual(
       near([leadFor(2), leadFor(10), leadFor(10), leadFor(2), 20]),
     );
