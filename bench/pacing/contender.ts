@@ -1,27 +1,7 @@
 // Paces frames with one contender and prints the stamps: contender.js NAME CONDITIONS_AS_JSON
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
-import { json } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
 import { NOBODY } from '../support/measure.js';
+import { answerPings } from './answer-pings.js';
 import { type Conditions, record } from './record.js';
-
-/** Echoes the pings of another process. The returned function ends them, and gives their round trips. */
-async function answerPings(warmUp: number): Promise<() => Promise<number[]>> {
-  const server = createServer({ noDelay: true }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  const args = [fileURLToPath(new URL('ping.js', import.meta.url)), `${port}`, `${warmUp * 1000}`];
-  // In a session of its own, as another program would be. Linux shares the CPU between sessions first.
-  const pinger = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'], detached: true });
-  const [socket] = await once(server, 'connection');
-  socket.on('data', (bytes: Buffer) => socket.writable && socket.write(bytes)).on('error', () => {});
-  return (): Promise<number[]> => {
-    socket.end();
-    return json(pinger.stdout) as Promise<number[]>;
-  };
-}
 
 const conditions: Conditions = JSON.parse(process.argv[3]);
 const endPings = conditions.pings ? await answerPings(conditions.warmUp ?? 1) : undefined;

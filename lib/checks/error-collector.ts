@@ -1,11 +1,12 @@
 /**
- * Collects what callbacks throw until the outermost operation ends, so that one callback's error never stops
- * another callback from running. It then passes each error to `handle`, which by default rethrows it. What
- * `handle` throws is thrown at the end: one error as it is, and several as an `AggregateError`.
+ * Collects what callbacks throw, so that one callback's error never stops another callback from running. Each error
+ * goes to `handle` at the next `flush` or end of an operation. What `handle` throws, which by default is the error, is
+ * thrown when the outermost operation ends: one error as it is, and several as an `AggregateError`.
  */
 export class ErrorCollector<Context = void> {
   readonly #handle: (error: unknown, context: Context) => void;
   readonly #caught: [error: unknown, context: Context][] = [];
+  readonly #unhandled: unknown[] = [];
   #depth = 0;
 
   constructor(handle: (error: unknown, context: Context) => void = rethrow) {
@@ -18,7 +19,7 @@ export class ErrorCollector<Context = void> {
   }
 
   /**
-   * Runs `operation(...args)`. Errors that are reported meanwhile are delivered when the outermost operation ends.
+   * Runs `operation(...args)` as an operation.
    * Code that runs every frame passes `args`, so that it needs no closure.
    */
   collect<Args extends unknown[], Result>(operation: (...args: Args) => Result, ...args: Args): Result {
@@ -36,7 +37,12 @@ export class ErrorCollector<Context = void> {
   }
 
   end(): void {
-    if (--this.#depth === 0 && this.#caught.length > 0) this.#deliver();
+    if (this.#caught.length > 0) this.flush();
+    if (--this.#depth > 0 || this.#unhandled.length === 0) return;
+    const unhandled = this.#unhandled.splice(0);
+    throw unhandled.length === 1
+      ? unhandled[0]
+      : new AggregateError(unhandled, `${unhandled.length} callbacks threw`);
   }
 
   /** Runs `callback`, and reports what it throws. */
@@ -51,20 +57,21 @@ export class ErrorCollector<Context = void> {
   /** Outside `collect`, the error is delivered at once. */
   report(error: unknown, context: Context): void {
     this.#caught.push([error, context]);
-    if (this.#depth === 0) this.#deliver();
+    if (this.#depth > 0) return;
+    this.begin();
+    this.end();
   }
 
-  #deliver(): void {
-    const unhandled: unknown[] = [];
-    for (const [error, context] of this.#caught.splice(0)) {
+  /** Passes the errors so far to `handle`. Call it inside an operation, at a point where user code may run. */
+  flush(): void {
+    while (this.#caught.length > 0) {
+      const [error, context] = this.#caught.shift() as [unknown, Context];
       try {
         this.#handle(error, context);
       } catch (thrown) {
-        unhandled.push(thrown);
+        this.#unhandled.push(thrown);
       }
     }
-    if (unhandled.length === 1) throw unhandled[0];
-    if (unhandled.length > 1) throw new AggregateError(unhandled, `${unhandled.length} callbacks threw`);
   }
 }
 

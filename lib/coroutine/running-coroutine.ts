@@ -193,7 +193,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
           ? periodsBefore(clock.now, clock.endOfMove + TOLERANCE, wait)
           : 0;
       // Last in a tie, so that a tween of the same length that the script started has completed by then.
-      this.wakeLastIn(wait + skipped);
+      this.wakeLastIn(clock.lag + wait + skipped);
     } else if (wait === undefined) {
       this.#yieldedInAdvance = this.clock.tree.advanceCount;
       this.joinList(this.clock.tree.afterAdvance);
@@ -218,7 +218,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     if (!this.active || this.#outcome !== Outcome.Pending) return false;
     this.#outcome = outcome;
     this.#value = value;
-    this.wakeLastIn(0);
+    this.wakeLastIn(this.clock.lag);
     return true;
   }
 

@@ -34,7 +34,7 @@ class Delay extends TimelessTask {
   constructor(clock: ClockState, ms: number, done: Done) {
     super(clock);
     this.#done = done;
-    this.start(ms);
+    this.start(clock.lag + ms);
   }
 
   override get description(): string {

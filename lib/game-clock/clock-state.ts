@@ -83,6 +83,15 @@ export class ClockState implements Reporter {
     return this.disposed ? 0 : this.time.delta;
   }
 
+  /**
+   * How far the present moment is ahead of `now`. That is 0 except between two frames of a running loop, where the clocks
+   * wait for the next frame while real time goes on. Whatever a user starts there counts from the present moment.
+   */
+  get lag(): number {
+    const { lagOf, phase } = this.tree;
+    return lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never);
+  }
+
   /** How many milliseconds this clock moves when the tree advances by one. */
   get speed(): number {
     return this.time.speed;
@@ -123,14 +132,14 @@ export class ClockState implements Reporter {
   }
 
   /**
-   * Begins an operation. The errors that are reported meanwhile are held back until the outermost operation ends. User
+   * Begins an operation. Errors that no handler takes are held back until the outermost operation ends. User
    * code must run inside an operation. Call `endOperation` in a `finally` block.
    */
   beginOperation(): void {
     this.tree.errors.begin();
   }
 
-  /** If this ends the outermost operation, passes its errors to their handlers, and throws those that have none. */
+  /** Passes the reported errors to their handlers. If this ends the outermost operation, throws those that have none. */
   endOperation(): void {
     this.tree.endOperation();
   }
@@ -162,12 +171,33 @@ export class ClockState implements Reporter {
     if (result !== undefined) watchResult(this, result, callback, system);
   }
 
-  /** Passes an error on to the nearest `onError`, or rethrows it if there is none. */
+  /** Notes an error for the nearest `onError`, which gets it at the next `flushErrors` or end of an operation. */
   report(error: unknown, system?: object): void {
     this.tree.errors.report(error, () => {
       if (this.onError === undefined) throw error;
       this.onError(error, { clock: this.owner, system } as never);
     });
+  }
+
+  /** Passes the reported errors to their handlers. Call it after a callback has thrown, once the task is in order again. */
+  flushErrors(): void {
+    this.tree.errors.flush();
+  }
+
+  /** Makes the clock lose the time until its parent reads `parentTime`. Unlike a hold, this does not show to users. */
+  standStillUntil(parentTime: number): void {
+    if (this.disposed) return;
+    this.time.rebase();
+    this.time.map.standStillUntil(parentTime);
+    this.updateParentEntry();
+  }
+
+  endStandstill(): void {
+    const { time } = this;
+    if (this.disposed || time.map.standstillLeft(time.parentNow) === 0) return;
+    time.rebase();
+    time.map.shiftAnchor(time.parentNow, time.now);
+    this.updateParentEntry();
   }
 
   /** Makes an entry that is due after `delay`. Throws if the clock is disposed or the tree is full. */
@@ -217,8 +247,11 @@ export class ClockState implements Reporter {
   /** Sets `parentEntry` for the next wake at the clock's present speed, and does the same further up the tree. */
   updateParentEntry(): void {
     const { parent, parentEntry } = this;
-    if (parent === undefined) return;
     this.armedFor = this.queue.nextWake;
+    if (parent === undefined) {
+      this.tree.onSooner?.();
+      return;
+    }
     parent.queue.remove(parentEntry);
     this.pool.setDeadline(parentEntry, this.time.toParentTime(this.armedFor));
     parent.insert(parentEntry);
@@ -314,7 +347,7 @@ export class ClockState implements Reporter {
 
   private enqueue(entry: number): void {
     this.insert(entry);
-    if (this.parent !== undefined && this.queue.nextWake < this.armedFor) this.updateParentEntry();
+    if (this.queue.nextWake < this.armedFor) this.updateParentEntry();
   }
 
   private insert(entry: number): void {

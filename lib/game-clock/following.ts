@@ -16,7 +16,7 @@ export interface FollowSource {
 }
 
 /**
- * Makes a child of `root` whose time is that of `source`. `beforeAdvance` runs with the length of each coming advance.
+ * Makes a child of `root` whose time is that of `source`. `beforeAdvance` runs with what is left of each coming advance.
  *
  * The child gets the scale that takes it to the source's time in that advance. So its timers fire in time order with
  * those of the whole tree.
@@ -31,6 +31,8 @@ export function childFollowing(
   const read = (): number | undefined =>
     source.ready === false ? undefined : checkBetween('source.now()', source.now(), -MAX_TIME, MAX_TIME);
   let target = read();
+  /** How fast the source went in the latest advance. */
+  let speed = 0;
   const child = root.child({ start: target, timeScale: 0 });
   const clock = stateOf(child);
   const { time } = clock;
@@ -51,12 +53,14 @@ export function childFollowing(
   new Listener(clock, beforeAdvance, (delta: number): void => {
     const wasReady = target !== undefined;
     setScale(0); // The clock stands still if the source throws.
+    speed = 0;
     time.map.stopAt(Infinity);
     target = read();
     if (target === undefined) return;
     if (!wasReady) jumpTo(target);
     const distance = target - clock.now;
     const span = delta * stateOf(root).speed;
+    const madeEarly = clock.tree.begunEarly ? stateOf(root).delta : 0;
     const isGap = distance > Math.max(maxGap, delta);
     if (distance < -TOLERANCE) rewind(clock, -distance, true);
     else if (isGap || distance > span * MAX_SCALE) step(clock, distance, isGap);
@@ -64,13 +68,15 @@ export function childFollowing(
       // Do not pass the source's time, even if the parent is stepped or sped up later in this frame.
       time.map.stopAt(target);
       setScale(distance / span);
+      speed = distance / (span + madeEarly);
     }
   });
-  // Scaling rounds the time. This makes it exact.
+  // Scaling rounds the time. This makes it exact, and keeps the clock there until the source is read again.
   new Listener(clock, clock.tree.afterAdvance, (): void => {
     if (target === undefined || Math.abs(target - clock.now) > TOLERANCE) return;
     time.stepTo(target);
-    clock.updateParentEntry();
+    setScale(speed);
+    time.map.stopAt(target);
   });
   return child;
 }

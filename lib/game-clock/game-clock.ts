@@ -41,7 +41,7 @@ export interface ErrorContext {
   readonly system: System | undefined;
 }
 
-/** Gets a callback's error once the advance or frame has finished. What it throws goes to the next handler up the tree, or is rethrown. */
+/** Gets a callback's error right after that callback, at the same game time. What it throws goes to the next handler up the tree, or is rethrown. */
 export type ErrorHandler = (error: unknown, context: ErrorContext) => void;
 
 /** Options of `new GameClock` and of `child`. */
@@ -180,8 +180,8 @@ export class GameClock implements Disposable {
   }
 
   /**
-   * Moves the whole tree by `ms` times this clock's scale, and fires what falls due. Then it reports or
-   * rethrows what the callbacks threw. Throws on a child clock, and during another advance.
+   * Moves the whole tree by `ms` times this clock's scale, and fires what falls due. Then it rethrows what the
+   * callbacks threw and no `onError` took. Throws on a child clock, and during another advance.
    */
   advance(ms: number): void {
     if (this.#state.depth > 0) throw new Error('Only a root clock can advance; a child follows its parent');
@@ -208,7 +208,7 @@ export class GameClock implements Disposable {
     const resumes = scale > 0 && state.time.scale === 0;
     state.time.rampTo(scale, ms);
     state.updateParentEntry();
-    if (resumes) state.tree.resumeObserver?.(this);
+    if (resumes) state.tree.resumeObserver?.(state as never);
   }
 
   /** Stops the clock and its children until `resume()`. */
@@ -274,9 +274,8 @@ export class GameClock implements Disposable {
    * runs its `fireOnCancel` call, as for a room that now lives in another process.
    */
   dispose(options: DisposeOptions = {}): void {
-    const { fireOnCancel = true } = checkOptions(options, ['fireOnCancel']);
+    const fireOnCancel = checkDisposeOptions(options);
     const state = this.#state;
-    checkBoolean('fireOnCancel', fireOnCancel);
     if (state.disposed) return;
     if (!fireOnCancel) for (const each of state.subtree()) each.firesOnCancel = false;
     state.collectErrors(disposeAll, [state]);
@@ -285,6 +284,12 @@ export class GameClock implements Disposable {
   [Symbol.dispose](): void {
     this.dispose();
   }
+}
+
+/** Returns `fireOnCancel`. */
+export function checkDisposeOptions(options: DisposeOptions): boolean {
+  const { fireOnCancel = true } = checkOptions(options, ['fireOnCancel']);
+  return checkBoolean('fireOnCancel', fireOnCancel);
 }
 
 /** Throws unless users may change the clock's time. */
@@ -299,7 +304,7 @@ export function applyPause(state: ClockState): void {
   if (state.disposed || state.time.running === running) return;
   state.time.setRunning(running);
   state.updateParentEntry();
-  if (running) state.tree.resumeObserver?.(state.owner);
+  if (running) state.tree.resumeObserver?.(state as never);
 }
 
 /**

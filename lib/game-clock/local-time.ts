@@ -53,8 +53,8 @@ export class LocalTime {
 
   /** While timers fire: the clock's time at the end of the present advance or step, if no speed changes. */
   get endOfMove(): number {
-    const { step, total } = this.tree;
-    return step?.time === this ? step.end : this.map.timeAt(this.parent?.endOfMove ?? total.value);
+    const { step, end } = this.tree;
+    return step?.time === this ? step.end : this.map.timeAt(this.parent?.endOfMove ?? end);
   }
 
   /** The speed relative to the parent, whether or not the clock is running. */
@@ -83,6 +83,12 @@ export class LocalTime {
     // A time that the clock has already reached can map to the parent's past. That happens through rounding,
     // and the error is large near the end of a ramp to 0.
     return map.stoppedAt(parentNow) ? Infinity : Math.max(map.parentTimeOf(time), parentNow);
+  }
+
+  /** How far the clock goes, at its present scale, while its parent goes on by `parentSpan`. */
+  travelIn(parentSpan: number): number {
+    const { map, parentNow } = this;
+    return map.running ? this.scale * Math.max(parentSpan - map.standstillLeft(parentNow), 0) : 0;
   }
 
   /** Changes the scale linearly over `ms` of the parent's time. */

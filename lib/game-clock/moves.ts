@@ -7,7 +7,7 @@ import { TimerQueue } from '../wheel/queue.js';
 import { ClockState, type Payload } from './clock-state.js';
 import { periodsBefore, TOLERANCE } from './precision.js';
 import type { Undo } from './task.js';
-import { Phase } from './tree.js';
+import { type ClockTree, Phase } from './tree.js';
 
 /** After a jump back by more than this many milliseconds, the queue is built again. */
 const REBUILD_AFTER = 1000;
@@ -20,12 +20,18 @@ export function advance(root: ClockState, ms: number): void {
   if (root.disposed) return;
   if (tree.phase !== Phase.Idle)
     throw new Error('advance cannot be called during an advance, step or rewind');
-  tree.advanceCount++;
-  tree.moved = 0;
+  if (!tree.begunEarly) countAdvance(tree);
+  tree.begunEarly = false;
   tree.total.add(ms);
   const end = tree.total.value;
+  tree.end = end;
   const isDue = nextWakeOfTree(root) <= end + TOLERANCE;
-  const hasWork = isDue || tree.afterMove.size > 0 || tree.afterAdvance.size > 0 || tree.zeroDelays.active;
+  const hasWork =
+    isDue ||
+    tree.afterMove.size > 0 ||
+    tree.afterAdvance.size > 0 ||
+    tree.zeroDelays.active ||
+    tree.afterTimers.length > 0;
   if (hasWork) tree.beginMove(Phase.Firing);
   try {
     if (isDue) fireUntil(root, end + TOLERANCE, true);
@@ -42,8 +48,62 @@ export function advance(root: ClockState, ms: number): void {
   }
 }
 
+function countAdvance(tree: ClockTree): void {
+  tree.advanceCount++;
+  tree.moved = 0;
+}
+
+/**
+ * Makes a part of the next advance ahead of it: fires what is due until the tree's time is `end`. What runs once in each
+ * advance waits for that advance. With `skipping`, whatever repeats fires only once. Returns false if `shouldYield`,
+ * which is asked after each fire, has interrupted it.
+ */
+export function fireEarly(
+  root: ClockState,
+  end: number,
+  skipping: boolean,
+  shouldYield?: () => boolean,
+): boolean {
+  const { tree } = root;
+  if (root.disposed || nextWakeOfTree(root) > end + TOLERANCE) return true;
+  beginEarly(tree, end);
+  tree.skipping = skipping;
+  try {
+    return fireUntil(root, end + TOLERANCE, true, shouldYield);
+  } finally {
+    tree.skipping = false;
+    tree.endMove(Phase.Idle);
+  }
+}
+
+/** Takes the clocks to the `end` of a `fireEarly` that was not interrupted. */
+export function moveEarly(root: ClockState, end: number): void {
+  const { tree } = root;
+  if (root.disposed) return;
+  beginEarly(tree, end);
+  try {
+    moveTree(tree, Math.max(tree.now, end));
+    tree.settleTimers();
+  } finally {
+    tree.endMove(Phase.Idle);
+  }
+}
+
+function beginEarly(tree: ClockTree, end: number): void {
+  if (!tree.begunEarly) countAdvance(tree);
+  tree.begunEarly = true;
+  tree.end = end;
+  tree.beginMove(Phase.Firing);
+}
+
+function moveTree(tree: ClockTree, time: number): void {
+  tree.moved += time - tree.now;
+  tree.now = time;
+  tree.version++;
+}
+
 /** No entry of the whole tree is due before the tree's `now` reaches this time. */
-function nextWakeOfTree({ queue, time }: ClockState): number {
+export function nextWakeOfTree({ queue, time }: ClockState): number {
   const wake = queue.nextWake;
   return wake === Infinity ? wake : time.toParentTime(wake);
 }
@@ -79,14 +139,21 @@ export function step(top: ClockState, ms: number, skipping: boolean = false): vo
 
 /**
  * Fires all that is due by `limit` on `top` and the clocks below it, in order, each at its own due time. `limit` is a
- * time of the tree if `movesTree`. Otherwise it is a time of `top`, whose parent stands still.
+ * time of the tree if `movesTree`. Otherwise it is a time of `top`, whose parent stands still. Returns false if
+ * `shouldYield` has interrupted it.
  */
-export function fireUntil(top: ClockState, limit: number, movesTree: boolean): void {
+export function fireUntil(
+  top: ClockState,
+  limit: number,
+  movesTree: boolean,
+  shouldYield?: () => boolean,
+): boolean {
   const { pool, tree } = top;
-  for (;;) {
+  for (let yields = false; ; ) {
     const time = top.queue.nextWake;
     const wake = movesTree ? nextWakeOfTree(top) : time;
-    if (!(wake <= limit)) return;
+    if (!(wake <= limit)) return true;
+    if (yields) return false;
     let clock = top;
     let entry = top.queue.peek(time);
     while (entry !== Entry.None) {
@@ -102,9 +169,7 @@ export function fireUntil(top: ClockState, limit: number, movesTree: boolean): v
       continue;
     }
     if (movesTree) {
-      tree.moved += wake - tree.now;
-      tree.now = wake;
-      tree.version++;
+      moveTree(tree, wake);
       top.time.pin(time, wake);
     } else {
       top.time.stepTo(time);
@@ -112,6 +177,8 @@ export function fireUntil(top: ClockState, limit: number, movesTree: boolean): v
     for (let below = clock; below !== top; below = below.parent as ClockState)
       below.time.pin(below.armedFor, pool.deadline(below.parentEntry));
     fire(clock, entry);
+    tree.errors.flush();
+    yields = shouldYield?.() ?? false;
     // The next iteration would find the same, but would cost an empty wake-up.
     if (clock !== top && clock.queue.nextWake > clock.armedFor) clock.updateParentEntry();
   }

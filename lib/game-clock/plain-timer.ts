@@ -15,7 +15,7 @@ const enum Upper {
 /** Starts a one-shot with no options. The caller has checked that `callback` is a function. */
 export function startPlainTimer(clock: ClockState, ms: number, callback: TimerCallback): Timer {
   checkNonNegative('ms', ms);
-  return new PlainTimer(clock, clock.add(callback, ms), ms);
+  return new PlainTimer(clock, clock.add(callback, ms + clock.lag), ms);
 }
 
 /**
@@ -53,7 +53,8 @@ class PlainTimer implements Timer {
   get remaining(): number {
     if (!this.active) return 0;
     const clock = this.#clock;
-    const timeLeft = clock.pausedEntries?.get(this.#entry) ?? clock.timeLeft(this.#entry);
+    const timeLeft =
+      clock.pausedEntries?.get(this.#entry) ?? Math.max(clock.timeLeft(this.#entry) - clock.lag, 0);
     return trimRounding(timeLeft, this.duration, clock.now);
   }
 
@@ -104,15 +105,20 @@ class PlainTimer implements Timer {
     this.#durationUpper = halves[1] - Upper.Bias;
     this.#durationLower = halves[0];
     if (this.paused) pauseEntry(clock, this.#entry, ms);
-    else clock.armIn(this.#entry, ms);
+    else clock.armIn(this.#entry, ms + clock.lag);
     return true;
   }
 
   extend(ms: number): boolean {
-    const delay = Math.max(this.remaining + checkFinite('ms', ms), 0);
-    if (!this.active || this.#clock.disposed) return false;
-    if (this.paused) pauseEntry(this.#clock, this.#entry, delay);
-    else this.#clock.armIn(this.#entry, delay);
+    const clock = this.#clock;
+    checkFinite('ms', ms);
+    if (!this.active || clock.disposed) return false;
+    if (this.paused) pauseEntry(clock, this.#entry, Math.max(this.remaining + ms, 0));
+    else
+      clock.armIn(
+        this.#entry,
+        Math.max(trimRounding(clock.timeLeft(this.#entry), this.duration, clock.now) + ms, 0),
+      );
     return true;
   }
 
@@ -124,7 +130,7 @@ class PlainTimer implements Timer {
     if (!this.paused) return;
     const timeLeft = this.#clock.pausedEntries?.get(this.#entry) as number;
     this.#clock.pausedEntries?.set(this.#entry, undefined);
-    this.#clock.armIn(this.#entry, timeLeft);
+    this.#clock.armIn(this.#entry, timeLeft + this.#clock.lag);
   }
 
   dispose(): void {

@@ -105,7 +105,10 @@ export class Repeat extends TimerTask {
 
   override save(): TaskRecord | undefined {
     if (!this.isSaved) return undefined;
-    const { slot, origin, wakeTime: due } = this;
+    const { origin } = this;
+    const skips = this.#skipping && !this.paused;
+    const slot = skips ? Math.max(this.slot, this.firstSlotAfter(this.clock.now)) : this.slot;
+    const due = skips ? this.dueTime(slot) : this.wakeTime;
     // A first fire that was held back as a zero delay is late. The later fires then count from it.
     const late = due < Infinity && slot === 0 && clearlyApart(due, origin, Math.abs(due));
     return this.completeRecord<RepeatRecord>({
@@ -130,11 +133,12 @@ export class Repeat extends TimerTask {
   }
 
   /** Shifts all slots so that the next one is `delay` away. The past slots shift too, because a rewind uses them. */
-  protected override fireIn(delay: number): void {
+  protected override fireIn(delay: number, lag: number): void {
     const behind = this.slot * this.duration;
     if (!Number.isFinite(behind)) this.slot = 0;
-    this.origin = this.clock.now + (delay < MIN_DELAY ? 0 : delay) - (this.slot === 0 ? 0 : behind);
-    super.fireIn(this.#skipping ? Infinity : delay);
+    this.origin =
+      this.clock.now + (delay + lag < MIN_DELAY ? 0 : delay + lag) - (this.slot === 0 ? 0 : behind);
+    super.fireIn(this.#skipping ? Infinity : delay, lag);
   }
 
   protected override get timeUntilFire(): number {

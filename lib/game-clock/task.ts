@@ -258,6 +258,7 @@ export class Listener<Argument = void> extends TimelessTask<Argument> {
       if (callback !== undefined) this.clock.watch(callback(argument), callback);
     } catch (error) {
       this.clock.report(error);
+      this.clock.flushErrors();
     }
   }
 

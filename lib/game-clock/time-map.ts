@@ -16,6 +16,8 @@ export class TimeMap {
   #from: number;
   #to: number;
   #rampLength = 0;
+  /** The parent's time at which the latest standstill ends. Until then, the anchor is in the future. */
+  #stillUntil = -Infinity;
   #limit = Infinity;
   /** How far away the limit was when it was set. */
   #mostTravel = Infinity;
@@ -52,7 +54,9 @@ export class TimeMap {
 
   /** Whether the clock will move no further after `parentTime`. */
   stoppedAt(parentTime: number): boolean {
-    return !this.running || (this.#to === 0 && parentTime - this.#parentAnchor >= this.#rampLength);
+    return (
+      !this.running || (this.#to === 0 && Math.max(parentTime - this.#parentAnchor, 0) >= this.#rampLength)
+    );
   }
 
   /** When the clock reaches `time`, which may be never. The clock must not have stopped. */
@@ -71,8 +75,10 @@ export class TimeMap {
   }
 
   /** How far the clock moved in the `span` of parent's time that ended at `parentTime`. */
-  travelDuring(span: number, parentTime: number): number {
+  travelDuring(fullSpan: number, parentTime: number): number {
     if (!this.running) return 0;
+    const span =
+      parentTime - fullSpan < this.#stillUntil ? Math.max(parentTime - this.#stillUntil, 0) : fullSpan;
     // Multiply where possible, because subtracting two large times loses precision.
     if (this.#rampLength === 0 || parentTime - span - this.#parentAnchor >= this.#rampLength)
       return Math.min(span * this.#to, this.#mostTravel);
@@ -83,14 +89,25 @@ export class TimeMap {
   rebase(parentTime: number, time: number): void {
     this.#from = this.scaleAt(parentTime);
     this.#rampLength = Math.max(this.#rampLength - Math.max(parentTime - this.#parentAnchor, 0), 0);
-    this.#parentAnchor = parentTime;
+    this.#parentAnchor = Math.max(parentTime, this.#stillUntil);
     this.#anchor = time;
   }
 
-  /** Gives the anchor new times, after a jump or a rewind. */
+  /** Gives the anchor new times, after a jump or a rewind. That ends a standstill. */
   shiftAnchor(parentTime: number, time: number): void {
     this.#parentAnchor = parentTime;
     this.#anchor = time;
+    this.#stillUntil = -Infinity;
+  }
+
+  /** Keeps the clock and its ramp at the anchor until `parentTime`. */
+  standStillUntil(parentTime: number): void {
+    this.#parentAnchor = this.#stillUntil = Math.max(parentTime, this.#parentAnchor);
+  }
+
+  /** How much of the parent's time is left of a standstill. */
+  standstillLeft(parentTime: number): number {
+    return Math.max(this.#stillUntil - parentTime, 0);
   }
 
   /** Keeps the clock from passing `time`, however far its parent goes. The limit does not apply during a ramp. */

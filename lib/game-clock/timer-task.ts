@@ -89,10 +89,7 @@ export abstract class TimerTask extends Task {
   }
 
   get remaining(): number {
-    if (!this.pending) return 0;
-    const { now } = this.clock;
-    const timeLeft = this.pausedTimeLeft ?? trimRounding(this.timeUntilFire, this.delay, now);
-    return trimRounding(timeLeft, this.duration, now);
+    return this.pending ? this.#timeLeft(this.clock.lag) : 0;
   }
 
   /** How many more times it fires, if it is pending. */
@@ -108,7 +105,7 @@ export abstract class TimerTask extends Task {
 
   /** Starts it, with the first fire after `delay`. Throws if the clock is disposed or the tree is full. */
   begin(delay: number, signal?: AbortSignal): this {
-    this.fireIn(delay);
+    this.fireIn(delay, this.clock.lag);
     this.claimKey();
     this.cancelOn(signal);
     return this;
@@ -145,14 +142,14 @@ export abstract class TimerTask extends Task {
     checkNonNegative('ms', ms);
     if (!this.active || this.clock.disposed) return false;
     this.duration = ms;
-    this.#setRemaining(ms);
+    this.#setRemaining(ms, this.clock.lag);
     return true;
   }
 
   extend(ms: number): boolean {
     checkFinite('ms', ms);
     if (!this.pending || this.clock.disposed) return false;
-    this.#setRemaining(Math.max(this.remaining + ms, 0));
+    this.#setRemaining(Math.max(this.#timeLeft(0) + ms, 0), 0);
     return true;
   }
 
@@ -165,7 +162,7 @@ export abstract class TimerTask extends Task {
   resume(): void {
     const delay = this.pausedTimeLeft;
     this.pausedTimeLeft = undefined;
-    if (delay !== undefined && this.pending) this.fireIn(delay);
+    if (delay !== undefined && this.pending) this.fireIn(delay, this.clock.lag);
   }
 
   protected get isSaved(): boolean {
@@ -197,11 +194,11 @@ export abstract class TimerTask extends Task {
     return this.timeUntilWake;
   }
 
-  /** Sets the next fire. The first call starts the task. */
-  protected fireIn(delay: number): void {
+  /** Sets the next fire, for `delay` after the moment that is `lag` from now. The first call starts the task. */
+  protected fireIn(delay: number, lag: number): void {
     this.delay = Math.max(delay, 0);
-    if (this.active) this.wakeIn(delay);
-    else this.start(delay);
+    if (this.active) this.wakeIn(delay + lag);
+    else this.start(delay + lag);
   }
 
   /** Calls the callback or action. `work` is an argument because the timer may have ended. */
@@ -235,8 +232,16 @@ export abstract class TimerTask extends Task {
     super.end(completed);
   }
 
-  #setRemaining(ms: number): void {
-    if (this.pausedTimeLeft === undefined) this.fireIn(ms);
+  /** The time until the next fire, from the moment that is `lag` from now. */
+  #timeLeft(lag: number): number {
+    const { now } = this.clock;
+    const timeLeft =
+      this.pausedTimeLeft ?? trimRounding(Math.max(this.timeUntilFire - lag, 0), this.delay, now);
+    return trimRounding(timeLeft, this.duration, now);
+  }
+
+  #setRemaining(ms: number, lag: number): void {
+    if (this.pausedTimeLeft === undefined) this.fireIn(ms, lag);
     else this.pausedTimeLeft = ms;
   }
 }

@@ -29,6 +29,10 @@ export class ClockTree {
   now = 0;
   /** The sum of all advances, which is where the latest one ends. */
   readonly total = new CompensatedSum(0);
+  /** Where the present advance, or part of one, ends. */
+  end = 0;
+  /** Whether a part of the next advance has already been made. */
+  begunEarly = false;
   /** How far `now` has moved in the latest advance. */
   moved = 0;
   /** How many advances have begun. */
@@ -59,8 +63,12 @@ export class ClockTree {
   /** Each of these runs once, when the outermost operation ends. */
   readonly afterOperation: (() => void)[] = [];
   fireObserver: FireObserver | undefined = undefined;
-  /** Gets each `GameClock` whose own pause, hold or scale of 0 ends. */
-  resumeObserver: ((clock: object) => void) | undefined = undefined;
+  /** Gets the state of each clock whose own pause, hold or scale of 0 ends. */
+  resumeObserver: ((clock: never) => void) | undefined = undefined;
+  /** Set by a running loop between two frames. It gives the `lag` of a clock's state. */
+  lagOf: ((clock: never) => number) | undefined = undefined;
+  /** Set by a loop that sleeps until the root's `armedFor`. It is called when something may now be due sooner. */
+  onSooner: (() => void) | undefined = undefined;
   /** Each error comes with the function that takes it to its handler. */
   readonly errors = new ErrorCollector<(error: unknown) => void>((error, deliver) => deliver(error));
 
@@ -79,10 +87,15 @@ export class ClockTree {
 
   /** Runs what follows every move, once the clocks have their final times. */
   settle(): void {
+    this.settleTimers();
+    if (this.afterMove.size > 0) this.afterMove.run();
+  }
+
+  /** Lets the timers that were held back or skipped fire again. */
+  settleTimers(): void {
     this.phase = Phase.Settling;
     if (this.zeroDelays.active) this.zeroDelays.releaseHeldBack();
     if (this.afterTimers.length > 0) runAndForget(this.afterTimers);
-    if (this.afterMove.size > 0) this.afterMove.run();
   }
 
   endMove(outerPhase: Phase): void {

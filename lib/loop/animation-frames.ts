@@ -65,20 +65,19 @@ export class AnimationFrames {
     this.#display = display;
     this.#loop = loop;
     this.#sourceTime = loop.source.now();
-    this.#stallTimer = wakeUpOn(loop.source, () => this.#guard(() => this.#checkForStall()), fail);
+    this.#stallTimer = wakeUpOn(loop.source, () => this.#checkForStall(), fail);
     this.#requestTimer = wakeUpOn(loop.source, this.#requestFrame, fail);
   }
 
-  /** Resolves at `stop`. Rejects if a tick throws, and the caller must then call `stop`. */
+  /** Resolves at `stop`. Rejects if the source's sleep does, and the caller must then call `stop`. */
   run(): Promise<void> {
     return new Promise((resolve, reject) => {
       const { signal } = this.#stopper;
       this.#fail = reject;
-      // In a microtask, so that an error of the frame that stops the run comes first.
-      signal.addEventListener('abort', () => queueMicrotask(resolve));
+      signal.addEventListener('abort', () => resolve());
       this.#requestFrame();
       // A game may resume or change speed when its window is shown. So run the time for which it was hidden first.
-      this.#display.watch(() => this.#guard(() => this.#ticking || this.#catchUpIfAway()), signal);
+      this.#display.watch(() => this.#ticking || this.#catchUpIfAway(), signal);
       this.#setStallTimer();
     });
   }
@@ -96,16 +95,14 @@ export class AnimationFrames {
     if (this.#requestedAt === undefined) this.#setRequestTimer();
   }
 
-  get #stopped(): boolean {
-    return this.#stopper.signal.aborted;
+  /** Whether a wait of `ms` is made up frame by frame, so that none of it is cut. */
+  makesUp(ms: number): boolean {
+    const hidden = this.#wasHidden || this.#display.hidden;
+    return ms <= this.#loop.limiter.period + (hidden ? MAX_BACKLOG_HIDDEN : MAX_BACKLOG_VISIBLE);
   }
 
-  #guard(action: () => unknown): void {
-    try {
-      action();
-    } catch (error) {
-      this.#fail(error);
-    }
+  get #stopped(): boolean {
+    return this.#stopper.signal.aborted;
   }
 
   readonly #requestFrame = (): void => {
@@ -114,7 +111,7 @@ export class AnimationFrames {
     this.#request = this.#display.request(this.#onRequested);
   };
 
-  readonly #onRequested = (timestamp: number): void => this.#guard(() => this.#onFrame(timestamp));
+  readonly #onRequested = (timestamp: number): void => this.#onFrame(timestamp);
 
   #onFrame(timestamp: number): void {
     const { source, limiter } = this.#loop;
@@ -180,8 +177,7 @@ export class AnimationFrames {
     const now = this.#loop.source.now();
     const { period } = this.#loop.limiter;
     this.#wasHidden ||= this.#display.hidden;
-    const maxBacklog = period + (this.#wasHidden ? MAX_BACKLOG_HIDDEN : MAX_BACKLOG_VISIBLE);
-    if (this.#time === undefined || now - this.#sourceTime > maxBacklog)
+    if (this.#time === undefined || !this.makesUp(now - this.#sourceTime))
       this.#tickFromTimer(this.#timeOf(now), now);
     while (this.#sourceTime + period <= now && !this.#stopped) {
       this.#tickFromTimer((this.#time ?? 0) + period, this.#sourceTime + period);
@@ -204,8 +200,13 @@ export class AnimationFrames {
   #tick(time: number, sourceTime: number, timestamp: number, kind: TimestampKind): boolean {
     this.#time = time;
     this.#sourceTime = sourceTime;
-    this.#ticking = true; // If the tick throws, the run ends.
-    const ran = !this.#stopped && this.#loop.tick(time, timestamp, sourceTime, kind);
+    let ran = true;
+    this.#ticking = true;
+    try {
+      ran = !this.#stopped && this.#loop.tick(time, timestamp, sourceTime, kind);
+    } catch (error) {
+      this.#display.reportError(error);
+    }
     this.#ticking = false;
     if (ran) this.#ranAt = time;
     return ran;

@@ -62,6 +62,9 @@ export class FixedRateSteps extends Task {
   steps = 0;
   /** `alpha` as it was when the system ended or was disabled, until its next step. */
   heldAlpha = 0;
+  /** For `Overload`: the frame of its last step, and how many steps in a row have taken longer than its period. */
+  lastFrame = -1;
+  slowSteps = 0;
 
   readonly #slots: Slots;
   readonly #phase: number;
@@ -108,6 +111,11 @@ export class FixedRateSteps extends Task {
     if (this.active && !this.#atLimit) this.wakeIn(Math.max(timeOf(slots, slots.slot) - now, 0));
   }
 
+  /** When the next step is due. It is `Infinity` while the rest of a move is being skipped. */
+  get nextStep(): number {
+    return this.wakeTime;
+  }
+
   get alpha(): number {
     const slots = this.#slots;
     const sinceLastStep = this.clock.now - timeOf(slots, slots.slot - 1);
@@ -123,11 +131,17 @@ export class FixedRateSteps extends Task {
     const slots = this.#slots;
     slots.slot++;
     this.#lastStep = undefined;
-    if ((tree.skipping || this.#maxSteps < Infinity) && this.#stepsInMove++ === 0)
-      tree.afterTimers.push(this.#dropMissedSteps);
-    if (tree.skipping) this.#stepsInMove = Infinity;
-    this.wakeAt(this.#atLimit ? Infinity : timeOf(slots, slots.slot));
+    if (this.#maxSteps < Infinity && this.#stepsInMove++ === 0) tree.afterTimers.push(this.#dropMissedSteps);
+    if (tree.skipping || this.#atLimit) this.skipRestOfMove();
+    else this.wakeAt(timeOf(slots, slots.slot));
     this.#step?.();
+  }
+
+  /** Drops its further steps in the present move. Call it only while timers fire. */
+  skipRestOfMove(): void {
+    if (this.#stepsInMove === 0) this.clock.tree.afterTimers.push(this.#dropMissedSteps);
+    this.#stepsInMove = Infinity;
+    this.wakeAt(Infinity);
   }
 
   timeJumped(ms: number): void {
@@ -145,7 +159,10 @@ export class FixedRateSteps extends Task {
   }
 
   override save(): SystemRecord | undefined {
-    return this.name === undefined ? undefined : recordOf(this.name, this.steps, this.#slots, this.wakeTime);
+    if (this.name === undefined) return undefined;
+    if (!this.#atLimit) return recordOf(this.name, this.steps, this.#slots, this.wakeTime);
+    const slot = Math.max(this.#slots.slot, firstSlotAfter(this.#slots, this.clock.now + TOLERANCE));
+    return recordOf(this.name, this.steps, { ...this.#slots, slot }, timeOf(this.#slots, slot));
   }
 
   /** Goes on from `record`. In a tie the system then has the place of `waiting`, or else comes last. */

@@ -5,9 +5,9 @@ import { type Smoother, type Smoothing, smootherFor } from './smoothing.js';
 
 /** The options of a `GameLoop` that shape its deltas. Times are in milliseconds. */
 export interface DeltaOptions {
-  /** A longer delta is cut to this, so that a slow frame cannot cause ever slower ones. Default 250. */
+  /** The most that `loop.clock` moves in one frame. `Infinity` never drops time, even under overload. Default 250. */
   maxDelta?: number;
-  /** A longer gap, such as a breakpoint, counts as one period. Default 1000. */
+  /** On `loop.clock` a longer gap, such as a breakpoint, counts as one period. Default 1000. */
   maxGap?: number;
   /** How deltas are evened out. Default `'snap'` while a display paces the frames, and otherwise `'off'`. */
   smoothing?: Smoothing;
@@ -29,20 +29,25 @@ const enum Next {
 
 /** Turns the timestamps of a loop's frames into deltas. Times are in milliseconds. */
 export class FrameDeltas {
+  readonly maxDelta: number;
   readonly maxGap: number;
   /** Whether the latest frame's `dropped` was a gap or a `resync`. False if it was only the excess over `maxDelta`. */
   wasGap = false;
 
-  readonly #maxDelta: number;
+  readonly #widen: (limit: number) => number;
   readonly #usualSmoother: Smoother | undefined;
   readonly #displaySmoother: Smoother | undefined;
   #smoother: Smoother | undefined;
   #next = Next.First;
   #timestamp = 0;
 
-  /** Throws a `TypeError` or `RangeError` for a bad option. */
-  constructor({ maxDelta = 250, maxGap = 1000, smoothing, smoothingFrames }: DeltaOptions) {
-    this.#maxDelta = checkPositive('maxDelta', maxDelta);
+  /** `widen` raises a limit for the sake of slow systems. Throws a `TypeError` or `RangeError` for a bad option. */
+  constructor(
+    { maxDelta = 250, maxGap = 1000, smoothing, smoothingFrames }: DeltaOptions,
+    widen: (limit: number) => number,
+  ) {
+    this.#widen = widen;
+    this.maxDelta = checkPositive('maxDelta', maxDelta);
     this.maxGap = checkPositive('maxGap', maxGap);
     this.#usualSmoother = smootherFor(smoothing === undefined ? 'off' : smoothing, smoothingFrames);
     this.#displaySmoother = smoothing === undefined ? smootherFor('snap', undefined) : this.#usualSmoother;
@@ -61,13 +66,13 @@ export class FrameDeltas {
   /** Takes every timestamp, including those that a cap leaves out. `onDisplay` says that it is a refresh of the display. */
   observe(timestamp: number, onDisplay: boolean): void {
     const smoother = onDisplay ? this.#displaySmoother : this.#usualSmoother;
-    smoother?.observe(timestamp, this.#hasBase && smoother === this.#smoother);
+    smoother?.observe(timestamp, this.hasBase && smoother === this.#smoother);
     this.#smoother = smoother;
   }
 
   /** How much of the time `elapsed` since the last frame the next frame can reach. */
   reach(elapsed: number, period: number): number {
-    return this.#hasBase ? Math.min(elapsed, this.#cut(elapsed, period)) : 0;
+    return Math.min(elapsed, this.#cut(elapsed, period));
   }
 
   /**
@@ -75,28 +80,35 @@ export class FrameDeltas {
    * even if it is a little over a long period.
    */
   measure(frame: FrameRecord, period: number, paced: boolean): void {
-    const elapsed = this.#hasBase ? Math.max(frame.timestamp - this.#timestamp, 0) : 0;
+    const elapsed = this.hasBase ? Math.max(frame.timestamp - this.#timestamp, 0) : 0;
     let delta = elapsed;
     if (this.#next === Next.NewBase) delta = period;
     else if (this.#next === Next.Resync || !paced) delta = this.#cut(elapsed, period);
     frame.dropped = Math.max(elapsed - delta, 0);
-    frame.delta = this.#smoother?.smooth(delta, period, Math.max(this.#maxDelta, period, delta)) ?? delta;
+    frame.delta = this.#smoother?.smooth(delta, period, Math.max(this.maxDelta, period, delta)) ?? delta;
     this.wasGap = this.#isGap(elapsed, period);
     this.#timestamp = frame.timestamp;
     this.#next = Next.Measured;
   }
 
-  get #hasBase(): boolean {
+  /** Whether the next timestamp can be compared with the last. */
+  get hasBase(): boolean {
     return this.#next === Next.Measured || this.#next === Next.Resync;
   }
 
   #cut(elapsed: number, period: number): number {
     if (this.#isGap(elapsed, period)) return period;
-    const limit = Math.max(this.#maxDelta, period);
-    return elapsed > limit + ON_TIME ? limit : elapsed;
+    return this.#exceeds(elapsed, this.maxDelta, period)
+      ? this.#widen(Math.max(this.maxDelta, period))
+      : elapsed;
   }
 
   #isGap(elapsed: number, period: number): boolean {
-    return this.#next === Next.Resync || elapsed > Math.max(this.maxGap, period) + ON_TIME;
+    return this.#next === Next.Resync || this.#exceeds(elapsed, this.maxGap, period);
+  }
+
+  #exceeds(elapsed: number, limit: number, period: number): boolean {
+    const least = Math.max(limit, period);
+    return elapsed > least + ON_TIME && elapsed > this.#widen(least) + ON_TIME;
   }
 }

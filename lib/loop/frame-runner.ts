@@ -4,11 +4,12 @@ import type { TimeSource } from '../clock/time-source.js';
 import { CallbackList } from '../game-clock/callback-list.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { LoopTime } from '../game-clock/loop-time.js';
 import { Listener } from '../game-clock/task.js';
 import type { LoopProbe } from '../profile/loop-probe.js';
 import type { Frame, FrameRecord } from './frame.js';
+import { type DeltaOptions, FrameDeltas } from './frame-deltas.js';
 import type { FrameLimiterStats } from './frame-limiter.js';
-import { ResumedClocks } from './resumed-clocks.js';
 import { Systems } from './systems.js';
 
 /** Counters that only rise. To measure a stretch of time, subtract two readings. */
@@ -19,23 +20,37 @@ export interface GameLoopStats extends FrameLimiterStats {
   readonly workTime: number;
   /** The sum of the frames' `dropped`, in milliseconds. */
   readonly droppedTime: number;
-  /** Steps that systems lost to `maxSteps`. */
+  /** Steps that systems lost: to `maxSteps`, in a gap, or because overload stopped their own clock. */
   readonly droppedSteps: number;
+}
+
+/** Where the loop is in its cycle. */
+const enum Stage {
+  /** The latest frame has been presented. */
+  Between,
+  /** As `Between`, but a step has stopped the loop or has thrown. The run ends after the frame of that step. */
+  FrameOwed,
+  Opened,
+  /** The frame's start listeners have run, and its timers are firing. */
+  Advancing,
+  /** All has run but the present listeners. */
+  Ended,
 }
 
 /** Runs the inside of a frame: listeners, timers and systems. The loop decides when frames happen. */
 export class FrameRunner {
   readonly systems: Systems;
-  /** Runs just before the clocks advance, with the frame's delta. */
-  readonly beforeAdvance = new CallbackList<number>();
-  /** Whether a frame's callbacks are running. */
-  inFrame = false;
-  /** The latest frame's. */
-  timestamp = 0;
+  readonly deltas: FrameDeltas;
+  readonly time: LoopTime;
+  /** Whether the loop's callbacks are running. */
+  inCallbacks = false;
+  /** Whether the loop makes its own frames. Only then does it know the present moment between two of them. */
+  running = false;
+  /** The latest frame. */
+  frame: FrameRecord | undefined;
 
   readonly #root: ClockState;
   readonly #probe: LoopProbe | undefined;
-  readonly #resumed: ResumedClocks;
   readonly #source: TimeSource;
   readonly #listeners = {
     start: new CallbackList<Frame>(),
@@ -43,46 +58,48 @@ export class FrameRunner {
     present: new CallbackList<Frame>(),
   };
   readonly #totals = { frames: 0, missed: 0, overruns: 0, workTime: 0, droppedTime: 0 };
-  /** The frame that has begun, until it has been presented. */
-  #open: Frame | undefined;
-  /** The errors of the open frame that no handler took. */
+  /** The errors that no handler has taken since the last frame was presented. */
   readonly #unhandled: unknown[] = [];
-  /** The tree's count of advances before the open frame's. */
-  #advancesBefore = 0;
+  #stage = Stage.Between;
+  #period = 0;
+  /** The work of the coming or open frame so far, and when its present part began and should end. */
+  #work = 0;
+  #enteredAt = 0;
+  #yieldAt = 0;
   #restAfterFrame = false;
 
+  /** `reach` says how much of the time since the latest frame `game` will get. Throws for a bad option. */
   constructor(
-    realClock: GameClock,
-    defaultClock: GameClock,
+    game: GameClock,
     source: TimeSource,
-    probe: LoopProbe | undefined,
+    options: DeltaOptions,
+    reach: (elapsed: number) => number,
+    probe?: LoopProbe,
   ) {
-    this.#root = stateOf(realClock);
-    this.systems = new Systems(this.#root, defaultClock, probe);
+    const root = stateOf(game.parent as GameClock);
+    const systems = new Systems(root, game, source, probe);
+    this.systems = systems;
+    this.deltas = new FrameDeltas(
+      options,
+      (limit) => Math.max(limit, systems.longestPeriod) + systems.overload.slowWork,
+    );
+    this.time = new LoopTime(root, stateOf(game), source, reach);
+    this.#root = root;
     this.#probe = probe;
-    probe?.observe(this.#root);
     this.#source = source;
-    this.#resumed = new ResumedClocks(realClock, source);
-    this.#root.tree.resumeObserver = (clock: object): void => {
-      if (!this.inFrame) this.#resumed.add(clock as GameClock);
+    probe?.observe(root);
+    root.tree.resumeObserver = (clock: ClockState): void => {
+      if (!this.inCallbacks) this.time.noteResume(clock);
     };
   }
 
   get stats(): GameLoopStats {
-    return { ...this.#totals, droppedSteps: this.systems.droppedSteps };
+    return { ...this.#totals, droppedSteps: this.systems.overload.droppedSteps };
   }
 
-  /** Whether a frame has begun and has not been presented. */
+  /** Whether a frame, or one of its steps, has begun and must still be presented. */
   get frameIsOpen(): boolean {
-    return this.#open !== undefined;
-  }
-
-  /** How much of the open frame's delta the clocks have yet to advance by. */
-  get deltaLeft(): number {
-    const root = this.#root;
-    if (this.#open === undefined) return 0;
-    if (root.tree.advanceCount === this.#advancesBefore) return this.#open.delta;
-    return root.speed > 0 ? Math.max(this.#open.delta - root.delta / root.speed, 0) : 0;
+    return this.#stage !== Stage.Between || this.inCallbacks;
   }
 
   listen(phase: 'start' | 'end' | 'present', listener: (frame: Frame) => void): Subscription {
@@ -90,93 +107,144 @@ export class FrameRunner {
     return subscription(task.cancel.bind(task));
   }
 
-  /** Runs a frame up to its `onPresent` listeners. `sourceTime` is its time on the source's clock. Call `present` next. */
-  run(frame: FrameRecord, period: number, sourceTime: number, followsGap: boolean): void {
+  /** Takes the next frame, with its deltas. `sourceTime` is its timestamp on the source's clock. */
+  open(frame: FrameRecord, period: number, sourceTime: number): void {
     frame.index = this.#totals.frames;
-    this.#open = frame;
-    this.timestamp = frame.timestamp;
-    this.#advancesBefore = this.#root.tree.advanceCount;
+    this.frame = frame;
+    this.#stage = Stage.Opened;
+    this.#period = period;
+    this.time.openFrame(frame.delta, frame.dropped, sourceTime, period);
+    this.systems.overload.openFrame(
+      period,
+      (this.running || this.time.isReal) && this.deltas.maxDelta < Infinity,
+    );
+  }
+
+  /**
+   * Runs the open frame up to its present listeners. Returns false if its timers have taken `slice` milliseconds and more
+   * are due. It must then be called again. The calls to the probe are guarded, because a budget listener can throw.
+   */
+  run(slice: number): boolean {
+    const { frame, systems } = this;
+    const probe = this.#probe;
+    if (frame === undefined || (this.#stage !== Stage.Opened && this.#stage !== Stage.Advancing)) return true;
+    this.#enter(slice);
     try {
-      this.#root.collectErrors(this.#runPhases, frame, period, sourceTime, followsGap);
-    } catch (error) {
-      this.#unhandled.push(error);
+      if (this.#stage === Stage.Opened) {
+        if (probe)
+          this.#root.guard(() => probe.beginFrame(frame.missed, this.deltas.wasGap ? frame.dropped : 0));
+        this.#notify(this.#listeners.start, frame);
+      }
+      if (probe) this.#root.guard(() => probe.timers(() => this.#advance(frame, slice)));
+      else this.#advance(frame, slice);
+      if (this.#stage === Stage.Advancing) return false;
+      systems.runPerFrame();
+      this.#count(frame);
+      this.#notify(this.#listeners.end, frame);
+      // No sleep follows a run's last frame, unless that frame must still wait for its deadline or be presented.
+      if (!this.#restAfterFrame || frame.deadline > frame.time || this.#listeners.present.size > 0)
+        probe?.endWork(this.#period);
+      return true;
+    } finally {
+      this.#leave(this.#stage === Stage.Advancing);
     }
+  }
+
+  /** Between two frames: runs the timers and steps that are due by `time`, for at most about `slice` milliseconds. */
+  runSteps(time: number, slice: number): void {
+    const probe = this.#probe;
+    this.#enter(slice);
+    try {
+      if (probe)
+        this.#root.guard(() => probe.timersInSleep(() => this.time.advanceTo(time, this.#shouldYield)));
+      else this.time.advanceTo(time, this.#shouldYield);
+    } finally {
+      this.#leave(true);
+    }
+    if (this.#unhandled.length > 0 || this.#restAfterFrame) this.#stage = Stage.FrameOwed;
   }
 
   /** Finishes the open frame, if there is one, and then throws the errors that no handler took in it. */
   present(): void {
-    const frame = this.#open;
-    if (frame === undefined) return;
-    const unhandled = this.#unhandled;
-    try {
-      if (this.#listeners.present.size > 0) this.#root.collectErrors(this.#present, frame);
-    } catch (error) {
-      unhandled.push(error);
+    const { frame } = this;
+    const listeners = this.#listeners.present;
+    const probe = this.#probe;
+    if (this.#stage !== Stage.Ended) this.run(Infinity);
+    if (this.#stage === Stage.Ended && frame !== undefined && listeners.size > 0) {
+      this.#enter(Infinity);
+      try {
+        if (probe) this.#root.guard(() => probe.present(() => listeners.run(frame)));
+        else listeners.run(frame);
+      } finally {
+        this.#leave(false);
+      }
     }
-    this.#open = undefined;
+    this.#stage = Stage.Between;
     if (this.#restAfterFrame) this.rest();
+    const unhandled = this.#unhandled;
     if (unhandled.length > 1) throw new AggregateError(unhandled.splice(0), 'Several callbacks threw');
     if (unhandled.length === 1) throw unhandled.pop();
   }
 
-  /** Tells the profiler that no frame follows, so that it does not take the pause for a slow frame. */
+  /** Says that no frame follows the open one. The profiler then does not take the pause for a slow frame. */
   rest(): void {
     const probe = this.#probe;
     this.#restAfterFrame = this.frameIsOpen;
-    if (probe && !this.#restAfterFrame) this.#root.guard(() => probe.interrupt());
+    if (this.#restAfterFrame) return;
+    this.#root.tree.lagOf = undefined;
+    this.deltas.changeBase();
+    this.time.stop();
+    if (probe) this.#root.guard(() => probe.interrupt());
   }
 
-  // The calls to the probe are guarded because a budget listener can throw, and so can a zone that was left open.
-  readonly #runPhases = (
-    frame: FrameRecord,
-    period: number,
-    sourceTime: number,
-    followsGap: boolean,
-  ): void => {
-    const probe = this.#probe;
-    const root = this.#root;
+  #advance(frame: Frame, slice: number): void {
+    const { time } = this;
+    if (this.#stage === Stage.Opened) time.beginAdvance(frame.dropped, this.deltas.wasGap);
+    this.#stage = Stage.Advancing;
+    if (slice < Infinity && !time.catchUp(this.#shouldYield)) return;
+    this.#stage = Stage.Ended;
+    time.endAdvance();
+  }
+
+  #count(frame: FrameRecord): void {
     const totals = this.#totals;
-    const began = this.#source.now();
-    this.inFrame = true;
-    try {
-      if (probe) root.guard(() => probe.beginFrame(frame.missed, followsGap ? frame.dropped : 0));
-      this.#notify(this.#listeners.start, frame);
-      if (probe) root.guard(() => probe.timers(() => this.#advance(frame, sourceTime, period)));
-      else this.#advance(frame, sourceTime, period);
-      this.systems.runPerFrame();
-
-      frame.work = this.#source.now() - began;
-      totals.frames++;
-      totals.missed += frame.missed;
-      totals.workTime += frame.work;
-      totals.droppedTime += frame.dropped;
-      if (frame.work > period) totals.overruns++;
-      this.#notify(this.#listeners.end, frame);
-    } finally {
-      this.inFrame = false;
-      // No sleep follows a run's last frame, unless that frame must still wait for its deadline or be presented.
-      const isLast =
-        this.#restAfterFrame && frame.deadline <= frame.time && this.#listeners.present.size === 0;
-      if (!isLast) probe?.endWork(period);
-    }
-  };
-
-  readonly #present = (frame: Frame): void => {
-    const listeners = this.#listeners.present;
-    const probe = this.#probe;
-    this.inFrame = true;
-    try {
-      if (probe) this.#root.guard(() => probe.present(() => listeners.run(frame)));
-      else listeners.run(frame);
-    } finally {
-      this.inFrame = false;
-    }
-  };
-
-  #advance({ delta, dropped }: Frame, sourceTime: number, period: number): void {
-    if (this.beforeAdvance.size > 0) this.beforeAdvance.run(delta);
-    this.#resumed.advance(delta, delta + dropped, sourceTime, period);
+    frame.work = this.#work + this.#source.now() - this.#enteredAt;
+    this.#work = 0;
+    totals.frames++;
+    totals.missed += frame.missed;
+    totals.workTime += frame.work;
+    const { overload } = this.systems;
+    const lost = Math.min(overload.lostTime, frame.delta);
+    frame.delta -= lost;
+    frame.dropped += lost;
+    totals.droppedTime += frame.dropped;
+    if (frame.work > this.#period) totals.overruns++;
+    overload.endFrame();
   }
+
+  /** Call it before any of the loop's callbacks run, and `#leave` afterwards. */
+  #enter(slice: number): void {
+    this.inCallbacks = true;
+    this.#enteredAt = this.#source.now();
+    this.#yieldAt = this.#enteredAt + slice;
+    this.#root.tree.lagOf = undefined;
+    this.#root.beginOperation();
+  }
+
+  /** `workGoesOn` says that the frame's work is not complete. */
+  #leave(workGoesOn: boolean): void {
+    const root = this.#root;
+    try {
+      root.endOperation();
+    } catch (error) {
+      this.#unhandled.push(error);
+    }
+    this.inCallbacks = false;
+    if (workGoesOn) this.#work += this.#source.now() - this.#enteredAt;
+    if (this.running && !root.disposed) root.tree.lagOf = this.time.lagOf;
+  }
+
+  readonly #shouldYield = (): boolean => this.#source.now() >= this.#yieldAt;
 
   #notify(listeners: CallbackList<Frame>, frame: Frame): void {
     if (listeners.size === 0) return;

@@ -5,16 +5,18 @@ import { globalClock } from '../clock/global-clock.js';
 import { checkSleepOptions, type TimeSource } from '../clock/time-source.js';
 import { childFollowing, type FollowSource } from '../game-clock/following.js';
 import type { ErrorHandler } from '../game-clock/game-clock.js';
-import { GameClock, stateOf } from '../game-clock/game-clock.js';
+import { checkDisposeOptions, type DisposeOptions, GameClock, stateOf } from '../game-clock/game-clock.js';
 import type { System } from '../game-clock/system.js';
+import { outsideAsyncContext } from '../platform/async-context.js';
 import { currentDisplay } from '../platform/display.js';
 import type { Profiler } from '../profile/profiler.js';
 import { AnimationFrames } from './animation-frames.js';
 import type { Frame, FrameRecord } from './frame.js';
 import type { TimestampKind } from './frame-cap.js';
-import { type DeltaOptions, FrameDeltas } from './frame-deltas.js';
+import type { DeltaOptions } from './frame-deltas.js';
 import { FrameLimiter, type FrameLimiterOptions, LIMITER_OPTIONS, type Pace } from './frame-limiter.js';
 import { FrameRunner, type GameLoopStats } from './frame-runner.js';
+import { SLICE, StepTimer } from './step-timer.js';
 import type { SystemOptions } from './systems.js';
 
 /** Options of a `GameLoop`. */
@@ -23,7 +25,7 @@ export interface GameLoopOptions extends FrameLimiterOptions, DeltaOptions {
   fps?: number;
   /** Gets the frames, and a zone for each system's name, `timers`, `listeners`, `present` and `sleep`. Give each loop its own. */
   profiler?: Profiler;
-  /** Gets the errors that callbacks throw. Without it, the first frame with one ends the loop. */
+  /** Gets the errors that callbacks throw. Without it, the first frame with one ends `run` or `runSync`. */
   onError?: ErrorHandler;
 }
 
@@ -61,8 +63,8 @@ export class GameLoop implements Disposable {
   readonly #source: TimeSource;
   readonly #maxSpin: number;
   readonly #limiter: FrameLimiter;
-  readonly #deltas: FrameDeltas;
   readonly #runner: FrameRunner;
+  readonly #steps: StepTimer;
   #run: Run | undefined;
   /** Resolves when the latest async run has presented its last frame. */
   #runEnded: Promise<unknown> | undefined;
@@ -77,17 +79,17 @@ export class GameLoop implements Disposable {
     if (profiler !== undefined && typeof profiler?.loopProbe !== 'function')
       badType('profiler', 'a Profiler', profiler);
     this.#limiter = new FrameLimiter({ fps, pace, whenLate, swapInterval, maxSpin, source });
-    this.#deltas = new FrameDeltas(options);
     this.#limiter.optionalFps = fps;
     this.#source = source;
     this.#maxSpin = checkSleepOptions({ maxSpin }).maxSpin;
     this.#realClock = new GameClock({ onError });
     this.#clock = this.#realClock.child({ name: 'game' });
     stateOf(this.#clock).required = true;
-    this.#runner = new FrameRunner(this.#realClock, this.#clock, source, profiler?.loopProbe());
+    this.#runner = new FrameRunner(this.#clock, source, options, this.#reach, profiler?.loopProbe());
+    this.#steps = new StepTimer(source, this.#runner, (error) => this.#limiter.abortWait(error));
   }
 
-  /** Goes on while the game is paused: for menus, or a debug camera. */
+  /** Keeps real time, also in a pause or a hitch: for menus, or a debug camera. */
   get realClock(): GameClock {
     return this.#realClock;
   }
@@ -104,7 +106,7 @@ export class GameLoop implements Disposable {
 
   set fps(fps: number | undefined) {
     this.#limiter.optionalFps = fps;
-    this.#run?.animationFrames?.rateChanged();
+    this.#rateChanged();
   }
 
   /**
@@ -131,7 +133,7 @@ export class GameLoop implements Disposable {
 
   set swapInterval(interval: number | 'auto') {
     this.#limiter.swapInterval = interval;
-    this.#run?.animationFrames?.rateChanged();
+    this.#rateChanged();
   }
 
   /** The display's rate in Hz, as measured from `align` or from animation frames. Undefined until it is steady. */
@@ -200,10 +202,10 @@ export class GameLoop implements Disposable {
    * addEventListener('keydown', (event) => inputs.push({ key: event.code, time: loop.timeAt(event.timeStamp) }));
    */
   timeAt(timestamp: number, clock: GameClock = this.clock): number {
-    const elapsed = checkFinite('timestamp', timestamp) - this.#runner.timestamp;
-    const ahead = Math.max(this.#runner.deltaLeft + this.#deltas.reach(elapsed, this.#limiter.period), 0);
-    const { now, speed } = this.#runner.systems.stateOfOwn(clock);
-    return now + ahead * speed;
+    const { deltas, frame, systems, time } = this.#runner;
+    const elapsed = checkFinite('timestamp', timestamp) - (frame?.timestamp ?? 0);
+    const state = systems.stateOfOwn(clock);
+    return state.now + time.timeUntil(state, deltas.hasBase ? elapsed : 0);
   }
 
   /**
@@ -216,35 +218,30 @@ export class GameLoop implements Disposable {
    * beat.every(500, flash);
    */
   follow(source: FollowSource): GameClock {
-    return childFollowing(this.realClock, source, this.#runner.beforeAdvance, this.#deltas.maxGap);
+    return childFollowing(
+      this.realClock,
+      source,
+      this.#runner.time.beforeAdvance,
+      this.#runner.deltas.maxGap,
+    );
   }
 
   /**
-   * Runs frames until `stop()` or `signal`, leaving the event loop free between them. Rejects if the loop
+   * Runs frames until `stop()` or `signal`, leaving the event loop free between them. With no `fps`, no display and
+   * `pace: 'start'`, each timer and fixed step runs on its own deadline, also between frames. Rejects if the loop
    * is already running or, without `onError`, after a frame in which a callback threw.
    */
   run(options: RunOptions = {}): Promise<void> {
     const run: Run = {};
-    const limiter = this.#limiter;
-    return this.#runAsync(run, options, async (previousRun) => {
-      await previousRun;
-      while (this.#run === run) {
-        const frame = await limiter.wait();
-        if (this.#run !== run) return;
-        this.#runFrame(frame);
-        try {
-          const deadline = this.#realClock.disposed ? undefined : limiter.endFrameOrWait();
-          if (deadline !== undefined) await deadline;
-        } finally {
-          this.#present();
-        }
-      }
-    });
+    return this.#runAsync(run, options, (previousRun) =>
+      outsideAsyncContext(() => this.#runFrames(run, previousRun)),
+    );
   }
 
   /**
    * Runs a frame on each of the display's frames that `fps` allows, and on a timer while the window is hidden.
-   * Ends and rejects as `run` does, and also rejects where there is no `requestAnimationFrame`.
+   * An error that no handler takes goes to `reportError`, and the loop goes on. Rejects if the loop is already
+   * running, and where there is no `requestAnimationFrame`.
    */
   async runOnAnimationFrames(options: RunOptions = {}): Promise<void> {
     const loop = { source: this.#source, maxSpin: this.#maxSpin, limiter: this.#limiter, tick: this.#poll };
@@ -259,9 +256,14 @@ export class GameLoop implements Disposable {
     this.#prepareSyncFrame();
     this.#begin(run);
     try {
-      while (this.#run === run) {
-        this.#runFrame(limiter.waitSync());
+      for (let frame: Frame | undefined; this.#run === run; ) {
         try {
+          if (frame !== undefined && this.#stepsAreOnTime)
+            this.#steps.runSync(frame.deadline + limiter.period);
+          if (this.#realClock.disposed) return;
+          frame = limiter.waitSync();
+          this.#open(frame);
+          this.#runner.run(Infinity);
           if (!this.#realClock.disposed) limiter.endFrameSync();
         } finally {
           this.#present();
@@ -289,19 +291,23 @@ export class GameLoop implements Disposable {
     if (this.#run !== undefined) this.#end(this.#run);
   }
 
-  /** Makes the next frame's delta one period, however late that frame comes. Call it after loading a level. */
+  /** Makes `clock` move by one period in the next frame, however late that frame comes. Call it after loading a level. */
   resync(): void {
-    this.#deltas.resync();
+    this.#runner.deltas.resync();
   }
 
-  /** Stops the loop for good, and disposes its clocks, systems and listeners. A frame under way is not presented. */
-  dispose(): void {
+  /**
+   * Stops the loop for good, and disposes its clocks, systems and listeners. A frame under way is not presented. It takes
+   * the options of `GameClock.dispose`, and throws a `TypeError` for a bad one.
+   */
+  dispose(options: DisposeOptions = {}): void {
+    checkDisposeOptions(options);
     try {
-      this.#limiter.abortWait(STOPPED);
+      this.#abortWait();
       if (this.running) this.stop();
       else this.#runner.rest();
     } finally {
-      this.#realClock.dispose();
+      this.#realClock.dispose(options);
     }
   }
 
@@ -314,10 +320,50 @@ export class GameLoop implements Disposable {
     return this.#run !== undefined && this.#run.animationFrames === undefined;
   }
 
+  /** Whether timers and fixed steps run on their own deadlines, and not only in frames. */
+  get #stepsAreOnTime(): boolean {
+    const limiter = this.#limiter;
+    return limiter.optionalFps === undefined && limiter.pace === 'start' && limiter.displayState === 'none';
+  }
+
+  /** How much of the time `elapsed` since the latest frame `clock` will get. */
+  readonly #reach = (elapsed: number): number =>
+    this.#run?.animationFrames?.makesUp(elapsed)
+      ? elapsed
+      : this.#runner.deltas.reach(elapsed, this.#limiter.period);
+
+  #rateChanged(): void {
+    this.#steps.stop();
+    this.#run?.animationFrames?.rateChanged();
+  }
+
+  async #runFrames(run: Run, previousRun: unknown): Promise<void> {
+    const limiter = this.#limiter;
+    const runner = this.#runner;
+    const steps = this.#steps;
+    await previousRun;
+    while (this.#run === run) {
+      try {
+        const frame = await limiter.wait();
+        steps.stop();
+        if (this.#run !== run && !runner.frameIsOpen) return;
+        this.#open(frame);
+        while (!runner.run(this.#stepsAreOnTime ? SLICE : Infinity)) await steps.turn();
+        const deadline = this.#realClock.disposed ? undefined : limiter.endFrameOrWait();
+        if (deadline !== undefined) await deadline;
+      } finally {
+        steps.stop();
+        this.#present();
+      }
+      if (this.#run === run && runner.frame && this.#stepsAreOnTime)
+        steps.start(runner.frame.deadline + limiter.period);
+    }
+  }
+
   /** Begins a new series of frames. A run that begins inside a frame keeps that frame's grid. */
   #changeDriver(): void {
     if (!this.#runner.frameIsOpen || !this.#pacesItself) this.#limiter.reset();
-    this.#deltas.changeBase();
+    this.#runner.deltas.changeBase();
     this.#ticked = false;
   }
 
@@ -328,23 +374,24 @@ export class GameLoop implements Disposable {
 
   #prepareSyncFrame(): void {
     this.#checkStopped();
-    if (this.#runner.inFrame) throw new Error('A frame cannot be started from inside a frame');
+    if (this.#runner.inCallbacks) throw new Error('A frame cannot be started from inside a frame');
     this.#presentEarly();
   }
 
   #begin(run: Run): void {
     this.#checkStopped();
     this.#run = run;
+    this.#runner.running = true;
     this.#changeDriver();
   }
 
   #end(run: Run): void {
     if (this.#run !== run) return;
     this.#run = undefined;
-    this.#deltas.changeBase();
+    this.#runner.running = false;
     run.animationFrames?.stop();
     // A frame that is under way still waits for its deadline, and its run ends after that.
-    if (!this.#runner.frameIsOpen) this.#limiter.abortWait(STOPPED);
+    if (!this.#runner.frameIsOpen) this.#abortWait();
     this.#runner.rest();
   }
 
@@ -377,23 +424,26 @@ export class GameLoop implements Disposable {
   readonly #poll = (time: number, timestamp: number, sourceTime: number, kind: TimestampKind): boolean => {
     this.#presentEarly();
     const frame = this.#limiter.pollFrom(time, kind);
-    this.#deltas.observe(time, !this.#ticked);
+    this.#runner.deltas.observe(time, !this.#ticked);
     if (frame === undefined) return false;
-    this.#runFrame(frame, timestamp - time, sourceTime);
-    this.#present();
+    this.#open(frame, timestamp - time, sourceTime);
+    if (this.#ticked) this.#present();
+    else this.#runner.present();
     return true;
   };
 
-  /** Runs a frame up to its `onPresent` listeners. `offset` takes the limiter's times to the listeners' time base. */
-  #runFrame(frame: FrameRecord, offset: number = 0, sourceTime: number = frame.time): void {
-    const { period, paced } = this.#limiter;
-    if (this.#pacesItself) this.#deltas.observe(frame.timestamp, this.#limiter.displayState === 'followed');
-    this.#deltas.measure(frame, period, paced);
+  /** Gives the limiter's frame its deltas, and opens it. `offset` takes its times to the listeners' time base. */
+  #open(frame: FrameRecord, offset: number = 0, sourceTime: number = frame.timestamp): void {
+    const limiter = this.#limiter;
+    const { deltas } = this.#runner;
+    const { period } = limiter;
+    if (this.#pacesItself) deltas.observe(frame.timestamp, limiter.displayState === 'followed');
+    deltas.measure(frame, period, limiter.paced);
     frame.deadline += offset;
     frame.time += offset;
     frame.timestamp += offset;
     if (this.#realClock.disposed) this.stop();
-    else this.#runner.run(frame, period, sourceTime, this.#deltas.wasGap);
+    else this.#runner.open(frame, period, sourceTime);
   }
 
   /** Finishes the open frame, if there is one. An error that no handler took in it ends the run. */
@@ -409,7 +459,12 @@ export class GameLoop implements Disposable {
   /** A run that was stopped may still be waiting to present its last frame. That frame must come before the next. */
   #presentEarly(): void {
     if (!this.#runner.frameIsOpen) return;
-    this.#limiter.abortWait(STOPPED);
+    this.#abortWait();
     this.#present();
+  }
+
+  #abortWait(): void {
+    this.#steps.stop();
+    this.#limiter.abortWait(STOPPED);
   }
 }

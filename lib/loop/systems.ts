@@ -8,12 +8,14 @@ import {
   checkOptions,
   checkString,
 } from '../checks/arguments.js';
+import type { TimeSource } from '../clock/time-source.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import type { System } from '../game-clock/system.js';
 import { TimelessTask } from '../game-clock/task.js';
 import type { LoopProbe, Timed } from '../profile/loop-probe.js';
 import { FixedRateSteps, MAX_HZ, MIN_HZ } from './fixed-rate-steps.js';
+import { Overload } from './overload.js';
 
 /** Options of `GameLoop.addSystem`. */
 export interface SystemOptions {
@@ -74,21 +76,31 @@ class EachFrame extends TimelessTask {
 
 /** The systems of one loop. */
 export class Systems {
-  /** Steps that systems have lost to `maxSteps`. */
-  droppedSteps = 0;
+  readonly overload: Overload;
 
   readonly #root: ClockState;
   readonly #defaultClock: GameClock;
   readonly #probe: LoopProbe | undefined;
+  readonly #source: TimeSource;
+  readonly #fixedRate = new Set<FixedRateSteps>();
   readonly #spreader = new PhaseSpreader();
   readonly #perFrame = new Set<EachFrame>();
   /** The per-frame systems in running order, or undefined after a change. */
   #sorted: EachFrame[] | undefined;
 
-  constructor(root: ClockState, defaultClock: GameClock, probe: LoopProbe | undefined) {
+  constructor(root: ClockState, defaultClock: GameClock, source: TimeSource, probe: LoopProbe | undefined) {
+    this.overload = new Overload(stateOf(defaultClock));
+    this.#source = source;
     this.#root = root;
     this.#defaultClock = defaultClock;
     this.#probe = probe;
+  }
+
+  /** The longest period of a fixed-rate system, or 0 if there is none. */
+  get longestPeriod(): number {
+    let longest = 0;
+    for (const { hz } of this.#fixedRate) longest = Math.max(longest, 1000 / hz);
+    return longest;
   }
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
@@ -135,7 +147,7 @@ export class Systems {
     return task;
   }
 
-  #startFixedRate(state: ClockState, options: SystemOptions, step: () => void): FixedRateSteps {
+  #startFixedRate(state: ClockState, options: SystemOptions, run: () => void): FixedRateSteps {
     const { order, phase = 0, maxSteps = Infinity } = options;
     const hz = checkHz(options.hz);
     if (order !== undefined)
@@ -144,12 +156,23 @@ export class Systems {
       badNumber('phase', 'a finite number of at least 0, or "spread"', phase);
     }
     checkInteger('maxSteps', maxSteps, 1);
+    const { overload } = this;
     const onDropped = (steps: number): void => {
-      this.droppedSteps += steps;
+      overload.droppedSteps += steps;
     };
+    const step = (): void => {
+      const began = overload.enabled ? this.#source.now() : undefined;
+      run();
+      if (began !== undefined) overload.afterStep(task, this.#source.now() - began);
+    };
+    // A system that is added late in a long wait makes up none of that wait's steps. Whole periods keep its phase.
+    const wait = Math.floor((state.lag * hz) / 1000) * (1000 / hz);
     const start = (ms: number): FixedRateSteps =>
-      new FixedRateSteps(state, { name: options.name, hz, phase: ms, maxSteps, step, onDropped });
-    return this.#spreader.place(hz, phase, this.#defaultClock.now, start);
+      new FixedRateSteps(state, { name: options.name, hz, phase: wait + ms, maxSteps, step, onDropped });
+    const task = this.#spreader.place(hz, phase, this.#defaultClock.now, start);
+    this.#fixedRate.add(task);
+    task.onEnd(() => this.#fixedRate.delete(task));
+    return task;
   }
 }
 
@@ -181,6 +204,7 @@ class LoopSystem implements System {
         else timed.run();
       } catch (error) {
         task.clock.report(error, this);
+        task.clock.flushErrors();
       }
     });
     // This comes last, so that a system that was refused leaves no zone in the profiler.

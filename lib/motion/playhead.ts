@@ -25,6 +25,8 @@ export class Playhead extends Task implements Mover {
   #legs: Legs = { duration: 0, times: 1, yoyo: false, total: 0 };
   #anchor = 0;
   #anchorNow = 0;
+  /** If it began to move between two frames: the clock's time at that moment. It stands still until then. */
+  #startsAt = -Infinity;
   /** How many cues lie before the playhead, over all legs. Cues can share a time, so the time alone cannot tell. */
   #cursor = 0;
   /** The exact time of the cue that is firing. Going to the clock's time and back would round it. */
@@ -43,7 +45,7 @@ export class Playhead extends Task implements Mover {
   }
 
   get time(): number {
-    const time = this.#pinned ?? this.#anchor + (this.clock.now - this.#anchorNow) * this.#rate;
+    const time = this.#pinned ?? this.#anchor + (this.#now - this.#anchorNow) * this.#rate;
     return Math.min(Math.max(time, 0), this.#legs.total);
   }
 
@@ -101,6 +103,7 @@ export class Playhead extends Task implements Mover {
   /** Changes the speed from this instant on. */
   setSpeed(scale: number, paused: boolean): void {
     const { time } = this;
+    if (this.#rate === 0) this.#startFromPresent();
     this.scale = scale;
     this.paused = paused && this.active;
     this.#anchorAt(time);
@@ -111,6 +114,7 @@ export class Playhead extends Task implements Mover {
     if (!this.active) this.#targets.unmuteAll();
     this.#skipping = false;
     this.#cursor = this.#cuesBefore(time);
+    this.#startFromPresent();
     this.#anchorAt(time);
     this.#stopOnError(() => this.#jump(time));
   }
@@ -121,9 +125,11 @@ export class Playhead extends Task implements Mover {
 
   timeJumped(ms: number): void {
     this.#anchorNow += ms;
+    this.#startsAt += ms;
   }
 
   rewound({ carryBack }: Rewind): void {
+    this.#startsAt = -Infinity;
     if (this.#rate === 0) return;
     if (this.#legs.times === Infinity && this.direction > 0) {
       const began = this.#anchorNow - this.#anchor / this.scale;
@@ -171,6 +177,15 @@ export class Playhead extends Task implements Mover {
     return true;
   }
 
+  get #now(): number {
+    return Math.max(this.clock.now, this.#startsAt);
+  }
+
+  #startFromPresent(): void {
+    const { now, lag } = this.clock;
+    this.#startsAt = lag > 0 ? now + lag : -Infinity;
+  }
+
   get #rate(): number {
     return this.active && !this.paused ? this.direction * this.scale : 0;
   }
@@ -216,6 +231,7 @@ export class Playhead extends Task implements Mover {
 
   #play(direction: 1 | -1): void {
     const { time, active } = this;
+    if (this.#rate === 0) this.#startFromPresent();
     if (!active) {
       this.start();
       this.joinList(this.clock.tree.afterMove);
@@ -238,7 +254,7 @@ export class Playhead extends Task implements Mover {
     this.#anchorCount++;
     this.#pinned = undefined;
     this.#anchor = time;
-    this.#anchorNow = this.clock.now;
+    this.#anchorNow = this.#now;
     if (this.active) this.#wakeAtNextCue(inChain && this.clock.tree.skipping);
   }
 

@@ -65,9 +65,10 @@ export class RunningTween extends Task implements TableTween, Mover {
   begin(fullDelay: number, signal: AbortSignal | undefined, elapsed: number = 0): void {
     const delay = Math.max(fullDelay - elapsed, 0);
     const played = Math.min(Math.max(elapsed - fullDelay, 0), this.timing.total);
-    this.start(delay > 0 ? delay : this.timing.total - played);
+    const { lag } = this.clock;
+    this.start(lag + (delay > 0 ? delay : this.timing.total - played));
     this.delay = fullDelay;
-    this.origin = this.clock.now + delay - played;
+    this.origin = this.clock.now + lag + delay - played;
     this.cancelOn(signal);
     if (!this.active) return;
     const { target } = this;
@@ -141,8 +142,9 @@ export class RunningTween extends Task implements TableTween, Mover {
     const elapsed = this.pausedAt;
     if (elapsed === undefined || !this.active) return;
     this.pausedAt = undefined;
-    this.origin = this.clock.now - elapsed;
-    this.wakeIn((this.hasStartValues ? this.timing.total : 0) - elapsed);
+    const { lag } = this.clock;
+    this.origin = this.clock.now + lag - elapsed;
+    this.wakeIn(lag + (this.hasStartValues ? this.timing.total : 0) - elapsed);
     if (this.hasStartValues) this.joinTable();
   }
 
@@ -177,12 +179,13 @@ export class RunningTween extends Task implements TableTween, Mover {
 
   /** Plays the tracks again from their start, which is this instant. The task must be active. */
   protected restart(): void {
+    const { lag } = this.clock;
     this.leaveTable();
-    this.origin = this.clock.now;
+    this.origin = this.clock.now + lag;
     this.lastWritten = Number.NaN;
     this.completing = false;
     this.pausedAt = undefined;
-    this.wakeIn(this.timing.total);
+    this.wakeIn(lag + this.timing.total);
     this.joinTable();
   }
 
@@ -196,8 +199,11 @@ export class RunningTween extends Task implements TableTween, Mover {
     this.timing.releaseEasing();
   }
 
+  // With the lag, a tween that is replaced between two frames gets as far as the moment at which the new one begins.
   private get elapsed(): number {
-    return this.completing ? this.timing.total : (this.pausedAt ?? this.clock.now - this.origin);
+    return this.completing
+      ? this.timing.total
+      : (this.pausedAt ?? this.clock.now + this.clock.lag - this.origin);
   }
 
   private endDelay(): void {

@@ -213,6 +213,7 @@ export class TweenTable implements ListMember, ProgressHolder {
       const leg = Math.floor(legs);
       if (!(legs > leg && leg >= 0 && leg < floats[row + Float.Times]) || flags & Flag.CustomEase) {
         tween.update();
+        clock.flushErrors();
         continue;
       }
       floats[row + Float.LastWritten] = elapsed;
@@ -229,6 +230,7 @@ export class TweenTable implements ListMember, ProgressHolder {
       } catch (error) {
         clock.report(error);
         if (!written) tween.abort();
+        clock.flushErrors();
       }
     }
   }

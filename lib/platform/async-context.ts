@@ -1,6 +1,17 @@
 import type { AsyncResource } from 'node:async_hooks';
 
-let Resource: typeof AsyncResource | undefined;
+const Resource = /* @__PURE__ */ resourceClass();
+/** Made when the library loads, so it has none of the stores that the program enters later. */
+const outermost = /* @__PURE__ */ (() => Resource && new Resource('tickwright.Loop'))();
+
+function resourceClass(): typeof AsyncResource | undefined {
+  return globalThis.process?.getBuiltinModule?.('async_hooks')?.AsyncResource;
+}
+
+/** Runs `callback` without the `AsyncLocalStorage` stores that are current now. */
+export function outsideAsyncContext<Result>(callback: () => Result): Result {
+  return outermost === undefined ? callback() : outermost.runInAsyncScope(callback);
+}
 
 /**
  * Returns a function that runs `callback` with the `AsyncLocalStorage` stores that are current now. Where the
@@ -9,7 +20,6 @@ let Resource: typeof AsyncResource | undefined;
 export function bindToAsyncContext<Argument>(
   callback: (argument: Argument) => void,
 ): (argument: Argument) => void {
-  Resource ??= globalThis.process?.getBuiltinModule?.('async_hooks')?.AsyncResource;
   if (Resource === undefined) return callback;
   // `AsyncResource.bind` does the same, but also copies properties onto the function, which is far slower.
   const resource = new Resource('tickwright.Timer');

@@ -7,6 +7,8 @@ export interface Display {
   /** Calls `callback` before the next repaint, with a timestamp. */
   request(callback: (timestamp: number) => void): number;
   cancel(request: number): void;
+  /** Reports an error as the page does for any callback: to its `error` listeners, and then to the console. */
+  reportError(error: unknown): void;
   /** Calls `callback` when the window is shown, hidden or focused, before the page's own listeners hear of it. */
   watch(callback: () => void, signal: AbortSignal): void;
 }
@@ -23,6 +25,7 @@ export function currentDisplay(): Display {
     now: (): number => performance.now(),
     request: (callback: (timestamp: number) => void): number => requestAnimationFrame(callback),
     cancel: (request: number): void => cancelAnimationFrame(request),
+    reportError: (error: unknown): void => reportError(error),
     watch(callback: () => void, signal: AbortSignal): void {
       for (const type of ['visibilitychange', 'focus']) {
         globalThis.addEventListener?.(type, callback, { capture: true, signal });

@@ -81,6 +81,17 @@ export class LoopProbe {
     this.#clockZones.checkClosed();
   }
 
+  /** Like `timers`, for steps that run between two frames. Their time counts as the frame's work. */
+  timersInSleep(advance: () => void): void {
+    const { stack } = this.#recorder;
+    const start = stack.now();
+    try {
+      this.timers(advance);
+    } finally {
+      this.#recorder.workInSleep += stack.now() - start;
+    }
+  }
+
   /** Runs `run` in the zone "listeners". */
   listeners(run: () => void): void {
     this.#listeners ??= this.#acquireZone('listeners');

@@ -68,6 +68,8 @@ export class ProfileRecorder {
   watcher: FrameWatcher | undefined;
   /** A loop reports when the thread is idle. Without a loop, the time in a zone named "sleep" counts as idle. */
   hasLoop = false;
+  /** How long the loop's own steps have run during its present sleep. */
+  workInSleep = 0;
 
   readonly #gcInbox = new CollectionInbox();
   readonly #threadCpuTime: (() => number) | undefined;
@@ -188,6 +190,7 @@ export class ProfileRecorder {
    */
   beginSleep(totals: ZoneTotals, period: number): void {
     this.#sleep = totals;
+    this.workInSleep = 0;
     this.#childTimeAtSleep = this.stack.childTime;
     this.#depthAtSleep = this.stack.depth;
     this.#sleepStart = this.stack.now();
@@ -226,7 +229,7 @@ export class ProfileRecorder {
     const frame = this.#frame;
     frame.end = stack.now();
     this.#recordCpuTime();
-    this.#idle = this.#sleep === undefined ? 0 : frame.end - this.#sleepStart;
+    this.#idle = this.#sleep === undefined ? 0 : frame.end - this.#sleepStart - this.workInSleep;
     // Spans must nest. If a zone was open at either end of the sleep, the two could overlap only in part.
     if (this.#sleep !== undefined && this.#depthAtSleep === 0 && stack.depth === 0) {
       const idle = frame.end - this.#sleepStart - (stack.childTime - this.#childTimeAtSleep);

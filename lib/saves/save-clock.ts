@@ -133,7 +133,9 @@ export function checkIdle(clock: ClockState, caller: 'saveClock' | 'loadClock'):
 /** `detach` measures the parent's time from now, for a clock that is saved without its parent. */
 function anchorOf(clock: ClockState, detach: boolean): AnchorRecord {
   const { map, parentNow, running } = clock.time;
-  const anchor = recordOf(map);
+  // During a standstill the anchor is in the future. The standstill is not saved.
+  const anchor =
+    map.standstillLeft(parentNow) > 0 ? { ...recordOf(map), parentTime: parentNow } : recordOf(map);
   // Holds are not saved. So a clock that only a hold is stopping is saved as if the hold had ended just now.
   if (!detach && (running || clock.paused)) return anchor;
   const copy = mapOf(anchor, clock.paused);

@@ -5,15 +5,18 @@ const throwing = (error) => () => {
   throw error;
 };
 
-test('errors wait for the end of the outermost operation', () => {
+test('errors wait for a flush or the end of an operation', () => {
   const log = [];
   const errors = new ErrorCollector((error, context) => log.push(`${error} in ${context}`));
   errors.collect(() => {
     errors.collect(() => errors.guard(throwing('a'), 'inner'));
     errors.report('b', 'outer');
+    log.push('flush');
+    errors.flush();
+    errors.report('c', 'outer');
     log.push('end');
   });
-  expect(log).toEqual(['end', 'a in inner', 'b in outer']);
+  expect(log).toEqual(['a in inner', 'flush', 'b in outer', 'end', 'c in outer']);
 });
 
 test('with no handler, one error is rethrown as it is and several together', () => {

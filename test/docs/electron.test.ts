@@ -62,12 +62,12 @@ test('a game that loads in a hidden window waits, and a repeated event leaves no
   expect(frame()).toBe(10);
 });
 
-test('the game gets one period of the wait in which the window was shown', () => {
+test('the game gets only the time since the window was shown', () => {
   const { source, setHidden, frame } = start();
   setHidden(true);
   source.advance(900);
   setHidden(false);
-  expect(frame(1)).toBeCloseTo(1000 / 60);
+  expect(frame(1)).toBeCloseTo(1);
 });
 
 test('the loop draws after a system that is added later', () => {

@@ -1,4 +1,4 @@
-// Runs the manual's emulator recipe with a sound card that drifts, and a machine that takes 4 ms a frame.
+// Runs the manual's emulator recipe behind a 60 Hz display, with a sound card that drifts and a machine that takes 4 ms a frame.
 import { expect, test } from 'vitest';
 import { recipe, simulate } from '../support/manual-recipe.js';
 
@@ -7,7 +7,7 @@ const emulate = (drift, play) =>
     const keys = {};
     const emulator = {
       memory: new Uint32Array(1),
-      runFrame() { source.advance(4); this.memory[0]++; return 1000 / FPS; },
+      runFrame() { source.advance(4); this.memory[0]++; return 1000 / 60.0988; },
       save() { return this.memory; },
       load(memory) { source.advance(0.1); this.memory = memory; },
     };
@@ -21,6 +21,8 @@ const emulate = (drift, play) =>
       },
       pushSilence(ms) { this.push(ms); },
     };
+    const resample = (ms, stretch) => ms * stretch;
+    const window = { swapBuffers: () => source.sleepUntilSync((Math.floor(now() * 0.06 + 1e-6) + 1) / 0.06) };
     ${recipe('game-loop', 'An emulator')}
     loop.run();
     /** Runs the loop, and returns how many frames it showed and by how many the machine moved. */
@@ -29,13 +31,14 @@ const emulate = (drift, play) =>
       await source.advanceAsync(ms);
       return { shown: loop.stats.frames - frames, moved: emulator.memory[0] - memory };
     }
-    await run(100);
+    await run(1000);
     underruns = 0;
     ${play}`);
 
 test.each([0.996, 1, 1.004])('a sound card at speed %f neither starves nor lags', (drift) => {
   const result = emulate(drift, 'return { ...(await run(120_000)), underruns, longestQueue };');
   expect(result).toMatchObject({ underruns: 0, moved: result.shown });
+  expect(Math.abs(result.shown - 7200)).toBeLessThanOrEqual(1);
   expect(result.longestQueue).toBeLessThan(100);
 });
 
@@ -51,7 +54,7 @@ test('fast-forward keeps the frame rate, a short queue and a pause', () => {
     return { fast, paused, underruns, longestQueue };`;
   const { fast, paused, underruns, longestQueue } = emulate(1.004, play);
   expect(fast.shown).toBeGreaterThan(115);
-  expect(fast.moved).toBeGreaterThan(3 * fast.shown);
+  expect(fast.moved).toBe(3 * fast.shown);
   expect([paused.moved, underruns]).toEqual([0, 1]);
   expect(longestQueue).toBeLessThan(120);
 });

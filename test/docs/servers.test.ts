@@ -145,24 +145,19 @@ test('the busy time counts a handler that the work time leaves out', () => {
   expect(printed).toBe('true true');
 });
 
-test('at 110% load, frames stay as short as one step of each room', () => {
-  const overload = (makeLoop, open = openRoom) =>
-    simulate(`${makeLoop} ${open}
-      for (let room = 0; room < 100; room++) openRoom('room ' + room, () => source.advance(0.55));
-      let longest = 0;
-      loop.onFrameEnd(({ work }) => {
-        longest = Math.max(longest, work);
-        if (now() > 20_000) loop.stop();
-      });
-      loop.runSync();
-      return { longest: Math.round(longest), slowed: loop.stats.droppedTime > 0 };`);
-  const plain = 'const loop = new GameLoop();';
-  expect(overload(plain).longest).toBeGreaterThan(250);
-  expect(overload(block('An overloaded server'))).toEqual({ longest: 55, slowed: true });
-  expect(overload(plain, openRoom.replace('hz:', 'maxSteps: 1, hz:'))).toEqual({
-    longest: 55,
-    slowed: false,
-  });
+test('at 110% load, game time slows and frames stay short', () => {
+  const { longest, slowed } = simulate(`
+    const loop = new GameLoop();
+    ${openRoom}
+    for (let room = 0; room < 100; room++) openRoom('room ' + room, () => source.advance(0.55));
+    let longest = 0;
+    loop.onFrameEnd(({ work }) => {
+      longest = Math.max(longest, work);
+      if (now() > 20_000) loop.stop();
+    });
+    loop.runSync();
+    return { longest, slowed: loop.stats.droppedTime > 0 };`);
+  expect([longest < 120, slowed]).toEqual([true, true]);
 });
 
 test('the daily reset comes once through a pause, days of downtime and a clock that is set back', () => {

@@ -233,16 +233,39 @@ test('whatever callbacks do, the tree stays sound, no error is lost, and nothing
 test('an onError that throws or advances leaves the tree sound', () => {
   const clock = new GameClock({
     onError(error) {
-      clock.advance(1);
+      expect(() => clock.advance(1)).toThrow('during an advance');
       throw error;
     },
   });
   const child = clock.child();
   child.after(1, () => child.dispose() ?? child.after(1, () => {}));
   expect(() => clock.advance(5)).toThrow('This clock is disposed');
-  expect(clock.now).toBe(6);
+  expect(clock.now).toBe(5);
   checkClock(clock);
 });
+
+test.each(['timers', 'listeners', 'tweens', 'coroutines'])(
+  'of two %s, the second does not run once onError has disposed their clock',
+  (kind) => {
+    const root = new GameClock();
+    const room = root.child({ onError: () => room.dispose() });
+    let calls = 0;
+    const fail = () => {
+      if (!room.disposed && ++calls) throw new Error('a bug');
+    };
+    for (let count = 0; count < 2; count++) {
+      if (kind === 'timers') room.after(1, fail);
+      if (kind === 'listeners') room.onAdvance(fail);
+      if (kind === 'tweens') tween(room, { x: 0 }, { x: 1 }, { duration: 10, onUpdate: fail });
+      if (kind === 'coroutines')
+        spawn(room, function* () {
+          fail(yield);
+        });
+    }
+    root.advance(5);
+    expect([calls, room.disposed]).toEqual([1, true]);
+  },
+);
 
 test('an onAdvance listener may step and rewind, but not advance', () => {
   const clock = new GameClock();

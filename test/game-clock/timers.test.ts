@@ -353,7 +353,7 @@ describe('errors', () => {
     expect(timer.remaining).toBe(10);
   });
 
-  test('onError hears of them after the advance, with their clock', () => {
+  test('onError hears of them at once, with their clock', () => {
     const { clock, log } = rig({
       onError: (error, context) => log.push([error.message, clock.now, context.clock === child]),
     });
@@ -362,7 +362,11 @@ describe('errors', () => {
     child.onAdvance(fail('listener'));
     clock.advance(5);
     child.after(1, fail('cancel'), { fireOnCancel: true }).cancel();
-    expect(log).toEqual(['timer', 'listener', 'cancel'].map((message) => [message, 5, true]));
+    expect(log).toEqual([
+      ['timer', 1, true],
+      ['listener', 5, true],
+      ['cancel', 5, true],
+    ]);
   });
 
   test('bad arguments are named', async () => {

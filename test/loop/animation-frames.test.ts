@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { GameLoop } from '../../lib/index.js';
+import { GameLoop, tween } from '../../lib/index.js';
 import { onFakeDisplay as rig } from './fake-display.js';
 
 afterEach(() => vi.unstubAllGlobals());
@@ -72,13 +72,24 @@ test('a breakpoint is still one period', async () => {
   expect(loop.clock.now).toBeCloseTo(100 + 1000 / 60);
 });
 
-test('a throw ends the loop', async () => {
-  const { loop, show, requests, running, deltas } = rig();
-  loop.clock.after(5, () => {
+test('an error that no handler takes is reported, and the game goes on', async () => {
+  const errors = [];
+  vi.stubGlobal('reportError', (error) => errors.push(error.message));
+  const { loop, show, deltas } = rig();
+  const sprite = {
+    get x() {
+      return 0;
+    },
+    set x(_) {
+      throw new Error('destroyed');
+    },
+  };
+  tween(loop.clock, sprite, { x: 1 }, { duration: 100 });
+  loop.clock.after(15, () => {
     throw new Error('planted');
   });
-  await Promise.all([expect(running).rejects.toThrow('planted'), show(50)]);
-  expect([deltas.length, requests.size, loop.running]).toEqual([2, 0, false]);
+  await show(50);
+  expect([errors, deltas.length, loop.running]).toEqual([['destroyed', 'planted'], 5, true]);
 });
 
 test('without animation frames the error says what to use', async () => {

@@ -35,7 +35,7 @@ test("its time is the source's, through a hitch that maxDelta cuts", () => {
   tween(clock, box, { x: 1000 }, { duration: 1000 });
   frame(1016);
   frame(1616, 600);
-  expect([clock.now, loop.realClock.now, system.steps, log]).toEqual([1616, 266, 61, [16, 600]]);
+  expect([clock.now, loop.clock.now, system.steps, log]).toEqual([1616, 266, 61, [16, 600]]);
   expect(box.x).toBeCloseTo(616);
 });
 

@@ -42,6 +42,39 @@ test('every listener of a frame gets the same record', () => {
   ]);
 });
 
+test.each([{}, { fps: 60 }])(
+  'a fixed update under run() with %o has at most 15 of our stack frames',
+  async (options) => {
+    const { loop, source } = rig(options);
+    const depths = [];
+    const limit = Error.stackTraceLimit;
+    const update = () => {
+      Error.stackTraceLimit = 50;
+      depths.push(
+        new Error().stack.split('\n').filter((line) => line.includes('/lib/') && !line.includes(' async '))
+          .length,
+      );
+      Error.stackTraceLimit = limit;
+    };
+    loop.addSystem({ hz: 120, update });
+    loop.run();
+    await source.advanceAsync(50);
+    loop.dispose();
+    expect([Math.min(...depths) > 3, Math.max(...depths) <= 15]).toEqual([true, true]);
+  },
+);
+
+test("dispose takes the clock's options, and a bad one changes nothing", () => {
+  const { loop } = rig();
+  const refund = vi.fn();
+  loop.clock.after(10, refund, { fireOnCancel: true });
+  for (const bad of [{ fireOnCancle: false }, { fireOnCancel: 0 }, false])
+    expect(() => loop.dispose(bad)).toThrow(TypeError);
+  expect(loop.tick(0)).toBe(true);
+  loop.dispose({ fireOnCancel: false });
+  expect([loop.clock.disposed, refund.mock.calls]).toEqual([true, []]);
+});
+
 test('its clocks are read-only', () => {
   for (const key of ['clock', 'realClock'])
     expect(() => Object.assign(rig().loop, { [key]: new GameClock() })).toThrow(TypeError);
@@ -118,14 +151,6 @@ describe('systems', () => {
 });
 
 describe('overload', () => {
-  test('steps that cost more than their dt leave frames coming, and dropped time counted', () => {
-    const { loop, source, runFor, deltas } = rig();
-    loop.addSystem({ hz: 120, update: () => source.advance(12) });
-    runFor(50);
-    expect(Math.max(...deltas())).toBe(250);
-    expect(Math.min(loop.stats.droppedTime, loop.stats.overruns, loop.stats.missed)).toBeGreaterThan(0);
-  });
-
   test.each([
     ['a breakpoint', 30_000, false],
     ['resync', 400, true],
@@ -271,8 +296,8 @@ describe('a throw', () => {
     loop.addSystem({ name: 'ai', hz: 60, update });
     runFor(3);
     expect(seen).toEqual([
+      ['ai', true, 1],
       ['ai', true, 2],
-      ['ai', true, 3],
     ]);
   });
 });

@@ -1,0 +1,137 @@
+import type { TimeSource } from '../clock/time-source.js';
+import { CallbackList } from './callback-list.js';
+import type { ClockState } from './clock-state.js';
+import { advance, fireEarly, moveEarly, nextWakeOfTree } from './moves.js';
+
+/** A wait for a frame is long if it lasts more than this many periods. */
+const LONG_WAIT = 2;
+/** How much of the drift between the frames and the source is still counted a frame later. */
+const DRIFT_MEMORY = 0.95;
+
+/** Moves a loop's clocks, and knows how far they are behind real time between two frames. Times are in milliseconds. */
+export class LoopTime {
+  /** Runs in each frame before the clocks advance, with how far they have to go. */
+  readonly beforeAdvance = new CallbackList<number>();
+  /** Whether the frames' timestamps keep up with the source. Those that a test passes to `tick` may be made up. */
+  isReal = true;
+
+  readonly #root: ClockState;
+  readonly #game: ClockState;
+  readonly #source: TimeSource;
+  readonly #reach: (elapsed: number) => number;
+  /** The latest frame's time on the source's clock, until the loop stops. */
+  #frameTime: number | undefined;
+  #period = 0;
+  #drift = 0;
+  /** The part of the latest frame's length that is not yet in the tree's total. */
+  #owed = 0;
+  /** The clocks that were resumed in a long wait, and when. Each stands still until that moment. */
+  readonly #resumed = new Map<ClockState, number>();
+
+  /** `reach` says how much of the time since the latest frame `game` will get. */
+  constructor(root: ClockState, game: ClockState, source: TimeSource, reach: (elapsed: number) => number) {
+    this.#root = root;
+    this.#game = game;
+    this.#source = source;
+    this.#reach = reach;
+  }
+
+  /** When the next timer or step is due, on the source's clock. It may be earlier than the truth, but never later. */
+  get nextDue(): number {
+    return (this.#frameTime ?? Infinity) + nextWakeOfTree(this.#root) - this.#treeTimeAt(0);
+  }
+
+  /** Calls `listener` whenever something may be due before the present `nextDue`. Undefined removes the listener. */
+  onSooner(listener: (() => void) | undefined): void {
+    this.#root.tree.onSooner = listener;
+    this.#root.armedFor = this.#root.queue.nextWake;
+  }
+
+  /** How far `clock` has yet to move, to reach the moment that is `elapsed` after the latest frame. */
+  timeUntil(clock: ClockState, elapsed: number): number {
+    const { parent, time } = clock;
+    if (parent === undefined) return time.travelIn(this.#treeTimeAt(elapsed) - clock.tree.now);
+    return time.travelIn(this.timeUntil(parent, clock === this.#game ? this.#reach(elapsed) : elapsed));
+  }
+
+  /** How far `clock` is behind the present moment. */
+  readonly lagOf = (clock: ClockState): number =>
+    this.#frameTime === undefined ? 0 : this.timeUntil(clock, this.#source.now() - this.#frameTime);
+
+  /**
+   * Hears of a clock that has been resumed between two frames. After a long wait it gets only the time since then. A
+   * game that resumes when its window is shown would otherwise get all the time for which the window was hidden.
+   */
+  noteResume(clock: ClockState): void {
+    const now = this.#source.now();
+    const elapsed = now - (this.#frameTime ?? now);
+    if (elapsed <= LONG_WAIT * this.#period) return;
+    const { parent } = clock;
+    clock.standStillUntil(
+      parent === undefined ? this.#treeTimeAt(elapsed) : parent.now + this.timeUntil(parent, elapsed),
+    );
+    this.#resumed.set(clock, now);
+  }
+
+  /** The frames have stopped, so the time until the next one does not count. */
+  stop(): void {
+    this.#frameTime = undefined;
+    this.#releaseResumed(Infinity);
+  }
+
+  /** Takes a frame, whose time on the source's clock is `time`. */
+  openFrame(delta: number, dropped: number, time: number, period: number): void {
+    const drift = this.#frameTime === undefined ? 0 : delta + dropped - (time - this.#frameTime);
+    this.#drift = this.#drift * DRIFT_MEMORY + drift;
+    this.isReal = Math.abs(this.#drift) <= LONG_WAIT * period;
+    if (Math.abs(drift) > LONG_WAIT * period) this.#releaseResumed(Infinity);
+    this.#frameTime = time;
+    this.#period = period;
+    this.#owed = delta;
+  }
+
+  /** Gives the frame's dropped time to every clock but the game's. In a gap, whatever repeats fires only once. */
+  beginAdvance(dropped: number, isGap: boolean): void {
+    const root = this.#root;
+    if (dropped > 0) {
+      const end = root.tree.now + dropped;
+      this.#owed += dropped;
+      this.#game.standStillUntil(root.time.map.timeAt(end));
+      fireEarly(root, end, isGap);
+      moveEarly(root, end);
+    }
+    if (this.beforeAdvance.size > 0) this.beforeAdvance.run(Math.max(this.#treeTimeAt(0) - root.tree.now, 0));
+  }
+
+  /** Fires what is due in the open frame. Returns false if `shouldYield` has interrupted that. */
+  catchUp(shouldYield: () => boolean): boolean {
+    return fireEarly(this.#root, this.#treeTimeAt(0), false, shouldYield);
+  }
+
+  /** Moves the clocks to the end of the open frame. */
+  endAdvance(): void {
+    const owed = this.#owed;
+    this.#owed = 0;
+    advance(this.#root, owed);
+    if (this.#resumed.size > 0) this.#releaseResumed(this.#frameTime ?? Infinity);
+  }
+
+  /** Between two frames: fires what is due by `time` on the source's clock, unless `shouldYield` interrupts that. */
+  advanceTo(time: number, shouldYield: () => boolean): void {
+    const end = this.#treeTimeAt(time - (this.#frameTime ?? time));
+    if (fireEarly(this.#root, end, false, shouldYield)) moveEarly(this.#root, end);
+  }
+
+  #treeTimeAt(elapsed: number): number {
+    return this.#root.tree.total.value + this.#owed + elapsed;
+  }
+
+  /** Lets the clocks run that were resumed by `time`. */
+  #releaseResumed(time: number): void {
+    for (const [clock, resumedAt] of this.#resumed) {
+      if (resumedAt > time) continue;
+      clock.endStandstill();
+      this.#resumed.delete(clock);
+    }
+  }
+}
