@@ -2,6 +2,7 @@
 
 #ifdef __linux__
 
+#include <poll.h>
 #include <uv.h>
 
 #include <optional>
@@ -11,6 +12,7 @@
 
 // Weak, so that the addon still loads in a host without libuv.
 #pragma weak uv_backend_fd
+#pragma weak uv_backend_timeout
 #pragma weak uv_check_init
 #pragma weak uv_check_start
 #pragma weak uv_close
@@ -87,10 +89,28 @@ class LoopAlarm final : public Alarm {
     sleep_.BeforeWaiting();
   }
 
+  // On a busy machine, a wake-up through the host's own loop often waits for a core, and a nap has no time to
+  // spare for that. So the nap is taken here, on libuv's descriptor, and any I/O or timer of libuv ends it.
+  // Returns whether the nap ran to its end. If not, the rest of it is taken in the host's loop.
+  bool NapInPlace() {
+    Wait& wait = sleep_.cells().alarm;
+    const double start = sleep_.Read();
+    if (!sleep_.AlarmWantsHint() || wait.stage != Wait::kNapping || start < wait.hold_from) return false;
+    pollfd loop{uv_backend_fd(poll_.loop), POLLIN, 0};
+    ::poll(&loop, 1, uv_backend_timeout(poll_.loop));
+    const double end = sleep_.Read();
+    wait.held += end - start;
+    return !wait.NextSleep(end);
+  }
+
   static void Ring(uv_poll_t* poll, int, int) {
     LoopAlarm& self = Owner(poll);
     self.expired_ = true;
-    const bool rings = self.ShouldRing();
+    bool rings = self.ShouldRing();
+    if (!rings && self.watchdog_ && !self.expired_ && self.NapInPlace()) {
+      self.expired_ = true;
+      rings = self.ShouldRing();
+    }
     if (self.watchdog_ && self.expired_) self.watchdog_->Rest();
     if (!rings) return;
     const Napi::Env env = self.ring_.Env();

@@ -66,6 +66,8 @@ class ThreadSleep {
     if (!cells_.alarm.NextSleep(Read())) Spin(cells_.alarm);
   }
 
+  bool AlarmWantsHint() const { return alarm_wants_hint_; }
+
   // Whether the other threads that the alarm's ring passes through should be hurried too.
   bool AlarmNeedsHelp() const { return alarm_wants_hint_ || scheduling_.raised(); }
 
