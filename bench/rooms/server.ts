@@ -9,7 +9,7 @@ export type Figures = Record<'ping90' | 'ping99' | 'error50' | 'lost' | 'cpu', n
 
 const PERIOD = 50;
 const WORK = 0.05;
-const WARM_UP = 1;
+const WARM_UP = 3;
 
 const [name, { GameLoop }] = await loadContender(process.argv[2]);
 const [rooms, slowStep, seconds] = process.argv.slice(3).map(Number);
