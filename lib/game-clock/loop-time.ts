@@ -1,12 +1,23 @@
 import type { TimeSource } from '../clock/time-source.js';
 import { CallbackList } from './callback-list.js';
-import type { ClockState } from './clock-state.js';
+import { ClockState, type Payload } from './clock-state.js';
 import { advance, fireEarly, moveEarly, nextWakeOfTree } from './moves.js';
 
 /** A wait for a frame is long if it lasts more than this many periods. */
 const LONG_WAIT = 2;
 /** How much of the drift between the frames and the source is still counted a frame later. */
 const DRIFT_MEMORY = 0.95;
+/** Moments that are closer together than this many milliseconds count as one. */
+const SAME_MOMENT = 1;
+
+/** What a clock was expected to read at a moment between two frames. The entries from `order` on count from that time. */
+interface Forecast {
+  readonly moment: number;
+  readonly time: number;
+  readonly order: number;
+  /** The tree's `version`. If a user has moved a clock since, the forecast says nothing. */
+  readonly version: number;
+}
 
 /** Moves a loop's clocks, and knows how far they are behind real time between two frames. Times are in milliseconds. */
 export class LoopTime {
@@ -23,6 +34,11 @@ export class LoopTime {
   #frameTime: number | undefined;
   #period = 0;
   #drift = 0;
+  /** Whether the last frame dropped time too. */
+  #droppedBefore = false;
+  /** Until this time on the source's clock, code that goes on after an `await` still belongs to the frame. */
+  #continuesUntil = -Infinity;
+  readonly #forecasts = new Map<ClockState, Forecast[]>();
   /** The part of the latest frame's length that is not yet in the tree's total. */
   #owed = 0;
   /** The clocks that were resumed in a long wait, and when. Each stands still until that moment. */
@@ -55,8 +71,28 @@ export class LoopTime {
   }
 
   /** How far `clock` is behind the present moment. */
-  readonly lagOf = (clock: ClockState): number =>
-    this.#frameTime === undefined ? 0 : this.timeUntil(clock, this.#source.now() - this.#frameTime);
+  readonly lagOf = (clock: ClockState): number => {
+    const moment = this.#source.now();
+    if (this.#frameTime === undefined || moment < this.#continuesUntil) return 0;
+    const lag = this.timeUntil(clock, moment - this.#frameTime);
+    const forecasts = this.#forecasts.get(clock) ?? [];
+    const forecast = {
+      moment,
+      time: clock.now + lag,
+      order: clock.pool.nextOrder,
+      version: clock.tree.version,
+    };
+    if (!(Math.abs(forecast.time - (forecasts.at(-1)?.time ?? NaN)) < SAME_MOMENT)) forecasts.push(forecast);
+    this.#forecasts.set(clock, forecasts);
+    return lag;
+  };
+
+  /** Call it when the loop's callbacks have run. Without it, a loop of awaited waits would miss a frame's edge each time. */
+  afterCallbacks(): void {
+    const { tree } = this.#root;
+    if (tree.resolvedPromise) this.#continuesUntil = this.#source.now() + SAME_MOMENT;
+    tree.resolvedPromise = false;
+  }
 
   /**
    * Hears of a clock that has been resumed between two frames. After a long wait it gets only the time since then. A
@@ -76,6 +112,7 @@ export class LoopTime {
   /** The frames have stopped, so the time until the next one does not count. */
   stop(): void {
     this.#frameTime = undefined;
+    this.#correctForecasts();
     this.#releaseResumed(Infinity);
   }
 
@@ -90,16 +127,21 @@ export class LoopTime {
     this.#owed = delta;
   }
 
-  /** Gives the frame's dropped time to every clock but the game's. In a gap, whatever repeats fires only once. */
+  /**
+   * Gives the frame's dropped time to every clock but the game's. In a gap, whatever repeats fires only once in that time.
+   * So it does if the last frame dropped time too, because slow timers would otherwise cause ever longer frames.
+   */
   beginAdvance(dropped: number, isGap: boolean): void {
     const root = this.#root;
-    if (dropped > 0) {
-      const end = root.tree.now + dropped;
-      this.#owed += dropped;
-      this.#game.standStillUntil(root.time.map.timeAt(end));
-      fireEarly(root, end, isGap);
+    const end = root.tree.now + dropped;
+    this.#owed += dropped;
+    if (dropped > 0) this.#game.standStillUntil(root.time.map.timeAt(end));
+    if (this.#forecasts.size > 0) this.#correctForecasts();
+    if (dropped > 0 && (isGap || this.#droppedBefore)) {
+      fireEarly(root, end, true);
       moveEarly(root, end);
     }
+    this.#droppedBefore = dropped > 0;
     if (this.beforeAdvance.size > 0) this.beforeAdvance.run(Math.max(this.#treeTimeAt(0) - root.tree.now, 0));
   }
 
@@ -118,12 +160,35 @@ export class LoopTime {
 
   /** Between two frames: fires what is due by `time` on the source's clock, unless `shouldYield` interrupts that. */
   advanceTo(time: number, shouldYield: () => boolean): void {
+    if (this.#forecasts.size > 0) this.#correctForecasts();
     const end = this.#treeTimeAt(time - (this.#frameTime ?? time));
     if (fireEarly(this.#root, end, false, shouldYield)) moveEarly(this.#root, end);
   }
 
   #treeTimeAt(elapsed: number): number {
     return this.#root.tree.total.value + this.#owed + elapsed;
+  }
+
+  /** A pause, a lower speed, a gap or a stop may keep a clock from reaching a forecast. What counts from it then moves back. */
+  #correctForecasts(): void {
+    const frameTime = this.#frameTime;
+    for (const [clock, forecasts] of this.#forecasts) {
+      const errors = forecasts.map(({ moment, time, version }) =>
+        version === clock.tree.version
+          ? time - clock.now - (frameTime === undefined ? 0 : this.timeUntil(clock, moment - frameTime))
+          : 0,
+      );
+      if (!errors.some((error) => error > SAME_MOMENT)) continue;
+      const { pool } = clock;
+      for (const entry of clock.queue.toArray()) {
+        const error = errors[forecasts.findLastIndex(({ order }) => order <= pool.order(entry))];
+        const payload = pool.payload(entry) as Payload;
+        if (!(error > 0) || payload instanceof ClockState || pool.deadline(entry) === Infinity) continue;
+        clock.armAt(entry, Math.max(pool.deadline(entry) - error, clock.now));
+        if (typeof payload !== 'function') payload.timeJumped(-error);
+      }
+    }
+    this.#forecasts.clear();
   }
 
   /** Lets the clocks run that were resumed by `time`. */

@@ -66,8 +66,12 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
   /** Resolves with `completed` when this run ends. It is made on demand, because most tasks are never awaited. */
   get finished(): Promise<boolean> {
     this.promise ??= new Promise((resolve) => {
-      if (this.active) this.onEnd(() => resolve(this.completed));
-      else resolve(this.completed);
+      const settle = (): void => {
+        this.clock.tree.resolvedPromise = true;
+        resolve(this.completed);
+      };
+      if (this.active) this.onEnd(settle);
+      else settle();
     });
     return this.promise;
   }

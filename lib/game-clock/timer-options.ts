@@ -124,7 +124,10 @@ export function wait(
     const signal = checkSignal(checkOptions(options, ['signal']).signal);
     if (clock.disposed && !isDisposal(signal?.reason)) return;
     signal?.throwIfAborted();
-    const settle = (): void => resolve();
+    const settle = (): void => {
+      clock.tree.resolvedPromise = true;
+      resolve();
+    };
     if (signal === undefined && onStart === undefined) {
       startPlainTimer(clock, ms, settle);
       return;

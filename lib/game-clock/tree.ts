@@ -67,6 +67,8 @@ export class ClockTree {
   resumeObserver: ((clock: never) => void) | undefined = undefined;
   /** Set by a running loop between two frames. It gives the `lag` of a clock's state. */
   lagOf: ((clock: never) => number) | undefined = undefined;
+  /** Set when a wait or a task resolves its promise, so that code is about to go on after an `await`. The loop clears it. */
+  resolvedPromise = false;
   /** Set by a loop that sleeps until the root's `armedFor`. It is called when something may now be due sooner. */
   onSooner: (() => void) | undefined = undefined;
   /** Each error comes with the function that takes it to its handler. */
@@ -87,14 +89,14 @@ export class ClockTree {
 
   /** Runs what follows every move, once the clocks have their final times. */
   settle(): void {
+    if (this.zeroDelays.active) this.zeroDelays.releaseHeldBack();
     this.settleTimers();
     if (this.afterMove.size > 0) this.afterMove.run();
   }
 
-  /** Lets the timers that were held back or skipped fire again. */
+  /** Lets the timers that were skipping fire again. */
   settleTimers(): void {
     this.phase = Phase.Settling;
-    if (this.zeroDelays.active) this.zeroDelays.releaseHeldBack();
     if (this.afterTimers.length > 0) runAndForget(this.afterTimers);
   }
 

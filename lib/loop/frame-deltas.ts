@@ -72,7 +72,7 @@ export class FrameDeltas {
 
   /** How much of the time `elapsed` since the last frame the next frame can reach. */
   reach(elapsed: number, period: number): number {
-    return Math.min(elapsed, this.#cut(elapsed, period));
+    return this.#cut(elapsed, period);
   }
 
   /**
@@ -97,7 +97,7 @@ export class FrameDeltas {
   }
 
   #cut(elapsed: number, period: number): number {
-    if (this.#isGap(elapsed, period)) return period;
+    if (this.#isGap(elapsed, period)) return Math.min(elapsed, period);
     return this.#exceeds(elapsed, this.maxDelta, period)
       ? this.#widen(Math.max(this.maxDelta, period))
       : elapsed;

@@ -241,6 +241,7 @@ export class FrameRunner {
     }
     this.inCallbacks = false;
     if (workGoesOn) this.#work += this.#source.now() - this.#enteredAt;
+    this.time.afterCallbacks();
     if (this.running && !root.disposed) root.tree.lagOf = this.time.lagOf;
   }
 

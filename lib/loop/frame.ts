@@ -25,7 +25,7 @@ export interface Frame {
   readonly late: number;
   /** Slots passed over since the last frame, not counting those that the swap interval leaves out. */
   readonly missed: number;
-  /** Time that a loop's `maxDelta`, `maxGap` or `resync` cut from `delta`. A limiter cuts none. */
+  /** Time that `loop.clock` loses in this frame: to a hitch or a gap and, from `onFrameEnd` on, to overload. It is 0 for a limiter. */
   readonly dropped: number;
   /** How long the frame's work took. It is 0 until a loop's `onFrameEnd`, or a limiter's `endFrame`. */
   readonly work: number;

@@ -334,7 +334,15 @@ export class GameLoop implements Disposable {
 
   #rateChanged(): void {
     this.#steps.stop();
+    if (!this.#runner.frameIsOpen) this.#startSteps();
     this.#run?.animationFrames?.rateChanged();
+  }
+
+  /** Call it between two frames. Under `run`, it lets the steps before the next frame run on their own deadlines. */
+  #startSteps(): void {
+    const { frame, deltas } = this.#runner;
+    if (frame !== undefined && deltas.hasBase && this.#pacesItself && this.#stepsAreOnTime)
+      this.#steps.start(frame.deadline + this.#limiter.period);
   }
 
   async #runFrames(run: Run, previousRun: unknown): Promise<void> {
@@ -355,8 +363,7 @@ export class GameLoop implements Disposable {
         steps.stop();
         this.#present();
       }
-      if (this.#run === run && runner.frame && this.#stepsAreOnTime)
-        steps.start(runner.frame.deadline + limiter.period);
+      this.#startSteps();
     }
   }
 

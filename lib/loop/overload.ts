@@ -17,7 +17,7 @@ export class Overload {
   enabled = false;
   /** The time that the game's clock has lost in this frame. */
   lostTime = 0;
-  /** What the steps of systems that are too slow have taken, since the latest frame began. */
+  /** What long steps have taken that are no hitch, because their system is rare or is too slow, since the latest frame began. */
   slowWork = 0;
   /** Steps that systems have lost, to `maxSteps` or because their own clock was stopped. */
   droppedSteps = 0;
@@ -27,8 +27,7 @@ export class Overload {
   /** How long the open frame may spend on making up steps. */
   #budget = Infinity;
   #frame = 0;
-  /** What this frame has spent on steps after each system's first: in all, and on each clock. */
-  #spent = 0;
+  /** What this frame has spent on steps after each system's first: on each clock and those below it. */
   readonly #spentOn = new Map<ClockState, number>();
 
   constructor(game: ClockState) {
@@ -47,7 +46,7 @@ export class Overload {
   /** Steps from now on count toward the next frame. */
   endFrame(): void {
     this.#frame++;
-    this.lostTime = this.#spent = 0;
+    this.lostTime = 0;
     if (this.#spentOn.size > 0) this.#spentOn.clear();
   }
 
@@ -56,44 +55,56 @@ export class Overload {
     const { clock } = system;
     // A game that calls `step` wants all of those steps.
     if (clock.tree.step !== undefined || !system.active) return;
-    const overran = work > this.#period && work * clock.speed > 1000 / system.hz;
+    const isLong = work > this.#period;
     const madeUp = system.lastFrame === this.#frame;
-    system.slowSteps = overran ? system.slowSteps + 1 : 0;
+    system.slowSteps = isLong && work * clock.speed > 1000 / system.hz ? system.slowSteps + 1 : 0;
     system.lastFrame = this.#frame;
+    if (system.slowSteps >= TOO_SLOW || (isLong && system.slowSteps === 0)) this.slowWork += work;
     if (system.slowSteps >= TOO_SLOW) {
-      this.slowWork += work;
       if (hasStepLeft(system)) this.#stop(clock, system);
       return;
     }
-    if (madeUp) {
-      this.#spent += work;
-      this.#spentOn.set(clock, (this.#spentOn.get(clock) ?? 0) + work);
+    const total = madeUp ? this.#charge(clock, work) : 0;
+    if (total < this.#budget) return;
+    // The cause is the deepest clock that has taken at least half of the time.
+    const [cause, spent] = [...this.#spentOn]
+      .filter(([, each]) => each >= total / 2)
+      .reduce((a, b) => (b[0].depth > a[0].depth ? b : a));
+    // Once it stands still, its time no longer counts against the others.
+    if (canStop(cause)) {
+      this.#charge(cause, -spent);
+      for (const each of this.#spentOn.keys()) if (isBelow(each, cause)) this.#spentOn.delete(each);
     }
-    if (this.#spent < this.#budget) return;
-    const [cause, spent] = [...this.#spentOn].reduce((most, each) => (each[1] > most[1] ? each : most));
-    if (spent < this.#spent / 2) this.#stop(isBelow(clock, this.#game) ? this.#game : clock, system);
-    else {
-      // That clock's time no longer counts against the others.
-      this.#spent -= spent;
-      this.#spentOn.delete(cause);
-      // If it was one long step and nothing is left to make up, no time need be lost.
-      if (work < spent / 2 || hasStepLeft(system)) this.#stop(cause, system);
-    }
+    // If it was one long step and nothing is left to make up, no time need be lost.
+    if (work < spent / 2 || hasStepLeft(system)) this.#stop(cause, system);
+  }
+
+  /** Adds `work` to a clock and to those above it, and returns the total of the whole tree. */
+  #charge(clock: ClockState, work: number): number {
+    const spent = (this.#spentOn.get(clock) ?? 0) + work;
+    this.#spentOn.set(clock, spent);
+    return clock.parent === undefined ? spent : this.#charge(clock.parent, work);
   }
 
   /** Stops `clock` for the rest of the frame, after a step of `system`. */
   #stop(clock: ClockState, system: FixedRateSteps): void {
     const { parent, tree } = clock;
-    // `realClock` and a followed clock must keep their time, so there only the steps are lost.
-    if (parent === undefined || clock.lock !== undefined) {
-      if (system.clock === clock) system.skipRestOfMove();
+    if (parent === undefined || !canStop(clock)) {
+      if (isBelow(system.clock, clock)) system.skipRestOfMove();
       return;
     }
     if (clock === this.#game) this.lostTime += tree.end - tree.now;
-    else if (system.clock === clock)
-      this.droppedSteps += Math.floor(((clock.endOfMove - clock.now + TOLERANCE) * system.hz) / 1000);
+    else if (isBelow(system.clock, clock))
+      this.droppedSteps += Math.floor(
+        ((system.clock.endOfMove - system.clock.now + TOLERANCE) * system.hz) / 1000,
+      );
     clock.standStillUntil(parent.endOfMove);
   }
+}
+
+/** `realClock` and a followed clock must keep their time, so there only the steps are lost. */
+function canStop({ parent, lock }: ClockState): boolean {
+  return parent !== undefined && lock === undefined;
 }
 
 function hasStepLeft(system: FixedRateSteps): boolean {

@@ -35,7 +35,7 @@ export interface SystemOptions {
    * delay that spreads this loop's systems of that rate evenly over a period. Default 0.
    */
   phase?: number | 'spread';
-  /** With `hz`: the most steps in one frame. The rest are dropped. Default `Infinity`. */
+  /** With `hz`: the most steps in one frame, or in one wake-up between frames. The rest are dropped. Default `Infinity`. */
   maxSteps?: number;
   /** `dt` is in milliseconds: `1000 / hz`, or else the clock's `delta`. */
   update(dt: number): void;
@@ -96,10 +96,10 @@ export class Systems {
     this.#probe = probe;
   }
 
-  /** The longest period of a fixed-rate system, or 0 if there is none. */
+  /** The longest period of a fixed-rate system, up to a second. A rarer one, such as an autosave, must not lift the limits. */
   get longestPeriod(): number {
     let longest = 0;
-    for (const { hz } of this.#fixedRate) longest = Math.max(longest, 1000 / hz);
+    for (const { hz } of this.#fixedRate) if (hz >= 1) longest = Math.max(longest, 1000 / hz);
     return longest;
   }
 

@@ -37,11 +37,12 @@ export class EntryPool<Payload> {
   size = 0;
   /** Replaced when the pool grows. */
   ints = new Int32Array(0);
+  /** The order that the next entry will get. */
+  nextOrder = 0;
 
   private floats = new Float64Array(0);
   private readonly payloads: (Payload | undefined)[] = [];
   private free = Entry.None;
-  private nextOrder = 0;
 
   /** Takes a detached entry that comes after all earlier ones in a tie. */
   acquire(payload: Payload): number {

@@ -105,6 +105,15 @@ describe.each(['run', 'runSync'])('with no fps, under %s', (method) => {
     expect([outcome, presented, loop.running]).toEqual([how, near([0, PERIOD, 2 * PERIOD]), false]);
   });
 
+  test('a chain of zero delays waits for the next frame, as under any frame rate', async () => {
+    const { source, loop } = server();
+    let calls = 0;
+    const again = () => ++calls && loop.clock.after(0, again);
+    loop.clock.after(5, again);
+    await play({ source, loop }, 100);
+    expect([calls > 500, calls < 800]).toEqual([true, true]);
+  });
+
   test('dispose() in a step ends the run at once', async () => {
     const { source, loop } = server();
     loop.clock.after(20, () => loop.dispose());
@@ -169,6 +178,18 @@ describe('under run with no fps', () => {
     handler(loop, note, paused);
     await source.advanceAsync(8);
     expect([what, fired]).toEqual([what, near([5])]);
+    loop.dispose();
+  });
+
+  test('a new swap interval keeps the steps on their deadlines', async () => {
+    const { source, loop } = server();
+    const steps = [];
+    loop.addSystem({ hz: 25, update: () => steps.push(source.now()) });
+    loop.run();
+    await source.advanceAsync(5);
+    loop.swapInterval = 30;
+    await source.advanceAsync(120);
+    expect(steps).toEqual(near([40, 80, 120]));
     loop.dispose();
   });
 
@@ -302,6 +323,30 @@ describe.each(Object.keys(DRIVERS))('under %s', (driver) => {
     }
   });
 
+  test.each([
+    ['resync()', ({ loop }) => loop.resync(), 200],
+    ['a gap', ({ source }) => source.advance(5000), 200],
+    ['half speed', ({ loop }) => Object.assign(loop.clock, { timeScale: 0.5 }), 400],
+    [
+      'a pause',
+      ({ loop }) => loop.clock.pause() ?? loop.realClock.after(100, () => loop.clock.resume()),
+      300,
+    ],
+  ])('what starts in a long handler is not late when %s follows', async (_, follow, expected) => {
+    for (const name of ['after', 'every', 'tween', 'timeline', 'coroutine']) {
+      const rig = await DRIVERS[driver]();
+      const { source, loop, pass } = rig;
+      source.advance(200);
+      let doneAt = NaN;
+      STARTS[name](loop.clock, () => (doneAt = source.now()));
+      follow(rig);
+      const started = source.now();
+      await pass(700);
+      expect(Math.abs(doneAt - started - expected), name).toBeLessThanOrEqual(25);
+      loop.dispose();
+    }
+  });
+
   test('a timer that has just been set has all of its time left', async () => {
     const { source, loop } = await DRIVERS[driver]();
     source.advance(7);
@@ -331,6 +376,28 @@ describe.each(Object.keys(DRIVERS))('under %s', (driver) => {
     expect([tweened.x, sprung.x]).toEqual([expect.closeTo(100, 0), expect.closeTo(100, 0)]);
     loop.dispose();
   });
+});
+
+test('awaited waits do not lose a frame each to the work of that frame', async () => {
+  const { source, loop } = await DRIVERS.run();
+  loop.addSystem({ update: () => source.advance(3) });
+  const { now } = loop.clock;
+  const waits = (async () => {
+    for (let count = 0; count < 10; count++)
+      await (count % 2 ? loop.clock.wait(20) : tween(loop.clock, {}, {}, { duration: 20 }).finished);
+    return loop.clock.now - now;
+  })();
+  await source.advanceAsync(400);
+  expect(await waits).toBeCloseTo(200);
+  loop.dispose();
+});
+
+test('a stop after a long handler leaves a new timer its own time', async () => {
+  const { source, loop } = await DRIVERS.run();
+  source.advance(200);
+  const timer = loop.clock.after(100, () => {});
+  loop.stop();
+  expect(timer.remaining).toBeCloseTo(100);
 });
 
 test('under tick, and once the loop has stopped, a timer counts from the last frame', async () => {

@@ -70,6 +70,29 @@ describe.each([
     expect([light.steps, loop.stats.droppedTime]).toEqual([Math.floor(elapsed * 0.12 + 1e-6), 0]);
   });
 
+  test('a room that is too slow in the sum of its child clocks slows only itself', async () => {
+    const { loop, elapsed } = await play(driver, options, 5000, ({ loop, add }) => {
+      const room = loop.clock.child();
+      for (let part = 0; part < 3; part++) add(60, 7, room.child());
+    });
+    expect([loop.stats.droppedTime, loop.stats.droppedSteps > 0, elapsed - loop.clock.now < 17]).toEqual([
+      0,
+      true,
+      true,
+    ]);
+  });
+
+  test.each(['clock', 'realClock'])(
+    'timers that are too slow on %s keep frames bounded, also beside a rare system',
+    async (name) => {
+      const { longestFrame } = await play(driver, options, 30_000, ({ loop, source, add }) => {
+        add(1 / 60, 0);
+        loop[name].every(10, () => source.advance(12));
+      });
+      expect(longestFrame).toBeLessThan(400);
+    },
+  );
+
   test('when no room is the cause, all slow down alike', async () => {
     const { loop, rooms, longestFrame } = await play(driver, options, 5000, ({ loop, add }) => ({
       rooms: Array.from({ length: 100 }, () => add(20, 0.75, loop.clock.child())),
@@ -119,6 +142,14 @@ describe.each([
     // In a gap, a repeat fires once and skips the rest.
     expect(fires).toEqual({ once: 1, repeat: stall > 1000 ? 2 : 5, game: 0 });
   });
+});
+
+test('resync() adds no time', () => {
+  const loop = new GameLoop();
+  loop.tick(0);
+  loop.resync();
+  loop.tick(3);
+  expect([loop.realClock.now, loop.clock.now]).toEqual([3, 3]);
 });
 
 test('timestamps that are not real time, and step(), lose no step however slow the steps are', () => {
