@@ -27,6 +27,7 @@ export {
   type WaitCondition,
   type WaitGroup,
 } from './coroutine/waits.js';
+export type { ScaleByOptions, SpeedEffect } from './game-clock/effects.js';
 export type { FollowSource } from './game-clock/following.js';
 export type { ErrorContext, ErrorHandler } from './game-clock/game-clock.js';
 export { type DisposeOptions, GameClock, type GameClockOptions } from './game-clock/game-clock.js';

@@ -1,9 +1,11 @@
+import { show } from '../checks/arguments.js';
 import { Entry, type EntryPool } from '../wheel/pool.js';
 import { TimerQueue } from '../wheel/queue.js';
 import type { LocalTime } from './local-time.js';
 import { MIN_DELAY } from './precision.js';
-import { type Reporter, watchResult } from './promises.js';
+import { PendingPromises, type Reporter, watchResult } from './promises.js';
 import { ReadOnlyMap } from './read-only-map.js';
+import type { Effect } from './speed-curve.js';
 import type { Rewind, Task } from './task.js';
 import { ClockTree, Phase } from './tree.js';
 
@@ -25,6 +27,7 @@ export class ClockState implements Reporter {
   readonly depth: number;
   /** Its entry in its parent's queue. */
   readonly parentEntry: number;
+  readonly promises: PendingPromises;
   tree: ClockTree;
   /** The tree's pool. */
   pool: EntryPool<object>;
@@ -72,6 +75,7 @@ export class ClockState implements Reporter {
     this.pool = tree.pool;
     this.queue = new TimerQueue(tree.pool);
     this.parent = parent;
+    this.promises = new PendingPromises(parent?.promises);
     this.onError = parent?.onError;
   }
 
@@ -89,7 +93,13 @@ export class ClockState implements Reporter {
    */
   get lag(): number {
     const { lagOf, phase } = this.tree;
-    return lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never);
+    return lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never, false);
+  }
+
+  /** The same span as `lag`, in the parent's milliseconds. */
+  get parentLag(): number {
+    const { lagOf, phase } = this.tree;
+    return lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never, true);
   }
 
   /** How many milliseconds this clock moves when the tree advances by one. */
@@ -200,9 +210,30 @@ export class ClockState implements Reporter {
     this.updateParentEntry();
   }
 
+  /** Replaces the effects. Call `time.rebase` first, because their times count from the anchor. */
+  setEffects(effects: readonly Effect[]): void {
+    this.time.map.setEffects(effects);
+    this.updateParentEntry();
+  }
+
+  /** Ends every effect at once, with no fade. */
+  endEffects(): void {
+    if (this.time.map.curve === undefined) return;
+    this.time.rebase();
+    this.time.map.curve = undefined;
+    this.updateParentEntry();
+  }
+
+  checkAlive(): void {
+    if (this.disposed)
+      throw new Error(
+        `${this.name === undefined ? 'This clock' : `The clock ${show(this.name)}`} is disposed`,
+      );
+  }
+
   /** Makes an entry that is due after `delay`. Throws if the clock is disposed or the tree is full. */
   add(payload: Payload, delay: number): number {
-    if (this.disposed) throw new Error('This clock is disposed');
+    if (this.disposed) this.checkAlive();
     const entry = this.pool.acquire(payload);
     this.enqueueIn(entry, delay);
     return entry;

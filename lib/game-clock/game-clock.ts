@@ -8,12 +8,14 @@ import {
   checkFunction,
   checkNonNegative,
   checkOptions,
+  checkSignal,
   checkString,
   show,
 } from '../checks/arguments.js';
 import { ClockState } from './clock-state.js';
+import { keyedEffects, type ScaleByOptions, type SpeedEffect, startEffect } from './effects.js';
 import { LocalTime } from './local-time.js';
-import { advance, rewind, step } from './moves.js';
+import { advance, catchUp, rewind, step } from './moves.js';
 import { startPlainTimer } from './plain-timer.js';
 import { abortForDisposal } from './promises.js';
 import type { System } from './system.js';
@@ -22,6 +24,7 @@ import type { Timer, TimerAction, TimerCallback } from './timer.js';
 import {
   type AfterOptions,
   type EveryOptions,
+  startAt,
   startOneShot,
   startRepeat,
   type WaitOptions,
@@ -164,6 +167,17 @@ export class GameClock implements Disposable {
     this.scaleTo(checkBetween('timeScale', scale, 0, MAX_SCALE), 0);
   }
 
+  /** The present speed relative to the parent: `timeScale` times the effects, or 0 while it is paused or held. */
+  get speed(): number {
+    const { time, parentLag } = this.#state;
+    return time.map.speedAt(time.parentNow + parentLag);
+  }
+
+  /** The active effects that have a key, oldest first. Each read makes a new map. */
+  get effects(): ReadonlyMap<string, SpeedEffect> {
+    return keyedEffects(this.#state);
+  }
+
   /** Whether `pause()` or a hold has stopped this clock. A stopped parent does not show here. */
   get paused(): boolean {
     return this.#state.paused || this.#state.holds > 0;
@@ -194,6 +208,15 @@ export class GameClock implements Disposable {
     step(checkUnlocked(this.#state), ms);
   }
 
+  /**
+   * Offline progress: moves this clock and its children as if its parent had moved by `ms`, so its pause, scale and
+   * effects count. Timers fire in order. No system runs, and the next `delta` leaves it out. Throws inside a timer's callback.
+   */
+  catchUp(ms: number): void {
+    checkBetween('ms', ms, 0, MAX_TIME);
+    catchUp(checkUnlocked(this.#state), ms);
+  }
+
   /** Moves the clock back by `ms`, not past its start, and its children by their scales. Throws inside a timer's callback. */
   rewind(ms: number): void {
     checkNonNegative('ms', ms);
@@ -209,6 +232,18 @@ export class GameClock implements Disposable {
     state.time.rampTo(scale, ms);
     state.updateParentEntry();
     if (resumes) state.tree.resumeObserver?.(state as never);
+  }
+
+  /**
+   * Multiplies the speed by `factor`, from 0 to a billion, until the effect ends. Effects multiply with each other and
+   * with `timeScale`, and are saved. Throws if the clock is disposed, and a `RangeError` past 256 effects.
+   *
+   * @example
+   * world.scaleBy(0, { duration: 80 }); // Hit-stop.
+   * world.scaleBy(0.25, { duration: 2000, fade: 200, key: 'aim' }); // Bullet time.
+   */
+  scaleBy(factor: number, options: ScaleByOptions = {}): SpeedEffect {
+    return startEffect(checkUnlocked(this.#state), factor, options);
   }
 
   /** Stops the clock and its children until `resume()`. */
@@ -244,6 +279,11 @@ export class GameClock implements Disposable {
     return startOneShot(this.#state, ms, callback, options).handle;
   }
 
+  /** Like `after`, for the moment at which the clock reads `time`. A time that has passed fires at the next advance. */
+  at(time: number, callback: TimerCallback | TimerAction | null, options?: AfterOptions): Timer {
+    return startAt(this.#state, time, callback, options).handle;
+  }
+
   /** Runs `callback` every `ms`, at least 0.001, without drift. Throws as `after` does. */
   every(ms: number, callback: TimerCallback | TimerAction | null, options: EveryOptions = {}): Timer {
     return startRepeat(this.#state, ms, callback, options).handle;
@@ -252,6 +292,16 @@ export class GameClock implements Disposable {
   /** Resolves after `ms`. If the clock is cleared or disposed first, it stays pending for good, unless its `signal` aborts. */
   wait(ms: number, options: WaitOptions = {}): Promise<void> {
     return wait(this.#state, ms, options);
+  }
+
+  /**
+   * Resolves once no promise is pending that a callback or system returned, on this clock or below it, disposed or not.
+   * Pause the clock first, or new ones may keep it waiting. Called by a callback before its first `await`, it waits
+   * only for the earlier promises. It rejects only for a bad option, or with the reason of `signal`.
+   */
+  async settled(options: WaitOptions = {}): Promise<void> {
+    const { promises, tree } = this.#state;
+    await promises.settled(!tree.errors.collecting, checkSignal(checkOptions(options, ['signal']).signal));
   }
 
   /** Calls `listener` with `delta` once per advance, after the timers. Throws if the clock is disposed. */

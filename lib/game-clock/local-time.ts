@@ -64,7 +64,7 @@ export class LocalTime {
 
   /** The speed relative to the tree's time. */
   get speed(): number {
-    return this.map.running ? this.scale * (this.parent?.speed ?? 1) : 0;
+    return this.map.speedAt(this.parentNow) * (this.parent?.speed ?? 1);
   }
 
   /** False while the clock itself is paused or held. */
@@ -72,22 +72,20 @@ export class LocalTime {
     return this.map.running;
   }
 
-  /** Whether a pause or a scale of 0, here or further up, keeps the clock from moving. */
+  /** Whether a pause or a speed of 0, here or further up, keeps the clock from moving. */
   get stopped(): boolean {
     return this.map.stoppedAt(this.parentNow) || (this.parent?.stopped ?? false);
   }
 
   /** The parent's time at which this clock reaches `time`, or `Infinity` if it never does. */
   toParentTime(time: number): number {
-    const { map, parentNow } = this;
-    // A time that the clock has already reached can map to the parent's past. That happens through rounding,
-    // and the error is large near the end of a ramp to 0.
-    return map.stoppedAt(parentNow) ? Infinity : Math.max(map.parentTimeOf(time), parentNow);
+    return this.map.parentTimeOf(time, this.parentNow);
   }
 
-  /** How far the clock goes, at its present scale, while its parent goes on by `parentSpan`. */
+  /** How far the clock goes, at its present scale and with its effects, while its parent goes on by `parentSpan`. */
   travelIn(parentSpan: number): number {
     const { map, parentNow } = this;
+    if (map.curve !== undefined) return Math.max(map.timeAt(parentNow + parentSpan) - this.now, 0);
     return map.running ? this.scale * Math.max(parentSpan - map.standstillLeft(parentNow), 0) : 0;
   }
 
@@ -131,9 +129,9 @@ export class LocalTime {
     this.steps = { advance, before: this.steppedBeforeAdvance, since: earlier + distance };
   }
 
-  /** How far this clock goes back when its parent goes back by `parentDistance`. */
+  /** How far this clock goes back when its parent goes back by `parentDistance`, at the speed of its anchor. */
   rewindDistance(parentDistance: number): number {
-    return this.map.running ? parentDistance * this.map.scaleOfAnchor : 0;
+    return parentDistance * this.map.speedAt(-Infinity);
   }
 
   /** Goes to `time`, or to `start` if that is later. The parent must already have its new time. */
@@ -143,10 +141,11 @@ export class LocalTime {
     this.pin(now, this.parentNow);
   }
 
-  /** Stops the time and any ramp for good, and lets go of the parent. */
+  /** Stops the time and any ramp or effect for good, and lets go of the parent. */
   freeze(): void {
     this.rampTo(this.scale, 0);
     this.map.running = false;
+    this.map.curve = undefined;
     this.parent = undefined;
   }
 

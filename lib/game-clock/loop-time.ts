@@ -65,15 +65,14 @@ export class LoopTime {
 
   /** How far `clock` has yet to move, to reach the moment that is `elapsed` after the latest frame. */
   timeUntil(clock: ClockState, elapsed: number): number {
-    const { parent, time } = clock;
-    if (parent === undefined) return time.travelIn(this.#treeTimeAt(elapsed) - clock.tree.now);
-    return time.travelIn(this.timeUntil(parent, clock === this.#game ? this.#reach(elapsed) : elapsed));
+    return clock.time.travelIn(this.#parentTimeUntil(clock, elapsed));
   }
 
-  /** How far `clock` is behind the present moment. */
-  readonly lagOf = (clock: ClockState): number => {
+  /** How far `clock` is behind the present moment, in its own milliseconds or in its parent's. */
+  readonly lagOf = (clock: ClockState, inParentTime: boolean): number => {
     const moment = this.#source.now();
     if (this.#frameTime === undefined || moment < this.#continuesUntil) return 0;
+    if (inParentTime) return this.#parentTimeUntil(clock, moment - this.#frameTime);
     const lag = this.timeUntil(clock, moment - this.#frameTime);
     const forecasts = this.#forecasts.get(clock) ?? [];
     const forecast = {
@@ -92,6 +91,11 @@ export class LoopTime {
     const { tree } = this.#root;
     if (tree.resolvedPromise) this.#continuesUntil = this.#source.now() + SAME_MOMENT;
     tree.resolvedPromise = false;
+  }
+
+  #parentTimeUntil(clock: ClockState, elapsed: number): number {
+    if (clock.parent === undefined) return this.#treeTimeAt(elapsed) - clock.tree.now;
+    return this.timeUntil(clock.parent, clock === this.#game ? this.#reach(elapsed) : elapsed);
   }
 
   /**
@@ -184,6 +188,7 @@ export class LoopTime {
         const error = errors[forecasts.findLastIndex(({ order }) => order <= pool.order(entry))];
         const payload = pool.payload(entry) as Payload;
         if (!(error > 0) || payload instanceof ClockState || pool.deadline(entry) === Infinity) continue;
+        if (typeof payload !== 'function' && payload.isAbsolute) continue;
         clock.armAt(entry, Math.max(pool.deadline(entry) - error, clock.now));
         if (typeof payload !== 'function') payload.timeJumped(-error);
       }

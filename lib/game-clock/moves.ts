@@ -2,6 +2,7 @@
 // or a jump, time is set, and nothing fires.
 import { MAX_TIME } from '../base/max-time.js';
 import { checkBetween } from '../checks/arguments.js';
+import { CompensatedSum } from '../clock/compensated-sum.js';
 import { Entry } from '../wheel/pool.js';
 import { TimerQueue } from '../wheel/queue.js';
 import { ClockState, type Payload } from './clock-state.js';
@@ -123,18 +124,54 @@ export function step(top: ClockState, ms: number, skipping: boolean = false): vo
     tree.step = { time, end };
     tree.skipping = skipping;
     fireUntil(top, end + TOLERANCE, false);
-    tree.step = undefined;
     tree.skipping = false;
-    if (!top.disposed) {
-      time.stepTo(Math.max(end, top.now));
-      top.updateParentEntry();
-      for (const clock of top.subtree())
-        clock.time.countStep(clock.now - (before.get(clock) ?? clock.time.start));
-    }
+    endStep(top, end);
+    for (const clock of top.disposed ? [] : top.subtree())
+      clock.time.countStep(clock.now - (before.get(clock) ?? clock.time.start));
     tree.settle();
   } finally {
     tree.endMove(outerPhase);
   }
+}
+
+/** Moves `top` and the clocks below it as if its parent had moved by `ms`. No system steps, and no `delta` grows. */
+export function catchUp(top: ClockState, ms: number): void {
+  if (top.disposed) return;
+  const { tree, time } = top;
+  checkNotMoving(top, 'catchUp');
+  anchorSubtree(top);
+  const left = new CompensatedSum(ms);
+  const outerPhase = tree.beginMove(Phase.Firing);
+  try {
+    tree.catchingUp = true;
+    // One wake at a time, because each callback may change the clock's speed.
+    for (;;) {
+      const end = time.map.timeAfter(left.value);
+      const wake = top.queue.nextWake;
+      const span = time.map.spanUntil(wake, time.parentNow);
+      if (!(span <= left.value + TOLERANCE)) {
+        time.map.skip(Math.max(left.value, 0));
+        endStep(top, end);
+        break;
+      }
+      tree.step = { time, end };
+      left.add(-span);
+      time.map.skip(span);
+      time.stepTo(Math.max(wake, top.now));
+      fireUntil(top, wake, false, () => true);
+    }
+    tree.settle();
+  } finally {
+    tree.catchingUp = false;
+    tree.endMove(outerPhase);
+  }
+}
+
+function endStep(top: ClockState, end: number): void {
+  top.tree.step = undefined;
+  if (top.disposed) return;
+  top.time.stepTo(Math.max(end, top.now));
+  top.updateParentEntry();
 }
 
 /**

@@ -156,3 +156,10 @@ export class OneShot extends TimerTask {
     this.clock.guard(undo);
   }
 }
+
+/** A one-shot from `at`. */
+export class AbsoluteOneShot extends OneShot {
+  override get isAbsolute(): boolean {
+    return true;
+  }
+}

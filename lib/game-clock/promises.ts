@@ -1,10 +1,47 @@
 // What happens to a promise that a callback returns.
+import { onAbort } from '../checks/abort.js';
 import { TimerAction } from './timer.js';
 
 /** The clock on which the callback ran. */
 export interface Reporter {
   readonly onError: unknown;
+  readonly promises: PendingPromises;
   report(error: unknown, system?: object): void;
+}
+
+/** The pending promises of one clock and all below it. A disposed clock's promises still count for the clocks above it. */
+export class PendingPromises {
+  readonly #parent: PendingPromises | undefined;
+  #pending: Set<Promise<unknown>> | undefined;
+
+  constructor(parent: PendingPromises | undefined) {
+    this.#parent = parent;
+  }
+
+  add(promise: Promise<unknown>): void {
+    this.#pending ??= new Set();
+    this.#pending.add(promise);
+    this.#parent?.add(promise);
+  }
+
+  delete(promise: Promise<unknown>): void {
+    this.#pending?.delete(promise);
+    this.#parent?.delete(promise);
+  }
+
+  /** Resolves when the promises have settled. With `includesLater`, that covers those which are added meanwhile. */
+  async settled(includesLater: boolean, signal: AbortSignal | undefined): Promise<void> {
+    signal?.throwIfAborted();
+    do {
+      await new Promise((resolve, reject) => {
+        const stopListening = signal && onAbort(signal, () => reject(signal.reason));
+        void Promise.allSettled(this.#pending ?? [])
+          .then(resolve)
+          .then(stopListening);
+      });
+      signal?.throwIfAborted();
+    } while (includesLater && this.#pending?.size);
+  }
 }
 
 const disposalReasons = new WeakSet<object>();
@@ -42,7 +79,10 @@ export function watchResult(clock: Reporter, result: unknown, callback: object, 
       'An action was used as a callback. Give the timer its result: after(ms, myAction(data))',
     );
   if (!(result instanceof Promise)) return;
-  result.catch((error: unknown): void => {
+  const forget = (): void => clock.promises.delete(result);
+  clock.promises.add(result);
+  result.then(forget, (error: unknown): void => {
+    forget();
     if (isDisposal(error)) return;
     if (clock.onError !== undefined || isAsyncFunction(callback)) clock.report(error, system);
     else

@@ -107,6 +107,11 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
     return true;
   }
 
+  /** Whether the user gave its time as a reading of the clock, and not as a delay. */
+  get isAbsolute(): boolean {
+    return false;
+  }
+
   /** Its state as plain data, or undefined if a save does not hold it. */
   save(): TaskRecord | undefined {
     return undefined;

@@ -1,6 +1,7 @@
 // The options of `after`, `every` and `wait`, and their checks. `GameClock` and `globalTimers` share them.
 import {
   badType,
+  checkBetween,
   checkBoolean,
   checkFiniteNonNegative,
   checkFunction,
@@ -12,8 +13,9 @@ import {
   checkString,
 } from '../checks/arguments.js';
 import type { ClockState } from './clock-state.js';
-import { OneShot } from './one-shot.js';
+import { AbsoluteOneShot, OneShot } from './one-shot.js';
 import { startPlainTimer } from './plain-timer.js';
+import { MIN_DELAY } from './precision.js';
 import { isDisposal } from './promises.js';
 import { checkPeriod, Repeat } from './repeat.js';
 import type { TimerCallback } from './timer.js';
@@ -55,7 +57,7 @@ export interface EveryOptions extends TimerOptions {
   whenLate?: 'burst' | 'skip';
 }
 
-/** Options of `wait`. */
+/** Options of `wait` and `settled`. */
 export interface WaitOptions {
   /** Rejects the wait with the signal's reason. */
   signal?: AbortSignal;
@@ -69,13 +71,29 @@ export function startOneShot(
   ms: number,
   callback: TimerCallback | TimerAction | null,
   options: AfterOptions = {},
+  Kind: typeof OneShot = OneShot,
 ): TimerTask {
   checkNonNegative('ms', ms);
   const work = checkWork(callback);
   const { elapsed = 0, undo, signal } = checkOptions(options, AFTER_KEYS);
   const delay = ms - checkFiniteNonNegative('elapsed', elapsed);
   if (undo !== undefined) checkFunction('undo', undo);
-  return new OneShot(clock, ms, work, checkShared(options), undo).begin(delay, signal);
+  return new Kind(clock, ms, work, checkShared(options), undo).begin(delay, signal);
+}
+
+export function startAt(
+  clock: ClockState,
+  time: number,
+  callback: TimerCallback | TimerAction | null,
+  options: AfterOptions = {},
+): TimerTask {
+  checkBetween('time', time, -Infinity, Infinity);
+  const { elapsed = 0 } = checkOptions(options, AFTER_KEYS);
+  const ms = Math.max(time - clock.now - clock.lag, 0) + checkFiniteNonNegative('elapsed', elapsed);
+  const task = startOneShot(clock, ms, callback, options, AbsoluteOneShot);
+  // `now + (time - now)` is rounded, so set the time itself, unless the limits on zero delays apply.
+  if (task.active && time - clock.now >= MIN_DELAY && !clock.tree.skipping) clock.armAt(task.entry, time);
+  return task;
 }
 
 export function startRepeat(

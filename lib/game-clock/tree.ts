@@ -44,6 +44,8 @@ export class ClockTree {
   step: { readonly time: object; readonly end: number } | undefined = undefined;
   /** True during a step in which whatever repeats fires once, and skips the rest of its fires. */
   skipping = false;
+  /** True during a `catchUp`, in which no system steps. */
+  catchingUp = false;
 
   /** `ClockState` knows what the payloads are. */
   readonly pool = new EntryPool<object>();
@@ -65,8 +67,8 @@ export class ClockTree {
   fireObserver: FireObserver | undefined = undefined;
   /** Gets the state of each clock whose own pause, hold or scale of 0 ends. */
   resumeObserver: ((clock: never) => void) | undefined = undefined;
-  /** Set by a running loop between two frames. It gives the `lag` of a clock's state. */
-  lagOf: ((clock: never) => number) | undefined = undefined;
+  /** Set by a running loop between two frames. It gives the `lag` or `parentLag` of a clock's state. */
+  lagOf: ((clock: never, inParentTime: boolean) => number) | undefined = undefined;
   /** Set when a wait or a task resolves its promise, so that code is about to go on after an `await`. The loop clears it. */
   resolvedPromise = false;
   /** Set by a loop that sleeps until the root's `armedFor`. It is called when something may now be due sooner. */

@@ -128,6 +128,10 @@ export class FixedRateSteps extends Task {
 
   override fire(): void {
     const { tree } = this.clock;
+    if (tree.catchingUp) {
+      this.skipRestOfMove();
+      return;
+    }
     const slots = this.#slots;
     slots.slot++;
     this.#lastStep = undefined;
@@ -196,7 +200,7 @@ export class FixedRateSteps extends Task {
     if (!wasAtLimit || !this.active) return;
     const slots = this.#slots;
     const missed = Math.max(firstSlotAfter(slots, this.clock.now + TOLERANCE) - slots.slot, 0);
-    this.#onDropped(missed);
+    if (!this.clock.tree.catchingUp) this.#onDropped(missed);
     slots.slot += missed;
     this.wakeAt(timeOf(slots, slots.slot));
   };

@@ -11,15 +11,29 @@ import {
   messageOf,
   show,
 } from '../checks/arguments.js';
-import { ARRAY, between, COUNT, checkKnown, OBJECT, objectOf, orNull, prefixed } from '../checks/shapes.js';
+import {
+  ARRAY,
+  between,
+  COUNT,
+  checkKnown,
+  listOf,
+  OBJECT,
+  objectOf,
+  optional,
+  orNull,
+  prefixed,
+} from '../checks/shapes.js';
+import { MAX_EFFECTS } from '../game-clock/effects.js';
 import { MAX_DEPTH, MAX_SCALE } from '../game-clock/game-clock.js';
 import { clearlyAfter, clearlyApart, MIN_DELAY } from '../game-clock/precision.js';
+import { productOf } from '../game-clock/speed-curve.js';
 import { type ActionCall, callOf } from '../game-clock/timer.js';
 import { fromUnbounded } from '../game-clock/timer-task.js';
 import { MAX_HZ, MIN_HZ } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
 import type { ActionTable, Migrate } from './action.js';
 import {
+  type AnchorRecord,
   type BaseRecord,
   type ClockRecord,
   FORMAT,
@@ -55,7 +69,22 @@ const RAMP = { scale: SCALE, rampTo: SCALE, rampLength: between(0) };
 const TIMES = { now: TIME, start: between(-MAX_TIME, MAX_TIME), undoSpan: orNull(between(0)) };
 const BASE = objectOf({ now: between(0), sum: between(0, MAX_TIME), remainder: checkFinite }, true);
 const SAVE = objectOf({ format: checkString, version: COUNT, base: BASE, clock: OBJECT }, true);
-const ANCHOR = objectOf({ parentTime: TIME, time: TIME, ...RAMP }, true);
+const SPAN = between(0, MAX_TIME);
+const EFFECT = objectOf(
+  {
+    factor: SCALE,
+    fade: SPAN,
+    key: optional(checkString),
+    start: optional(between(0)),
+    end: orNull(between(0)),
+  },
+  true,
+);
+const EFFECTS = objectOf(
+  { product: objectOf({ from: SCALE, to: SCALE, length: SPAN }, true), list: listOf(EFFECT) },
+  true,
+);
+const ANCHOR = objectOf({ parentTime: TIME, time: TIME, ...RAMP, effects: optional(EFFECTS) }, true);
 const CLOCK = objectOf({ ...TIMES, paused: checkBoolean, anchor: ANCHOR, entries: ARRAY }, true);
 const SYSTEM = objectOf(
   { type: checkString, name: checkString, hz: between(MIN_HZ, MAX_HZ), ...STEPS },
@@ -78,6 +107,7 @@ export function checkSave(value: unknown, resolver: Resolver, depth: number): Ch
     if (depth + path.length > MAX_DEPTH)
       throw new RangeError(`clocks would be nested too deeply: the limit is ${MAX_DEPTH} levels`);
     CLOCK('clock', record);
+    checkEffects(record.anchor);
     checkClockTimes(record, parentNow, path.length === 0 ? 0 : -MAX_TIME);
     const { entries, now } = record;
     entryCount += entries.length;
@@ -182,8 +212,31 @@ function checkClockTimes(record: ClockRecord, parentNow: number, parentStart: nu
   // Only a scale at which the clock has run can have magnified the rounding of the parent's time.
   const ramped = Math.min((Math.abs(parentNow - parentTime) + 1e-12 * parentSize) / rampLength, 1);
   const fastest = paused ? 0 : rampLength === 0 ? rampTo : Math.max(scale, rampTo * ramped);
-  const size = Math.abs(time) + Math.abs(now) + fastest * parentSize;
+  const size = Math.abs(time) + Math.abs(now) + fastest * mostProduct(anchor) * parentSize;
   checkAgrees('clock.now', now, mapOf(anchor, paused).timeAt(parentNow), size);
+}
+
+function checkEffects({ effects }: AnchorRecord): void {
+  if (effects === undefined) return;
+  const { product, list } = effects;
+  const name = 'clock.anchor.effects';
+  // A replaced effect stays in the list until its end is behind the anchor, so the list may be a little over the limit.
+  checkBetween(`${name}.list.length`, list.length, 0, MAX_EFFECTS + 1);
+  const keys = new Set<string>();
+  for (const [index, { key, start = 0, end }] of list.entries()) {
+    if (key !== undefined) checkUnique(`${name}.list[${index}].key`, key, keys);
+    checkBetween(`${name}.list[${index}].end`, fromUnbounded(end), start, Infinity);
+  }
+  const to = productOf(list.filter(({ start }) => start === undefined));
+  checkBetween(`${name}.product.to`, product.to, to * (1 - 1e-9), to * (1 + 1e-9));
+  if (product.length === 0) checkBetween(`${name}.product.from`, product.from, product.to, product.to);
+}
+
+/** The most that the effects ever multiply the speed by, and at least 1. */
+function mostProduct({ effects }: AnchorRecord): number {
+  return effects
+    ? Math.max(effects.product.from, productOf(effects.list.filter(({ factor }) => factor > 1)))
+    : 1;
 }
 
 function checkDue(entry: SavedTask, now: number): void {

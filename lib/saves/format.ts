@@ -3,8 +3,9 @@
 
 import type { OneShotRecord } from '../game-clock/one-shot.js';
 import type { RepeatRecord } from '../game-clock/repeat.js';
+import type { Ramp } from '../game-clock/speed-curve.js';
 import { TimeMap } from '../game-clock/time-map.js';
-import type { Unbounded } from '../game-clock/timer-task.js';
+import { fromUnbounded, type Unbounded } from '../game-clock/timer-task.js';
 import type { SystemRecord } from '../loop/fixed-rate-steps.js';
 
 export const FORMAT = 'tickwright-clock';
@@ -54,14 +55,35 @@ export interface AnchorRecord {
   readonly scale: number;
   readonly rampTo: number;
   readonly rampLength: number;
+  /** Left out if the clock has no effects. */
+  readonly effects?: { readonly product: Ramp; readonly list: readonly EffectRecord[] };
+}
+
+/** A speed effect. Its times are the parent's milliseconds since the anchor. */
+export interface EffectRecord {
+  readonly factor: number;
+  readonly fade: number;
+  readonly key?: string;
+  /** Left out if it started before the anchor. */
+  readonly start?: number;
+  readonly end: Unbounded;
 }
 
 export function mapOf(
-  { parentTime, time, scale, rampTo, rampLength }: AnchorRecord,
+  { parentTime, time, scale, rampTo, rampLength, effects }: AnchorRecord,
   paused: boolean,
 ): TimeMap {
   const map = new TimeMap(parentTime, time, scale);
   map.rampTo(rampTo, rampLength);
   map.running = !paused;
+  if (effects === undefined) return map;
+  const list = effects.list.map(({ factor, fade, key, start, end }) => ({
+    factor,
+    fade,
+    key,
+    start,
+    end: fromUnbounded(end),
+  }));
+  map.setEffects(list, { ...effects.product });
   return map;
 }

@@ -61,6 +61,7 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
 
   top.collectErrors(() => {
     const systems = new Map(replaced.map((each) => [each, prepareTasks(each)]));
+    for (const each of top.subtree()) each.endEffects();
     jump(top, (each) => {
       if (each.depth === 0) {
         each.tree.now = base.now;

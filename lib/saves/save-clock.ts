@@ -1,12 +1,14 @@
 import { checkBoolean, checkOptions, show } from '../checks/arguments.js';
 import { ClockState, type Payload } from '../game-clock/clock-state.js';
 import { type GameClock, MAX_SCALE, stateOf } from '../game-clock/game-clock.js';
+import type { Effect } from '../game-clock/speed-curve.js';
 import type { TimeMap } from '../game-clock/time-map.js';
 import { toUnbounded } from '../game-clock/timer-task.js';
 import {
   type AnchorRecord,
   type ChildRecord,
   type ClockRecord,
+  type EffectRecord,
   FORMAT,
   mapOf,
   type SavedClock,
@@ -154,6 +156,17 @@ function recordOf(map: TimeMap): AnchorRecord {
     scale: Math.min(Math.max(scale, 0), MAX_SCALE),
     rampTo,
     rampLength: rampLength + 0,
+    ...(map.curve && { effects: { product: { ...map.curve.product }, list: map.effects.map(effectRecord) } }),
+  };
+}
+
+function effectRecord({ factor, fade, key, start, end }: Effect): EffectRecord {
+  return {
+    factor,
+    fade,
+    ...(key !== undefined && { key }),
+    ...(start !== undefined && { start }),
+    end: toUnbounded(end),
   };
 }
 
