@@ -4,18 +4,18 @@
  * thrown when the outermost operation ends: one error as it is, and several as an `AggregateError`.
  */
 export class ErrorCollector<Context = void> {
-  readonly #handle: (error: unknown, context: Context) => void;
-  readonly #caught: [error: unknown, context: Context][] = [];
-  readonly #unhandled: unknown[] = [];
-  #depth = 0;
+  private readonly handle: (error: unknown, context: Context) => void;
+  private readonly caught: [error: unknown, context: Context][] = [];
+  private readonly unhandled: unknown[] = [];
+  private depth = 0;
 
   constructor(handle: (error: unknown, context: Context) => void = rethrow) {
-    this.#handle = handle;
+    this.handle = handle;
   }
 
   /** Whether an operation is running. */
   get collecting(): boolean {
-    return this.#depth > 0;
+    return this.depth > 0;
   }
 
   /**
@@ -33,13 +33,13 @@ export class ErrorCollector<Context = void> {
 
   /** Begins an operation, as `collect` does, but adds no stack frame. Call `end` in a `finally` block. */
   begin(): void {
-    this.#depth++;
+    this.depth++;
   }
 
   end(): void {
-    if (this.#caught.length > 0) this.flush();
-    if (--this.#depth > 0 || this.#unhandled.length === 0) return;
-    const unhandled = this.#unhandled.splice(0);
+    if (this.caught.length > 0) this.flush();
+    if (--this.depth > 0 || this.unhandled.length === 0) return;
+    const unhandled = this.unhandled.splice(0);
     throw unhandled.length === 1
       ? unhandled[0]
       : new AggregateError(unhandled, `${unhandled.length} callbacks threw`);
@@ -56,20 +56,20 @@ export class ErrorCollector<Context = void> {
 
   /** Outside `collect`, the error is delivered at once. */
   report(error: unknown, context: Context): void {
-    this.#caught.push([error, context]);
-    if (this.#depth > 0) return;
+    this.caught.push([error, context]);
+    if (this.depth > 0) return;
     this.begin();
     this.end();
   }
 
   /** Passes the errors so far to `handle`. Call it inside an operation, at a point where user code may run. */
   flush(): void {
-    while (this.#caught.length > 0) {
-      const [error, context] = this.#caught.shift() as [unknown, Context];
+    while (this.caught.length > 0) {
+      const [error, context] = this.caught.shift() as [unknown, Context];
       try {
-        this.#handle(error, context);
+        this.handle(error, context);
       } catch (thrown) {
-        this.#unhandled.push(thrown);
+        this.unhandled.push(thrown);
       }
     }
   }

@@ -8,47 +8,45 @@ export interface ListMember<Argument = void> {
 
 /** Runs its members in the order they were added. Adding and removing are O(1), and allowed during a run. */
 export class CallbackList<Argument = void> {
-  /** A removed member leaves a gap, so that the others keep their indexes during a run. */
-  readonly #members: (ListMember<Argument> | undefined)[] = [];
-  #size = 0;
-  #running = false;
+  /** Only the list writes this. */
+  size = 0;
 
-  get size(): number {
-    return this.#size;
-  }
+  /** A removed member leaves a gap, so that the others keep their indexes during a run. */
+  private readonly members: (ListMember<Argument> | undefined)[] = [];
+  private running = false;
 
   /** A member that is added during a run first runs in the next one. */
   add(member: ListMember<Argument>): void {
-    if (!this.#running && this.#members.length > 2 * this.#size) this.#closeGaps();
-    member.listIndex = this.#members.push(member) - 1;
-    this.#size++;
+    if (!this.running && this.members.length > 2 * this.size) this.closeGaps();
+    member.listIndex = this.members.push(member) - 1;
+    this.size++;
   }
 
   remove(member: ListMember<Argument>): void {
     if (member.listIndex < 0) return;
-    this.#members[member.listIndex] = undefined;
+    this.members[member.listIndex] = undefined;
     member.listIndex = -1;
-    this.#size--;
+    this.size--;
   }
 
   run(argument: Argument): void {
-    const members = this.#members;
-    if (members.length > this.#size) this.#closeGaps();
-    this.#running = true;
+    const members = this.members;
+    if (members.length > this.size) this.closeGaps();
+    this.running = true;
     try {
       for (let index = 0, count = members.length; index < count; index++) members[index]?.run(argument);
     } finally {
-      this.#running = false;
+      this.running = false;
     }
   }
 
-  #closeGaps(): void {
+  private closeGaps(): void {
     let index = 0;
-    for (const member of this.#members) {
+    for (const member of this.members) {
       if (member === undefined) continue;
       member.listIndex = index;
-      this.#members[index++] = member;
+      this.members[index++] = member;
     }
-    this.#members.length = index;
+    this.members.length = index;
   }
 }

@@ -34,45 +34,45 @@ export class FrameDeltas {
   /** Whether the latest frame's `dropped` was a gap or a `resync`. False if it was only the excess over `maxDelta`. */
   wasGap = false;
 
-  readonly #widen: (limit: number) => number;
-  readonly #usualSmoother: Smoother | undefined;
-  readonly #displaySmoother: Smoother | undefined;
-  #smoother: Smoother | undefined;
-  #next = Next.First;
-  #timestamp = 0;
+  private readonly widen: (limit: number) => number;
+  private readonly usualSmoother: Smoother | undefined;
+  private readonly displaySmoother: Smoother | undefined;
+  private smoother: Smoother | undefined;
+  private next = Next.First;
+  private timestamp = 0;
 
   /** `widen` raises a limit for the sake of slow systems. Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(
     { maxDelta = 250, maxGap = 1000, smoothing, smoothingFrames }: DeltaOptions,
     widen: (limit: number) => number,
   ) {
-    this.#widen = widen;
+    this.widen = widen;
     this.maxDelta = checkPositive('maxDelta', maxDelta);
     this.maxGap = checkPositive('maxGap', maxGap);
-    this.#usualSmoother = smootherFor(smoothing === undefined ? 'off' : smoothing, smoothingFrames);
-    this.#displaySmoother = smoothing === undefined ? smootherFor('snap', undefined) : this.#usualSmoother;
+    this.usualSmoother = smootherFor(smoothing === undefined ? 'off' : smoothing, smoothingFrames);
+    this.displaySmoother = smoothing === undefined ? smootherFor('snap', undefined) : this.usualSmoother;
   }
 
   /** Makes the next delta one period. */
   resync(): void {
-    if (this.#next === Next.Measured) this.#next = Next.Resync;
+    if (this.next === Next.Measured) this.next = Next.Resync;
   }
 
   /** Begins a new series of timestamps. */
   changeBase(): void {
-    if (this.#next !== Next.First) this.#next = Next.NewBase;
+    if (this.next !== Next.First) this.next = Next.NewBase;
   }
 
   /** Takes every timestamp, including those that a cap leaves out. `onDisplay` says that it is a refresh of the display. */
   observe(timestamp: number, onDisplay: boolean): void {
-    const smoother = onDisplay ? this.#displaySmoother : this.#usualSmoother;
-    smoother?.observe(timestamp, this.hasBase && smoother === this.#smoother);
-    this.#smoother = smoother;
+    const smoother = onDisplay ? this.displaySmoother : this.usualSmoother;
+    smoother?.observe(timestamp, this.hasBase && smoother === this.smoother);
+    this.smoother = smoother;
   }
 
   /** How much of the time `elapsed` since the last frame the next frame can reach. */
   reach(elapsed: number, period: number): number {
-    return this.#cut(elapsed, period);
+    return this.cut(elapsed, period);
   }
 
   /**
@@ -80,35 +80,35 @@ export class FrameDeltas {
    * even if it is a little over a long period.
    */
   measure(frame: FrameRecord, period: number, paced: boolean): void {
-    const elapsed = this.hasBase ? Math.max(frame.timestamp - this.#timestamp, 0) : 0;
+    const elapsed = this.hasBase ? Math.max(frame.timestamp - this.timestamp, 0) : 0;
     let delta = elapsed;
-    if (this.#next === Next.NewBase) delta = period;
-    else if (this.#next === Next.Resync || !paced) delta = this.#cut(elapsed, period);
+    if (this.next === Next.NewBase) delta = period;
+    else if (this.next === Next.Resync || !paced) delta = this.cut(elapsed, period);
     frame.dropped = Math.max(elapsed - delta, 0);
-    frame.delta = this.#smoother?.smooth(delta, period, Math.max(this.maxDelta, period, delta)) ?? delta;
-    this.wasGap = this.#isGap(elapsed, period);
-    this.#timestamp = frame.timestamp;
-    this.#next = Next.Measured;
+    frame.delta = this.smoother?.smooth(delta, period, Math.max(this.maxDelta, period, delta)) ?? delta;
+    this.wasGap = this.isGap(elapsed, period);
+    this.timestamp = frame.timestamp;
+    this.next = Next.Measured;
   }
 
   /** Whether the next timestamp can be compared with the last. */
   get hasBase(): boolean {
-    return this.#next === Next.Measured || this.#next === Next.Resync;
+    return this.next === Next.Measured || this.next === Next.Resync;
   }
 
-  #cut(elapsed: number, period: number): number {
-    if (this.#isGap(elapsed, period)) return Math.min(elapsed, period);
-    return this.#exceeds(elapsed, this.maxDelta, period)
-      ? this.#widen(Math.max(this.maxDelta, period))
+  private cut(elapsed: number, period: number): number {
+    if (this.isGap(elapsed, period)) return Math.min(elapsed, period);
+    return this.exceeds(elapsed, this.maxDelta, period)
+      ? this.widen(Math.max(this.maxDelta, period))
       : elapsed;
   }
 
-  #isGap(elapsed: number, period: number): boolean {
-    return this.#next === Next.Resync || this.#exceeds(elapsed, this.maxGap, period);
+  private isGap(elapsed: number, period: number): boolean {
+    return this.next === Next.Resync || this.exceeds(elapsed, this.maxGap, period);
   }
 
-  #exceeds(elapsed: number, limit: number, period: number): boolean {
+  private exceeds(elapsed: number, limit: number, period: number): boolean {
     const least = Math.max(limit, period);
-    return elapsed > least + ON_TIME && elapsed > this.#widen(least) + ON_TIME;
+    return elapsed > least + ON_TIME && elapsed > this.widen(least) + ON_TIME;
   }
 }

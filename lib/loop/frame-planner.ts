@@ -52,105 +52,98 @@ export class FramePlanner {
   /** Whether the latest frame's timestamp is one of the display's refreshes. */
   followsDisplay = false;
 
-  readonly #whenLate: LatePolicy;
-  #latest: Plan | undefined;
-  #next: Plan | undefined;
+  private readonly whenLate: LatePolicy;
+  private latest: Plan | undefined;
+  private next: Plan | undefined;
   /** Whether the latest frame took longer than a period. */
-  #overran = false;
-  #frames = 0;
+  private overran = false;
+  private frames = 0;
   /** The latest frame's timestamp, and the time from which the next delta counts. Neither goes back. */
-  #timestamp = 0;
-  #deltaFrom = 0;
+  private timestamp = 0;
+  private deltaFrom = 0;
 
   constructor(whenLate: LatePolicy) {
-    this.#whenLate = whenLate;
+    this.whenLate = whenLate;
   }
 
   /** The time from one frame to the next. It is 0 with no cap. */
   get period(): number {
-    return (this.swapInterval * 1000) / this.#rate;
+    return (this.swapInterval * 1000) / this.rate;
   }
 
   get lead(): number {
-    return Math.min(this.leadLearner?.value ?? 0, Math.max(this.period, this.#latest?.refresh ?? 0));
+    return Math.min(this.leadLearner?.value ?? 0, Math.max(this.period, this.latest?.refresh ?? 0));
   }
 
-  get #rate(): number {
+  private get rate(): number {
     const refresh = this.display?.period;
     return this.fps ?? (refresh === undefined ? DEFAULT_FPS : 1000 / refresh);
   }
 
   /** Makes the next frame begin a new grid. */
   reset(): void {
-    this.#latest = undefined;
+    this.latest = undefined;
   }
 
   /** Ends the latest frame, and returns when the next should start. Returns undefined for a first frame, which does not wait. */
   plan(time: number): number | undefined {
-    const latest = this.#latest;
+    const latest = this.latest;
     if (latest === undefined) return undefined;
-    if (latest.stage === 'working') this.#endWork(latest, time);
-    const busy = this.#busyTime(latest, time);
-    const slotLength = 1000 / this.#rate;
+    if (latest.stage === 'working') this.endWork(latest, time);
+    const busy = this.busyTime(latest, time);
+    const slotLength = 1000 / this.rate;
     if (this.autoSwap !== undefined && slotLength > 0)
       this.swapInterval = this.autoSwap.record(busy, slotLength);
-    this.#overran = busy > this.period;
-    return this.#planAfter(latest, time, time);
+    this.overran = busy > this.period;
+    return this.planAfter(latest, time, time);
   }
 
   /** Plans the pending wait again, after a change of rate. If the frame is now overdue it starts at once, and misses nothing. */
   replan(time: number): number | undefined {
-    const latest = this.#latest;
-    if (latest === undefined || this.#next === undefined) return undefined;
+    const latest = this.latest;
+    if (latest === undefined || this.next === undefined) return undefined;
     const overdue = time + this.lead - this.period - latest.slot.deadline;
-    if (overdue > 0) latest.slot = originSlot(latest.slot.deadline + overdue, this.#rate);
-    return this.#planAfter(latest, time, this.#next.plannedAt);
+    if (overdue > 0) latest.slot = originSlot(latest.slot.deadline + overdue, this.rate);
+    return this.planAfter(latest, time, this.next.plannedAt);
   }
 
   /** Begins the planned frame, or else a new grid. `time` is when the wait ended. */
   begin(time: number): FrameRecord {
-    const plan = (this.#latest && this.#next) ?? this.#planFirst(time);
+    const plan = (this.latest && this.next) ?? this.planFirst(time);
     const { lead, delay, refresh } = plan;
     const slot = slotOnWaking(
       plan.slot,
       time + (lead ?? 0) - delay,
       this.swapInterval,
-      this.#policyFor(refresh),
+      this.policyFor(refresh),
     );
     const deadline = slot.deadline + delay;
     const startAt = deadline - (lead ?? 0);
     // The moment that the frame shows, unless that is simply when it began.
-    const onRefresh = refresh === undefined ? this.#swapPacedAt(time) : deadline;
+    const onRefresh = refresh === undefined ? this.swapPacedAt(time) : deadline;
     const moment = onRefresh ?? (lead === undefined ? undefined : deadline);
     // A frame that slept until its deadline counts as starting there. Otherwise its microseconds of lateness
     // would give a 60 Hz system two steps in one frame and none in the next.
     const slept = plan.plannedAt <= startAt + ON_TIME && time - startAt < this.period;
-    const deltaFrom = this.#deltaFrom;
-    this.#timestamp = Math.max(moment ?? (slept ? deadline : time), this.#timestamp);
-    this.#deltaFrom = Math.max(moment ?? time, deltaFrom);
+    const deltaFrom = this.deltaFrom;
+    this.timestamp = Math.max(moment ?? (slept ? deadline : time), this.timestamp);
+    this.deltaFrom = Math.max(moment ?? time, deltaFrom);
     this.paced = slept && slot.missed === 0 && plan.plannedAt + ON_TIME < startAt;
     this.followsDisplay = onRefresh !== undefined;
-    this.#latest = plan;
-    this.#next = undefined;
-    this.#frames++;
+    this.latest = plan;
+    this.next = undefined;
+    this.frames++;
     plan.slot = slot;
     plan.beganAt = time;
-    return newFrame(
-      deadline,
-      time,
-      this.#timestamp,
-      this.#deltaFrom - deltaFrom,
-      time - startAt,
-      slot.missed,
-    );
+    return newFrame(deadline, time, this.timestamp, this.deltaFrom - deltaFrom, time - startAt, slot.missed);
   }
 
   /** Marks the end of the latest frame's work. Returns when its result should leave, or undefined if that is now. */
   endFrame(time: number): number | undefined {
-    const latest = this.#latest;
-    this.#next = undefined; // An aborted wait may have left it.
+    const latest = this.latest;
+    this.next = undefined; // An aborted wait may have left it.
     if (latest === undefined) return undefined;
-    if (latest.stage === 'working') this.#endWork(latest, time);
+    if (latest.stage === 'working') this.endWork(latest, time);
     if (this.leadLearner === undefined || latest.lead === undefined) return undefined;
     let leaveAt = latest.slot.deadline + latest.delay;
     // On a display, the buffer swap waits for the deadline. Wait here only until no earlier refresh can show the frame.
@@ -163,24 +156,24 @@ export class FramePlanner {
 
   /** Takes note of a display that refreshed at `time`. */
   align(time: number): void {
-    const latest = this.#latest;
+    const latest = this.latest;
     if (latest === undefined) return;
     const { stage, refresh, slot, beganAt, work, idle } = latest;
     this.display ??= new RefreshTracker();
-    this.display.report(time, this.#frames, this.period, time - beganAt - work - idle);
+    this.display.report(time, this.frames, this.period, time - beganAt - work - idle);
     if (stage !== 'ended') return;
     latest.stage = 'shown';
     if (refresh !== undefined && latest.lead !== undefined && time - slot.deadline > refresh / 2)
       this.leadLearner?.recordMiss();
   }
 
-  #planFirst(time: number): Plan {
+  private planFirst(time: number): Plan {
     const lead = this.leadLearner && this.lead;
-    this.#timestamp = this.#deltaFrom = time + (lead ?? 0);
-    return newPlan(originSlot(this.#timestamp, this.#rate), Infinity, lead, 0, undefined);
+    this.timestamp = this.deltaFrom = time + (lead ?? 0);
+    return newPlan(originSlot(this.timestamp, this.rate), Infinity, lead, 0, undefined);
   }
 
-  #planAfter(latest: Plan, time: number, plannedAt: number): number {
+  private planAfter(latest: Plan, time: number, plannedAt: number): number {
     const { display, swapInterval } = this;
     const lead = this.leadLearner && this.lead;
     const refreshes =
@@ -196,39 +189,39 @@ export class FramePlanner {
         earliest,
         display.nearestRefresh(display.reportedAt) + (lead === undefined ? 0 : refreshes * refresh),
       );
-    } else if (last.fps !== this.#rate) last = originSlot(last.deadline, this.#rate);
+    } else if (last.fps !== this.rate) last = originSlot(last.deadline, this.rate);
 
-    const slot = nextSlot(last, earliest, swapInterval, this.#policyFor(refresh), this.#overran);
+    const slot = nextSlot(last, earliest, swapInterval, this.policyFor(refresh), this.overran);
     const testDelay = display?.takeDelay() ?? 0;
     const delay = testDelay > 0 ? Math.max(earliest - slot.deadline, 0) + testDelay : 0;
-    this.#next = newPlan(slot, plannedAt, lead, delay, refresh);
+    this.next = newPlan(slot, plannedAt, lead, delay, refresh);
     return slot.deadline + delay - (lead ?? 0);
   }
 
   /** The refresh on which a frame begins, if the cap is above the display's rate, so that the swap alone paces the frames. */
-  #swapPacedAt(time: number): number | undefined {
+  private swapPacedAt(time: number): number | undefined {
     const { display } = this;
-    if (display?.period === undefined || this.#latest === undefined || display.period <= this.period)
+    if (display?.period === undefined || this.latest === undefined || display.period <= this.period)
       return undefined;
-    return display.reportedAt > this.#latest.beganAt && time - display.reportedAt < display.period
+    return display.reportedAt > this.latest.beganAt && time - display.reportedAt < display.period
       ? display.nearestRefresh(display.reportedAt)
       : undefined;
   }
 
   /** On a display, the swap has already waited for the next refresh, so a late frame starts at once. */
-  #policyFor(refresh: number | undefined): LatePolicy {
-    return refresh === undefined ? this.#whenLate : 'skip';
+  private policyFor(refresh: number | undefined): LatePolicy {
+    return refresh === undefined ? this.whenLate : 'skip';
   }
 
   /** How long the frame kept the thread busy, without its waits for the deadline and for the display. */
-  #busyTime({ beganAt, lead, work, idle }: Plan, time: number): number {
+  private busyTime({ beganAt, lead, work, idle }: Plan, time: number): number {
     const elapsed = time - beganAt - idle;
     const display = this.display;
     if (display?.period === undefined || display.reportedAt <= beganAt) return elapsed;
     return lead === undefined ? elapsed - display.period * SWAP_SHARE : work;
   }
 
-  #endWork(latest: Plan, time: number): void {
+  private endWork(latest: Plan, time: number): void {
     const { plannedAt, slot, delay, lead, refresh } = latest;
     latest.stage = 'ended';
     latest.work = time - latest.beganAt;

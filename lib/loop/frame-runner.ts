@@ -49,24 +49,24 @@ export class FrameRunner {
   /** The latest frame. */
   frame: FrameRecord | undefined;
 
-  readonly #root: ClockState;
-  readonly #probe: LoopProbe | undefined;
-  readonly #source: TimeSource;
-  readonly #listeners = {
+  private readonly root: ClockState;
+  private readonly probe: LoopProbe | undefined;
+  private readonly source: TimeSource;
+  private readonly listeners = {
     start: new CallbackList<Frame>(),
     end: new CallbackList<Frame>(),
     present: new CallbackList<Frame>(),
   };
-  readonly #totals = { frames: 0, missed: 0, overruns: 0, workTime: 0, droppedTime: 0 };
+  private readonly totals = { frames: 0, missed: 0, overruns: 0, workTime: 0, droppedTime: 0 };
   /** The errors that no handler has taken since the last frame was presented. */
-  readonly #unhandled: unknown[] = [];
-  #stage = Stage.Between;
-  #period = 0;
+  private readonly unhandled: unknown[] = [];
+  private stage = Stage.Between;
+  private period = 0;
   /** The work of the coming or open frame so far, and when its present part began and should end. */
-  #work = 0;
-  #enteredAt = 0;
-  #yieldAt = 0;
-  #restAfterFrame = false;
+  private work = 0;
+  private enteredAt = 0;
+  private yieldAt = 0;
+  private restAfterFrame = false;
 
   /** `reach` says how much of the time since the latest frame `game` will get. Throws for a bad option. */
   constructor(
@@ -84,9 +84,9 @@ export class FrameRunner {
       (limit) => Math.max(limit, systems.longestPeriod) + systems.overload.slowWork,
     );
     this.time = new LoopTime(root, stateOf(game), source, reach);
-    this.#root = root;
-    this.#probe = probe;
-    this.#source = source;
+    this.root = root;
+    this.probe = probe;
+    this.source = source;
     probe?.observe(root);
     root.tree.resumeObserver = (clock: ClockState): void => {
       if (!this.inCallbacks) this.time.noteResume(clock);
@@ -94,25 +94,25 @@ export class FrameRunner {
   }
 
   get stats(): GameLoopStats {
-    return { ...this.#totals, droppedSteps: this.systems.overload.droppedSteps };
+    return { ...this.totals, droppedSteps: this.systems.overload.droppedSteps };
   }
 
   /** Whether a frame, or one of its steps, has begun and must still be presented. */
   get frameIsOpen(): boolean {
-    return this.#stage !== Stage.Between || this.inCallbacks;
+    return this.stage !== Stage.Between || this.inCallbacks;
   }
 
   listen(phase: 'start' | 'end' | 'present', listener: (frame: Frame) => void): Subscription {
-    const task = new Listener(this.#root, this.#listeners[phase], checkFunction('listener', listener));
+    const task = new Listener(this.root, this.listeners[phase], checkFunction('listener', listener));
     return subscription(task.cancel.bind(task));
   }
 
   /** Takes the next frame, with its deltas. `sourceTime` is its timestamp on the source's clock. */
   open(frame: FrameRecord, period: number, sourceTime: number): void {
-    frame.index = this.#totals.frames;
+    frame.index = this.totals.frames;
     this.frame = frame;
-    this.#stage = Stage.Opened;
-    this.#period = period;
+    this.stage = Stage.Opened;
+    this.period = period;
     this.time.openFrame(frame.delta, frame.dropped, sourceTime, period);
     this.systems.overload.openFrame(
       period,
@@ -126,90 +126,90 @@ export class FrameRunner {
    */
   run(slice: number): boolean {
     const { frame, systems } = this;
-    const probe = this.#probe;
-    if (frame === undefined || (this.#stage !== Stage.Opened && this.#stage !== Stage.Advancing)) return true;
-    this.#enter(slice);
+    const probe = this.probe;
+    if (frame === undefined || (this.stage !== Stage.Opened && this.stage !== Stage.Advancing)) return true;
+    this.enter(slice);
     try {
-      if (this.#stage === Stage.Opened) {
+      if (this.stage === Stage.Opened) {
         if (probe)
-          this.#root.guard(() => probe.beginFrame(frame.missed, this.deltas.wasGap ? frame.dropped : 0));
-        this.#notify(this.#listeners.start, frame);
+          this.root.guard(() => probe.beginFrame(frame.missed, this.deltas.wasGap ? frame.dropped : 0));
+        this.notify(this.listeners.start, frame);
       }
-      if (probe) this.#root.guard(() => probe.timers(() => this.#advance(frame, slice)));
-      else this.#advance(frame, slice);
-      if (this.#stage === Stage.Advancing) return false;
+      if (probe) this.root.guard(() => probe.timers(() => this.advance(frame, slice)));
+      else this.advance(frame, slice);
+      if (this.stage === Stage.Advancing) return false;
       systems.runPerFrame();
-      this.#count(frame);
-      this.#notify(this.#listeners.end, frame);
+      this.count(frame);
+      this.notify(this.listeners.end, frame);
       // No sleep follows a run's last frame, unless that frame must still wait for its deadline or be presented.
-      if (!this.#restAfterFrame || frame.deadline > frame.time || this.#listeners.present.size > 0)
-        probe?.endWork(this.#period);
+      if (!this.restAfterFrame || frame.deadline > frame.time || this.listeners.present.size > 0)
+        probe?.endWork(this.period);
       return true;
     } finally {
-      this.#leave(this.#stage === Stage.Advancing);
+      this.leave(this.stage === Stage.Advancing);
     }
   }
 
   /** Between two frames: runs the timers and steps that are due by `time`, for at most about `slice` milliseconds. */
   runSteps(time: number, slice: number): void {
-    const probe = this.#probe;
-    this.#enter(slice);
+    const probe = this.probe;
+    this.enter(slice);
     try {
       if (probe)
-        this.#root.guard(() => probe.timersInSleep(() => this.time.advanceTo(time, this.#shouldYield)));
-      else this.time.advanceTo(time, this.#shouldYield);
+        this.root.guard(() => probe.timersInSleep(() => this.time.advanceTo(time, this.shouldYield)));
+      else this.time.advanceTo(time, this.shouldYield);
     } finally {
-      this.#leave(true);
+      this.leave(true);
     }
-    if (this.#unhandled.length > 0 || this.#restAfterFrame) this.#stage = Stage.FrameOwed;
+    if (this.unhandled.length > 0 || this.restAfterFrame) this.stage = Stage.FrameOwed;
   }
 
   /** Finishes the open frame, if there is one, and then throws the errors that no handler took in it. */
   present(): void {
     const { frame } = this;
-    const listeners = this.#listeners.present;
-    const probe = this.#probe;
-    if (this.#stage !== Stage.Ended) this.run(Infinity);
-    if (this.#stage === Stage.Ended && frame !== undefined && listeners.size > 0) {
-      this.#enter(Infinity);
+    const listeners = this.listeners.present;
+    const probe = this.probe;
+    if (this.stage !== Stage.Ended) this.run(Infinity);
+    if (this.stage === Stage.Ended && frame !== undefined && listeners.size > 0) {
+      this.enter(Infinity);
       try {
-        if (probe) this.#root.guard(() => probe.present(() => listeners.run(frame)));
+        if (probe) this.root.guard(() => probe.present(() => listeners.run(frame)));
         else listeners.run(frame);
       } finally {
-        this.#leave(false);
+        this.leave(false);
       }
     }
-    this.#stage = Stage.Between;
-    if (this.#restAfterFrame) this.rest();
-    const unhandled = this.#unhandled;
+    this.stage = Stage.Between;
+    if (this.restAfterFrame) this.rest();
+    const unhandled = this.unhandled;
     if (unhandled.length > 1) throw new AggregateError(unhandled.splice(0), 'Several callbacks threw');
     if (unhandled.length === 1) throw unhandled.pop();
   }
 
   /** Says that no frame follows the open one. The profiler then does not take the pause for a slow frame. */
   rest(): void {
-    const probe = this.#probe;
-    this.#restAfterFrame = this.frameIsOpen;
-    if (this.#restAfterFrame) return;
-    this.#root.tree.lagOf = undefined;
+    const probe = this.probe;
+    this.restAfterFrame = this.frameIsOpen;
+    if (this.restAfterFrame) return;
+    this.root.tree.lagOf = undefined;
     this.deltas.changeBase();
     this.time.stop();
-    if (probe) this.#root.guard(() => probe.interrupt());
+    if (probe) this.root.guard(() => probe.interrupt());
   }
 
-  #advance(frame: Frame, slice: number): void {
+  private advance(frame: Frame, slice: number): void {
     const { time } = this;
-    if (this.#stage === Stage.Opened) time.beginAdvance(frame.dropped, this.deltas.wasGap);
-    this.#stage = Stage.Advancing;
-    if (slice < Infinity && !time.catchUp(this.#shouldYield)) return;
-    this.#stage = Stage.Ended;
+    if (this.stage === Stage.Opened) time.beginAdvance(frame.dropped, this.deltas.wasGap);
+    this.stage = Stage.Advancing;
+    if (slice < Infinity && !time.catchUp(this.shouldYield)) return;
+    this.stage = Stage.Ended;
     time.endAdvance();
   }
 
-  #count(frame: FrameRecord): void {
-    const totals = this.#totals;
-    frame.work = this.#work + this.#source.now() - this.#enteredAt;
-    this.#work = 0;
+  private count(frame: FrameRecord): void {
+    const totals = this.totals;
+    frame.work = this.work + this.source.now() - this.enteredAt;
+    this.work = 0;
     totals.frames++;
     totals.missed += frame.missed;
     totals.workTime += frame.work;
@@ -218,39 +218,39 @@ export class FrameRunner {
     frame.delta -= lost;
     frame.dropped += lost;
     totals.droppedTime += frame.dropped;
-    if (frame.work > this.#period) totals.overruns++;
+    if (frame.work > this.period) totals.overruns++;
     overload.endFrame();
   }
 
-  /** Call it before any of the loop's callbacks run, and `#leave` afterwards. */
-  #enter(slice: number): void {
+  /** Call it before any of the loop's callbacks run, and `leave` afterwards. */
+  private enter(slice: number): void {
     this.inCallbacks = true;
-    this.#enteredAt = this.#source.now();
-    this.#yieldAt = this.#enteredAt + slice;
-    this.#root.tree.lagOf = undefined;
-    this.#root.beginOperation();
+    this.enteredAt = this.source.now();
+    this.yieldAt = this.enteredAt + slice;
+    this.root.tree.lagOf = undefined;
+    this.root.beginOperation();
   }
 
   /** `workGoesOn` says that the frame's work is not complete. */
-  #leave(workGoesOn: boolean): void {
-    const root = this.#root;
+  private leave(workGoesOn: boolean): void {
+    const root = this.root;
     try {
       root.endOperation();
     } catch (error) {
-      this.#unhandled.push(error);
+      this.unhandled.push(error);
     }
     this.inCallbacks = false;
-    if (workGoesOn) this.#work += this.#source.now() - this.#enteredAt;
+    if (workGoesOn) this.work += this.source.now() - this.enteredAt;
     this.time.afterCallbacks();
     if (this.running && !root.disposed) root.tree.lagOf = this.time.lagOf;
   }
 
-  readonly #shouldYield = (): boolean => this.#source.now() >= this.#yieldAt;
+  private readonly shouldYield = (): boolean => this.source.now() >= this.yieldAt;
 
-  #notify(listeners: CallbackList<Frame>, frame: Frame): void {
+  private notify(listeners: CallbackList<Frame>, frame: Frame): void {
     if (listeners.size === 0) return;
-    const probe = this.#probe;
-    if (probe) this.#root.guard(() => probe.listeners(() => listeners.run(frame)));
+    const probe = this.probe;
+    if (probe) this.root.guard(() => probe.listeners(() => listeners.run(frame)));
     else listeners.run(frame);
   }
 }

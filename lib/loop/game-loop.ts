@@ -123,7 +123,7 @@ export class GameLoop implements Disposable {
 
   /** How many milliseconds before its deadline a frame starts. It is 0 unless `run` or `runSync` is pacing with `'end'`. */
   get lead(): number {
-    return this.#pacesItself ? this.#limiter.lead : 0;
+    return this.#pacesItself() ? this.#limiter.lead : 0;
   }
 
   /** The swap interval in use now. Under `'auto'`, that is the one it has chosen. It can be set like the option. */
@@ -258,7 +258,7 @@ export class GameLoop implements Disposable {
     try {
       for (let frame: Frame | undefined; this.#run === run; ) {
         try {
-          if (frame !== undefined && this.#stepsAreOnTime)
+          if (frame !== undefined && this.#stepsAreOnTime())
             this.#steps.runSync(frame.deadline + limiter.period);
           if (this.#realClock.disposed) return;
           frame = limiter.waitSync();
@@ -316,12 +316,12 @@ export class GameLoop implements Disposable {
   }
 
   /** Whether `run` or `runSync` is under way. */
-  get #pacesItself(): boolean {
+  #pacesItself(): boolean {
     return this.#run !== undefined && this.#run.animationFrames === undefined;
   }
 
   /** Whether timers and fixed steps run on their own deadlines, and not only in frames. */
-  get #stepsAreOnTime(): boolean {
+  #stepsAreOnTime(): boolean {
     const limiter = this.#limiter;
     return limiter.optionalFps === undefined && limiter.pace === 'start' && limiter.displayState === 'none';
   }
@@ -341,7 +341,7 @@ export class GameLoop implements Disposable {
   /** Call it between two frames. Under `run`, it lets the steps before the next frame run on their own deadlines. */
   #startSteps(): void {
     const { frame, deltas } = this.#runner;
-    if (frame !== undefined && deltas.hasBase && this.#pacesItself && this.#stepsAreOnTime)
+    if (frame !== undefined && deltas.hasBase && this.#pacesItself() && this.#stepsAreOnTime())
       this.#steps.start(frame.deadline + this.#limiter.period);
   }
 
@@ -356,7 +356,7 @@ export class GameLoop implements Disposable {
         steps.stop();
         if (this.#run !== run && !runner.frameIsOpen) return;
         this.#open(frame);
-        while (!runner.run(this.#stepsAreOnTime ? SLICE : Infinity)) await steps.turn();
+        while (!runner.run(this.#stepsAreOnTime() ? SLICE : Infinity)) await steps.turn();
         const deadline = this.#realClock.disposed ? undefined : limiter.endFrameOrWait();
         if (deadline !== undefined) await deadline;
       } finally {
@@ -369,7 +369,7 @@ export class GameLoop implements Disposable {
 
   /** Begins a new series of frames. A run that begins inside a frame keeps that frame's grid. */
   #changeDriver(): void {
-    if (!this.#runner.frameIsOpen || !this.#pacesItself) this.#limiter.reset();
+    if (!this.#runner.frameIsOpen || !this.#pacesItself()) this.#limiter.reset();
     this.#runner.deltas.changeBase();
     this.#ticked = false;
   }
@@ -444,11 +444,13 @@ export class GameLoop implements Disposable {
     const limiter = this.#limiter;
     const { deltas } = this.#runner;
     const { period } = limiter;
-    if (this.#pacesItself) deltas.observe(frame.timestamp, limiter.displayState === 'followed');
+    if (this.#pacesItself()) deltas.observe(frame.timestamp, limiter.displayState === 'followed');
     deltas.measure(frame, period, limiter.paced);
-    frame.deadline += offset;
-    frame.time += offset;
-    frame.timestamp += offset;
+    if (offset !== 0) {
+      frame.deadline += offset;
+      frame.time += offset;
+      frame.timestamp += offset;
+    }
     if (this.#realClock.disposed) this.stop();
     else this.#runner.open(frame, period, sourceTime);
   }

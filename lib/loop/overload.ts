@@ -22,32 +22,32 @@ export class Overload {
   /** Steps that systems have lost, to `maxSteps` or because their own clock was stopped. */
   droppedSteps = 0;
 
-  readonly #game: ClockState;
-  #period = 1000 / DEFAULT_FPS;
+  private readonly game: ClockState;
+  private period = 1000 / DEFAULT_FPS;
   /** How long the open frame may spend on making up steps. */
-  #budget = Infinity;
-  #frame = 0;
+  private budget = Infinity;
+  private frame = 0;
   /** What this frame has spent on steps after each system's first: on each clock and those below it. */
-  readonly #spentOn = new Map<ClockState, number>();
+  private readonly spentOn = new Map<ClockState, number>();
 
   constructor(game: ClockState) {
-    this.#game = game;
+    this.game = game;
   }
 
   openFrame(period: number, enabled: boolean): void {
     this.enabled = enabled;
     // At a high frame rate the budget stays that of 60 fps, or any hitch would lose time.
-    this.#period = Math.max(period, 1000 / DEFAULT_FPS);
+    this.period = Math.max(period, 1000 / DEFAULT_FPS);
     // The other systems must be able to make up for the time in which a slow one held them up.
-    this.#budget = BUDGET * this.#period + this.slowWork;
+    this.budget = BUDGET * this.period + this.slowWork;
     this.slowWork = 0;
   }
 
   /** Steps from now on count toward the next frame. */
   endFrame(): void {
-    this.#frame++;
+    this.frame++;
     this.lostTime = 0;
-    if (this.#spentOn.size > 0) this.#spentOn.clear();
+    if (this.spentOn.size > 0) this.spentOn.clear();
   }
 
   /** Takes a step that has just run, and how long it took. */
@@ -55,45 +55,45 @@ export class Overload {
     const { clock } = system;
     // A game that calls `step` wants all of those steps.
     if (clock.tree.step !== undefined || !system.active) return;
-    const isLong = work > this.#period;
-    const madeUp = system.lastFrame === this.#frame;
+    const isLong = work > this.period;
+    const madeUp = system.lastFrame === this.frame;
     system.slowSteps = isLong && work * clock.speed > 1000 / system.hz ? system.slowSteps + 1 : 0;
-    system.lastFrame = this.#frame;
+    system.lastFrame = this.frame;
     if (system.slowSteps >= TOO_SLOW || (isLong && system.slowSteps === 0)) this.slowWork += work;
     if (system.slowSteps >= TOO_SLOW) {
-      if (hasStepLeft(system)) this.#stop(clock, system);
+      if (hasStepLeft(system)) this.stop(clock, system);
       return;
     }
-    const total = madeUp ? this.#charge(clock, work) : 0;
-    if (total < this.#budget) return;
+    const total = madeUp ? this.charge(clock, work) : 0;
+    if (total < this.budget) return;
     // The cause is the deepest clock that has taken at least half of the time.
-    const [cause, spent] = [...this.#spentOn]
+    const [cause, spent] = [...this.spentOn]
       .filter(([, each]) => each >= total / 2)
       .reduce((a, b) => (b[0].depth > a[0].depth ? b : a));
     // Once it stands still, its time no longer counts against the others.
     if (canStop(cause)) {
-      this.#charge(cause, -spent);
-      for (const each of this.#spentOn.keys()) if (isBelow(each, cause)) this.#spentOn.delete(each);
+      this.charge(cause, -spent);
+      for (const each of this.spentOn.keys()) if (isBelow(each, cause)) this.spentOn.delete(each);
     }
     // If it was one long step and nothing is left to make up, no time need be lost.
-    if (work < spent / 2 || hasStepLeft(system)) this.#stop(cause, system);
+    if (work < spent / 2 || hasStepLeft(system)) this.stop(cause, system);
   }
 
   /** Adds `work` to a clock and to those above it, and returns the total of the whole tree. */
-  #charge(clock: ClockState, work: number): number {
-    const spent = (this.#spentOn.get(clock) ?? 0) + work;
-    this.#spentOn.set(clock, spent);
-    return clock.parent === undefined ? spent : this.#charge(clock.parent, work);
+  private charge(clock: ClockState, work: number): number {
+    const spent = (this.spentOn.get(clock) ?? 0) + work;
+    this.spentOn.set(clock, spent);
+    return clock.parent === undefined ? spent : this.charge(clock.parent, work);
   }
 
   /** Stops `clock` for the rest of the frame, after a step of `system`. */
-  #stop(clock: ClockState, system: FixedRateSteps): void {
+  private stop(clock: ClockState, system: FixedRateSteps): void {
     const { parent, tree } = clock;
     if (parent === undefined || !canStop(clock)) {
       if (isBelow(system.clock, clock)) system.skipRestOfMove();
       return;
     }
-    if (clock === this.#game) this.lostTime += tree.end - tree.now;
+    if (clock === this.game) this.lostTime += tree.end - tree.now;
     else if (isBelow(system.clock, clock))
       this.droppedSteps += Math.floor(
         ((system.clock.endOfMove - system.clock.now + TOLERANCE) * system.hz) / 1000,

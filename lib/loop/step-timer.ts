@@ -12,90 +12,90 @@ const NEAR_FRAME = 0.25;
 
 /** Wakes a loop between two frames for each timer and fixed step, when that is due. These wake-ups never spin. */
 export class StepTimer {
-  readonly #source: TimeSource;
-  readonly #runner: FrameRunner;
-  readonly #wakeUp: WakeUp;
+  private readonly source: TimeSource;
+  private readonly runner: FrameRunner;
+  private readonly wakeUp: WakeUp;
   /** Later work belongs to the next frame. Undefined while the timer is stopped. */
-  #until: number | undefined;
+  private until: number | undefined;
   /** The time for which the wake-up is set, and the last that it was set for and reached. */
-  #setFor = Infinity;
-  #wokeFor = -Infinity;
-  #endTurn: (() => void) | undefined;
+  private setFor = Infinity;
+  private wokeFor = -Infinity;
+  private endTurn: (() => void) | undefined;
 
   constructor(source: TimeSource, runner: FrameRunner, fail: (error: unknown) => void) {
-    this.#source = source;
-    this.#runner = runner;
-    this.#wakeUp = wakeUpOn(source, this.#wake, (error) => (this.#endTurn ?? fail)(error));
+    this.source = source;
+    this.runner = runner;
+    this.wakeUp = wakeUpOn(source, this.wake, (error) => (this.endTurn ?? fail)(error));
   }
 
   /** Runs the work that falls due before the frame at `nextFrame`, leaving the event loop free. */
   start(nextFrame: number): void {
-    this.#until = nextFrame - NEAR_FRAME;
-    this.#plan();
+    this.until = nextFrame - NEAR_FRAME;
+    this.plan();
   }
 
   stop(): void {
-    if (this.#until === undefined) return;
-    this.#until = undefined;
-    this.#runner.time.onSooner(undefined);
-    if (this.#setFor < Infinity) this.#wakeUp.cancel();
-    this.#setFor = Infinity;
+    if (this.until === undefined) return;
+    this.until = undefined;
+    this.runner.time.onSooner(undefined);
+    if (this.setFor < Infinity) this.wakeUp.cancel();
+    this.setFor = Infinity;
   }
 
   /** The blocking form of `start`. It returns when no more is due before that frame. */
   runSync(nextFrame: number): void {
     const until = nextFrame - NEAR_FRAME;
     for (
-      let time = this.#nextWake(until);
-      time <= until && this.#source.now() < until;
-      time = this.#nextWake(until)
+      let time = this.nextWake(until);
+      time <= until && this.source.now() < until;
+      time = this.nextWake(until)
     ) {
-      this.#source.sleepUntilSync(time, { maxSpin: 0 });
-      this.#wokeFor = time;
-      this.#runner.runSteps(Math.min(this.#source.now(), until), Infinity);
+      this.source.sleepUntilSync(time, { maxSpin: 0 });
+      this.wokeFor = time;
+      this.runner.runSteps(Math.min(this.source.now(), until), Infinity);
     }
   }
 
   /** Resolves when I/O has had a turn. The timer must be stopped. */
   turn(): Promise<void> {
     return new Promise((resolve) => {
-      this.#endTurn = resolve;
-      this.#wakeUp.set(this.#source.now(), 0);
+      this.endTurn = resolve;
+      this.wakeUp.set(this.source.now(), 0);
     });
   }
 
   /** Shared wake-ups fall on a fixed grid, so that each system's steps are late by the same amount every time. */
-  #nextWake(until: number): number {
-    const due = this.#runner.time.nextDue;
-    if (due > until || due >= this.#wokeFor + SLICE || due <= this.#wokeFor) return due;
+  private nextWake(until: number): number {
+    const due = this.runner.time.nextDue;
+    if (due > until || due >= this.wokeFor + SLICE || due <= this.wokeFor) return due;
     return Math.ceil(due / SLICE) * SLICE;
   }
 
-  readonly #plan = (): void => {
-    if (this.#until === undefined) return;
-    this.#runner.time.onSooner(this.#plan);
-    const time = this.#nextWake(this.#until);
-    if (time > this.#until || time >= this.#setFor) return;
-    this.#setFor = time;
-    this.#wakeUp.set(time, 0);
+  private readonly plan = (): void => {
+    if (this.until === undefined) return;
+    this.runner.time.onSooner(this.plan);
+    const time = this.nextWake(this.until);
+    if (time > this.until || time >= this.setFor) return;
+    this.setFor = time;
+    this.wakeUp.set(time, 0);
   };
 
-  readonly #wake = (): void => {
-    const endTurn = this.#endTurn;
-    this.#endTurn = undefined;
+  private readonly wake = (): void => {
+    const endTurn = this.endTurn;
+    this.endTurn = undefined;
     if (endTurn !== undefined) endTurn();
-    else outsideAsyncContext(this.#runSteps);
+    else outsideAsyncContext(this.runSteps);
   };
 
-  readonly #runSteps = (): void => {
-    if (this.#until === undefined) return;
-    this.#wokeFor = this.#setFor;
-    this.#setFor = Infinity;
-    this.#runner.time.onSooner(undefined);
-    const now = this.#source.now();
+  private readonly runSteps = (): void => {
+    if (this.until === undefined) return;
+    this.wokeFor = this.setFor;
+    this.setFor = Infinity;
+    this.runner.time.onSooner(undefined);
+    const now = this.source.now();
     // If the next frame is already due, the steps are left to that frame.
-    if (now > this.#until + NEAR_FRAME) return;
-    this.#runner.runSteps(Math.min(now, this.#until), SLICE);
-    this.#plan();
+    if (now > this.until + NEAR_FRAME) return;
+    this.runner.runSteps(Math.min(now, this.until), SLICE);
+    this.plan();
   };
 }
