@@ -56,6 +56,11 @@ export class ClockState implements Reporter {
   lock: string | undefined = undefined;
   /** Whether a load that would dispose it must fail. */
   required = false;
+  /** The names of the children, dead or alive, that were made before this clock first moved. A save lists them. */
+  setUpNames: Set<string> | undefined = undefined;
+  /** Whether it was made before its parent first moved, and before any save or load of the parent. */
+  isSetUp = false;
+  wasSavedOrLoaded = false;
   /** False once it is being disposed with `fireOnCancel: false`. */
   firesOnCancel = true;
   /** The controller of its `signal`, once that has been read. */
@@ -336,6 +341,17 @@ export class ClockState implements Reporter {
       this.pausedEntries = undefined;
       this.queue = new TimerQueue(emptyTree.pool);
     });
+  }
+
+  /** Takes a new child, and notes whether it is a part of the game's set-up. */
+  addChild(child: ClockState): void {
+    this.listChild(child);
+    if (child.name === undefined) return;
+    // A locked clock begins at a time of its own, and not at `start`.
+    if (this.lock === undefined ? this.now !== this.time.start : this.tree.advanceCount > 0) return;
+    this.setUpNames ??= new Set();
+    this.setUpNames.add(child.name);
+    child.isSetUp = !this.wasSavedOrLoaded;
   }
 
   /** Puts a child last among the children. */

@@ -389,7 +389,7 @@ function createState(owner: GameClock, options: GameClockOptions, parent?: Clock
   state.undoSpan = undoSpan;
   if (onError !== undefined)
     state.onError = chainHandlers(onError, state.onError as ErrorHandler | undefined);
-  parent?.listChild(state);
+  parent?.addChild(state);
   return state;
 }
 

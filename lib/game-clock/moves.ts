@@ -228,6 +228,7 @@ function fire(clock: ClockState, entry: number): void {
   const generation = pool.generation(entry);
   zeroDelays.noteFiring(entry);
   clock.queue.remove(entry);
+  tree.firing = entry;
   fireObserver?.beforeFire(clock.owner);
   try {
     if (typeof payload === 'function') clock.watch(payload(false), payload);
@@ -236,6 +237,7 @@ function fire(clock: ClockState, entry: number): void {
     clock.report(error);
   }
   fireObserver?.afterFire();
+  tree.firing = Entry.None;
   // The entry is kept during the callback, so that the timer can reschedule itself.
   if (pool.generation(entry) !== generation) return;
   if (clock.isQueued(entry)) {

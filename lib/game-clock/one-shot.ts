@@ -93,19 +93,12 @@ export class OneShot extends TimerTask {
   }
 
   override save(): OneShotRecord | undefined {
-    if (!this.isSaved) return undefined;
+    if (!this.isSaved || !this.pending) return undefined;
     return this.completeRecord<OneShotRecord>({
       type: 'after',
       duration: toUnbounded(this.duration),
       due: toUnbounded(this.wakeTime),
     });
-  }
-
-  /** What fired before a load is not part of the loaded game, so no rewind may undo it. */
-  override beforeLoad(): void {
-    this.#fires = undefined;
-    if (this.#keptForUndo) this.end(true);
-    super.beforeLoad();
   }
 
   protected override get isSaved(): boolean {

@@ -107,7 +107,8 @@ export class Repeat extends TimerTask {
     if (!this.isSaved) return undefined;
     const { origin } = this;
     const skips = this.#skipping && !this.paused;
-    const slot = skips ? Math.max(this.slot, this.firstSlotAfter(this.clock.now)) : this.slot;
+    // The fires that `missed` reports must not come back after a load.
+    const slot = skips ? Math.max(this.slot, this.firstSlotAfter(this.clock.endOfMove)) : this.slot;
     const due = skips ? this.dueTime(slot) : this.wakeTime;
     // A first fire that was held back as a zero delay is late. The later fires then count from it.
     const late = due < Infinity && slot === 0 && clearlyApart(due, origin, Math.abs(due));

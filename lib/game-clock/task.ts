@@ -2,11 +2,11 @@
 //
 // The rules for a task:
 // 1. Time passes in an advance or a step, and what falls due then fires in time order.
-// 2. Time is set in a jump or a rewind, and nothing fires. A load is a jump. Every task says what it does in each of
-//    the two, and runs no user code there.
+// 2. Time is set in a jump or a rewind, and nothing fires. Every task says what it does in each of the two, and runs
+//    no user code there. A load first ends the old game's tasks, and is then a jump.
 // 3. User code runs only inside an operation (see `ClockState.beginOperation`). `fire` and `run` are already in one.
 //    User code may call anything. So afterwards, check again that the task is active and the clock is not disposed.
-// 4. While timers fire, no clock of the tree may be moved, saved or loaded.
+// 4. While timers fire, no clock of the tree may be moved or loaded. A save can come in any callback.
 // 5. A task saves and restores itself, as plain data.
 import { onAbort } from '../checks/abort.js';
 import { Entry } from '../wheel/pool.js';
@@ -117,7 +117,15 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
     return undefined;
   }
 
-  /** Called before a load. A task that the load replaces must end here. */
+  /** Whether it was made to be saved, so that not even `skipUnsaved` may leave it out. */
+  get mustBeSaved(): boolean {
+    return false;
+  }
+
+  /**
+   * Called before a load. A task of the old game ends here, with no last write or call. One that has a `description` and
+   * is still active afterwards is dropped, as in a `clear`.
+   */
   beforeLoad(): void {}
 
   /** Called when its clock is cleared or disposed. It may outlive a `clear`, but must end if `disposing`. */

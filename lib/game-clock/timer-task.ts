@@ -116,13 +116,17 @@ export abstract class TimerTask extends Task {
     if (!this.pending) return undefined; // It has fired, and is only undo history.
     if (typeof work === 'function' && key === undefined) return 'a wait, or a timer with a plain function';
     const action = this.call === undefined ? '' : ` for the action ${show(this.call.name)}`;
-    const timer = key === undefined ? `a ${duration} ms timer${action}` : `the timer ${show(key)}`;
+    const timer = `${key === undefined ? `a ${duration} ms timer` : `the timer ${show(key)}`}${action}`;
     if (typeof work === 'function') return `${timer} with a plain function`;
     return this.isSaved ? timer : `${timer} with an undo`;
   }
 
+  override get mustBeSaved(): boolean {
+    return this.pending && this.call !== undefined;
+  }
+
   override beforeLoad(): void {
-    if (this.isSaved) this.discard();
+    this.discard();
   }
 
   override cancel(): boolean {

@@ -1,6 +1,6 @@
 import { ErrorCollector } from '../checks/error-collector.js';
 import { CompensatedSum } from '../clock/compensated-sum.js';
-import { EntryPool } from '../wheel/pool.js';
+import { Entry, EntryPool } from '../wheel/pool.js';
 import { CallbackList } from './callback-list.js';
 import { ZeroDelays } from './zero-delays.js';
 
@@ -40,6 +40,8 @@ export class ClockTree {
   /** Rises whenever any clock of the tree moves, so that clocks know when a cached time is stale. */
   version = 0;
   phase = Phase.Idle;
+  /** The entry that is firing. It is in no queue until it asks for a new time. */
+  firing: number = Entry.None;
   /** During a step: the `LocalTime` that is being stepped, and the time at which the step ends. */
   step: { readonly time: object; readonly end: number } | undefined = undefined;
   /** True during a step in which whatever repeats fires once, and skips the rest of its fires. */
@@ -76,7 +78,7 @@ export class ClockTree {
   /** Each error comes with the function that takes it to its handler. */
   readonly errors = new ErrorCollector<(error: unknown) => void>((error, deliver) => deliver(error));
 
-  /** Whether a move has not yet reached its listeners. Until then no clock may be stepped, saved or loaded. */
+  /** Whether a move has not yet reached its listeners. Until then no clock may be stepped or loaded. */
   get moving(): boolean {
     return this.phase === Phase.Firing || this.phase === Phase.Settling;
   }

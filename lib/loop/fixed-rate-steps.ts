@@ -165,7 +165,7 @@ export class FixedRateSteps extends Task {
   override save(): SystemRecord | undefined {
     if (this.name === undefined) return undefined;
     if (!this.#atLimit) return recordOf(this.name, this.steps, this.#slots, this.wakeTime);
-    const slot = Math.max(this.#slots.slot, firstSlotAfter(this.#slots, this.clock.now + TOLERANCE));
+    const slot = Math.max(this.#slots.slot, firstSlotAfter(this.#slots, this.clock.endOfMove + TOLERANCE));
     return recordOf(this.name, this.steps, { ...this.#slots, slot }, timeOf(this.#slots, slot));
   }
 

@@ -168,6 +168,10 @@ export class Playhead extends Task implements Mover {
     this.#pinned = undefined;
   }
 
+  override beforeLoad(): void {
+    this.#stop(false);
+  }
+
   override cancel(): boolean {
     if (!this.active) return false;
     this.#stopOnError(() => {

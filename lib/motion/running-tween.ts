@@ -121,6 +121,10 @@ export class RunningTween extends Task implements TableTween, Mover {
     this.stop(false);
   }
 
+  override beforeLoad(): void {
+    this.abort();
+  }
+
   finish(): boolean {
     if (!this.active) return false;
     this.clock.collectErrors(() => {
@@ -280,7 +284,7 @@ export class RunningTween extends Task implements TableTween, Mover {
     this.table.add(this, this.lastWritten);
   }
 
-  private leaveTable(): void {
+  protected leaveTable(): void {
     if (this.table === undefined) return;
     this.lastWritten = this.table.lastWritten(this.row);
     this.table.remove(this);

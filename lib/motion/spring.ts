@@ -159,6 +159,13 @@ class RunningSpring extends RunningTween {
     return false;
   }
 
+  /** Stops where it is, as if it had settled there, so that `retarget` can start it again. */
+  override beforeLoad(): void {
+    for (const track of this.tracks()) track.restsAt = Number.NaN;
+    this.leaveTable();
+    this.end(false);
+  }
+
   override abandon(): boolean {
     const { ended } = this;
     this.abort();

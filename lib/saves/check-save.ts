@@ -64,7 +64,10 @@ export interface CheckedState {
 
 const SCALE = between(0, MAX_SCALE);
 const TIME = between(-MAX_TIME);
-const STEPS = { due: checkFinite, anchor: checkFinite, origin: checkFinite, slot: COUNT, steps: COUNT };
+/** Past this, rounding can give two slots the same time, and a repeat or a system would fire without end. */
+const MAX_SLOT = 2 ** 51;
+const SLOT = (name: string, slot: unknown): number => checkInteger(name, slot, 0, MAX_SLOT);
+const STEPS = { due: checkFinite, anchor: checkFinite, origin: checkFinite, slot: SLOT, steps: COUNT };
 const RAMP = { scale: SCALE, rampTo: SCALE, rampLength: between(0) };
 const TIMES = { now: TIME, start: between(-MAX_TIME, MAX_TIME), undoSpan: orNull(between(0)) };
 const BASE = objectOf({ now: between(0), sum: between(0, MAX_TIME), remainder: checkFinite }, true);
@@ -85,7 +88,10 @@ const EFFECTS = objectOf(
   true,
 );
 const ANCHOR = objectOf({ parentTime: TIME, time: TIME, ...RAMP, effects: optional(EFFECTS) }, true);
-const CLOCK = objectOf({ ...TIMES, paused: checkBoolean, anchor: ANCHOR, entries: ARRAY }, true);
+const CLOCK = objectOf(
+  { ...TIMES, paused: checkBoolean, anchor: ANCHOR, setUp: optional(listOf(checkString)), entries: ARRAY },
+  true,
+);
 const SYSTEM = objectOf(
   { type: checkString, name: checkString, hz: between(MIN_HZ, MAX_HZ), ...STEPS },
   true,
@@ -177,7 +183,7 @@ function checkTimer(timer: SavedTimer, keys: Set<string>): void {
   if (pausedWith != null) checkBetween('entry.pausedWith', pausedWith, 0, Number.MAX_VALUE);
   if (fireOnCancel !== undefined) checkBoolean('entry.fireOnCancel', fireOnCancel);
   if (!repeats) return;
-  checkInteger('entry.slot', timer.slot, 0, Number.MAX_SAFE_INTEGER);
+  SLOT('entry.slot', timer.slot);
   if (timer.origin !== null) checkFinite('entry.origin', timer.origin);
   if (timer.timesLeft !== null) checkInteger('entry.timesLeft', timer.timesLeft, 1);
   checkOneOf('entry.whenLate', timer.whenLate, LATE_POLICIES);

@@ -1,5 +1,5 @@
-// Version 1 of the save, which docs/reference/save-format.md describes. Every later release must open it, so never change what
-// a field of these records means. To add a field, raise the version.
+// The save, which docs/reference/save-format.md describes. Every later release must open each version, so never change what
+// a field of these records means. To add a field after a release, raise the version.
 
 import type { OneShotRecord } from '../game-clock/one-shot.js';
 import type { RepeatRecord } from '../game-clock/repeat.js';
@@ -9,7 +9,7 @@ import { fromUnbounded, type Unbounded } from '../game-clock/timer-task.js';
 import type { SystemRecord } from '../loop/fixed-rate-steps.js';
 
 export const FORMAT = 'tickwright-clock';
-export const VERSION = 1;
+export const VERSION = 2;
 
 /** What `saveClock` returns: plain data that survives JSON. Store it whole, and pass it to `loadClock`. */
 export interface SavedClock {
@@ -38,6 +38,8 @@ export interface ClockRecord {
   readonly undoSpan: Unbounded;
   readonly paused: boolean;
   readonly anchor: AnchorRecord;
+  /** The names of the children that were made before the clock first moved, sorted. Left out if there are none. */
+  readonly setUp?: readonly string[];
   /** In their order in a tie. */
   readonly entries: readonly (SavedTask | ChildRecord)[];
 }

@@ -5,12 +5,13 @@ import { jump } from '../game-clock/moves.js';
 import { OneShot } from '../game-clock/one-shot.js';
 import { Repeat } from '../game-clock/repeat.js';
 import { fromUnbounded } from '../game-clock/timer-task.js';
+import type { ClockTree } from '../game-clock/tree.js';
 import { FixedRateSteps, WaitingRecord } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
 import { type Action, actionTable, type Migrate } from './action.js';
 import { type CheckedClock, checkSave, type Work } from './check-save.js';
-import { type ClockRecord, mapOf, type SavedClock } from './format.js';
-import { checkIdle, describeClock } from './save-clock.js';
+import { type BaseRecord, type ClockRecord, mapOf, type SavedClock } from './format.js';
+import { checkAlive, describeClock } from './save-clock.js';
 
 /** Options of `loadClock`. */
 export interface LoadClockOptions {
@@ -27,17 +28,24 @@ export interface LoadClockOptions {
 interface Match {
   /** The record of each clock that the save has, with the time that its parent had then. */
   readonly records: Map<ClockState, [record: ClockRecord, parentNow: number]>;
-  /** Named children that the save lacks. */
+  /** Named children that were dead at the time of the save, or were made after it. */
   readonly surplus: ClockState[];
+  /** False for version 1, which does not tell a new child from one that was dead at the time of the save. */
+  readonly keepsSetUp: boolean;
 }
 
 /** A clock's fixed-rate systems by name. Of those with one name, the first in a tie is last in the list. */
 type SystemsByName = Map<string | undefined, FixedRateSteps[]>;
 
+/** Ending a coroutine runs its `finally` blocks, which can start more tasks. Those end too, for this many rounds. */
+const ENDING_ROUNDS = 10;
+
 /**
- * Puts a clock and its named descendants in the state that `saveClock` returned, in this process or another. It replaces
- * what a save holds, with no `fireOnCancel` calls. A named child is reused, made or disposed as the save requires.
- * All else on those clocks goes on, with the time that it had left.
+ * Puts a clock and its named descendants in the state that `saveClock` returned, in this process or another.
+ *
+ * The old game ends first. On the clock and all below it, timers, waits, motion, coroutines and effects end, with no
+ * `fireOnCancel` calls. Systems and listeners stay. A named child is reused, made or disposed as the save requires. One
+ * that the game's set-up has gained since the save is kept.
  *
  * Throws a `TypeError` or `RangeError`, and changes nothing, if the save is damaged, too large, from a newer format
  * or calls an unknown action. Also throws, and changes nothing, if `migrate` throws, if the clock is disposed, and while
@@ -47,26 +55,30 @@ type SystemsByName = Map<string | undefined, FixedRateSteps[]>;
  * loadClock(loop.clock, JSON.parse(text), { actions: [poison, respawn] });
  */
 export function loadClock(clock: GameClock, saved: SavedClock, options: LoadClockOptions = {}): void {
-  const top = checkUnlocked(checkIdle(stateOf(clock), 'loadClock'));
+  const top = checkUnlocked(checkAlive(stateOf(clock), 'loadClock'));
+  if (top.tree.moving) {
+    throw new Error(
+      "loadClock cannot be called while time is moving, as in a timer's callback or a fixed-rate system. " +
+        'Call it between advances, such as in loop.onFrameEnd',
+    );
+  }
   const { actions = [], migrate } = checkOptions(options, ['actions', 'migrate']);
   if (migrate !== undefined) checkFunction('migrate', migrate);
   const checked = checkSave(saved, { actions: actionTable(actions), migrate }, top.depth);
   // `migrate` is user code, and may have disposed the clock.
-  checkIdle(top, 'loadClock');
-  const { base } = checked;
-  const match: Match = { records: new Map(), surplus: [] };
-  matchClocks(top, checked.clock.record, base.now, match);
-  const replaced = namedSubtree(top);
-  checkRoom(replaced, checked.entryCount);
+  checkAlive(top, 'loadClock');
+  checkRequired(top, checked.clock.record);
+  checkRoom(top.subtree(), checked.entryCount);
 
   top.collectErrors(() => {
-    const systems = new Map(replaced.map((each) => [each, prepareTasks(each)]));
+    for (let round = 0; round < ENDING_ROUNDS && endOldGame(top); round++);
+    checkAlive(top, 'loadClock');
     for (const each of top.subtree()) each.endEffects();
+    const match: Match = { records: new Map(), surplus: [], keepsSetUp: saved.version > 1 };
+    matchClocks(top, checked.clock.record, checked.base.now, match);
+    const systems = new Map([...match.records.keys()].map((each) => [each, systemsOf(each)]));
     jump(top, (each) => {
-      if (each.depth === 0) {
-        each.tree.now = base.now;
-        each.tree.total.set(base.sum, base.remainder);
-      }
+      if (each.depth === 0) setBase(each.tree, checked.base);
       const found = match.records.get(each);
       if (found !== undefined) setTime(each, ...found);
       return found !== undefined;
@@ -77,29 +89,45 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
   });
 }
 
-/** Throws if the load would dispose a clock that is required. */
-function matchClocks(clock: ClockState, record: ClockRecord, parentNow: number, match: Match): void {
-  match.records.set(clock, [record, parentNow]);
-  if (clock.children === undefined) return;
-  const saved = new Map<string | undefined, ClockRecord>();
-  for (const entry of record.entries) if (entry.type === 'child') saved.set(entry.name, entry.clock);
-  for (const child of clock.children) {
-    const childRecord = saved.get(child.name);
-    if (childRecord !== undefined) matchClocks(child, childRecord, record.now, match);
-    else if (child.required) {
-      throw new RangeError(
-        `Cannot load the save: it lacks ${describeClock(child)}, which the loop needs. Load a save of loop.clock into loop.clock`,
-      );
-    } else if (child.name !== undefined) match.surplus.push(child);
+/** Ends the tasks that a load does not keep. Returns whether there were any. */
+function endOldGame(top: ClockState): boolean {
+  const tasks = top.subtree().flatMap((clock) => {
+    for (const entry of clock.queue.toArray())
+      if (typeof clock.pool.payload(entry) === 'function') clock.release(entry);
+    return clock.tasks();
+  });
+  for (const task of tasks) if (task.active) task.beforeLoad();
+  // Coroutines come last, so that their `finally` blocks find no timer to fire and no tween to write.
+  for (const task of tasks) if (task.active && task.description !== undefined) task.drop(false);
+  return tasks.some((task) => !task.active);
+}
+
+/** Throws if the save lacks a clock that is required. Only a root has such a child. */
+function checkRequired(top: ClockState, { entries }: ClockRecord): void {
+  for (const child of top.children ?? []) {
+    if (!child.required || entries.some((entry) => entry.type === 'child' && entry.name === child.name))
+      continue;
+    throw new RangeError(
+      `Cannot load the save: it lacks ${describeClock(child)}, which the loop needs. Load a save of loop.clock into loop.clock`,
+    );
   }
 }
 
-/** A clock and the descendants that a save of it holds. */
-function namedSubtree(top: ClockState): ClockState[] {
-  const clocks = [top];
-  for (const clock of clocks)
-    for (const child of clock.children ?? []) if (child.name !== undefined) clocks.push(child);
-  return clocks;
+function matchClocks(clock: ClockState, record: ClockRecord, parentNow: number, match: Match): void {
+  match.records.set(clock, [record, parentNow]);
+  if (clock.children === undefined) return;
+  const saved = new Map<string, ClockRecord>();
+  for (const entry of record.entries) if (entry.type === 'child') saved.set(entry.name, entry.clock);
+  const inSetUp = match.records.size === 1 || clock.isSetUp;
+  const savedSetUp = new Set(record.setUp);
+  for (const child of clock.children) {
+    if (child.name === undefined) continue;
+    // Below a clock that was made during the game, nothing is a part of the set-up.
+    if (!inSetUp) child.isSetUp = false;
+    const childRecord = saved.get(child.name);
+    if (childRecord !== undefined) matchClocks(child, childRecord, record.now, match);
+    else if (!(match.keepsSetUp && child.isSetUp) || savedSetUp.has(child.name)) match.surplus.push(child);
+  }
 }
 
 /** Throws unless the tree can take the save's entries, once the timers that they replace have gone. */
@@ -111,18 +139,20 @@ function checkRoom(replaced: readonly ClockState[], entryCount: number): void {
     throw new RangeError(`Cannot load the save: a tree of clocks holds at most ${Entry.Limit} timers`);
 }
 
-/** Tells a clock's tasks of the load, and returns its fixed-rate systems. */
-function prepareTasks(clock: ClockState): SystemsByName {
-  const systems: FixedRateSteps[] = [];
-  for (const task of clock.tasks()) {
-    if (task instanceof FixedRateSteps) systems.push(task);
-    else task.beforeLoad();
-  }
+function systemsOf(clock: ClockState): SystemsByName {
+  const systems = clock.tasks().filter((task) => task instanceof FixedRateSteps);
   const byName: SystemsByName = new Map();
   for (const system of systems.sort((a, b) => clock.pool.order(b.entry) - clock.pool.order(a.entry))) {
     if (byName.get(system.name)?.push(system) === undefined) byName.set(system.name, [system]);
   }
   return byName;
+}
+
+function setBase(tree: ClockTree, { now, sum, remainder }: BaseRecord): void {
+  // The next advance adds its whole length, also the part that has been made already.
+  const madeEarly = tree.begunEarly ? tree.now - tree.total.value : 0;
+  tree.now = now;
+  tree.total.set(sum - madeEarly, remainder);
 }
 
 /** `savedParentNow` is the time that the parent had in the save. The parent already has its new time. */
@@ -138,6 +168,7 @@ function setTime(clock: ClockState, record: ClockRecord, savedParentNow: number)
   time.pin(record.now, parentNow);
   clock.undoSpan = fromUnbounded(record.undoSpan);
   clock.paused = record.paused;
+  clock.wasSavedOrLoaded = true;
   // This stops the clock again if it has a hold.
   applyPause(clock);
 }
@@ -171,5 +202,8 @@ function loadEntries(
       else Repeat.restore(clock, entry, work);
     }
   }
+  const setUp = new Set(record.setUp);
+  for (const child of clock.children ?? []) if (child.isSetUp) setUp.add(child.name as string);
+  clock.setUpNames = setUp.size > 0 ? setUp : undefined;
   clock.updateParentEntry();
 }

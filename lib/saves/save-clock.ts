@@ -2,10 +2,14 @@ import { checkBoolean, checkOptions, show } from '../checks/arguments.js';
 import { ClockState, type Payload } from '../game-clock/clock-state.js';
 import { type GameClock, MAX_SCALE, stateOf } from '../game-clock/game-clock.js';
 import type { Effect } from '../game-clock/speed-curve.js';
+import { Task } from '../game-clock/task.js';
 import type { TimeMap } from '../game-clock/time-map.js';
 import { toUnbounded } from '../game-clock/timer-task.js';
+import { type ClockTree, Phase } from '../game-clock/tree.js';
+import { Entry } from '../wheel/pool.js';
 import {
   type AnchorRecord,
+  type BaseRecord,
   type ChildRecord,
   type ClockRecord,
   type EffectRecord,
@@ -17,39 +21,44 @@ import {
   VERSION,
 } from './format.js';
 
+const OR_SKIP = '. To leave it out, pass skipUnsaved: true';
+
 /** Options of `saveClock`. */
 export interface SaveClockOptions {
-  /** Leaves out what a save cannot hold, instead of throwing. Default false. */
+  /** Leaves out what a save cannot hold, instead of throwing. It never leaves out a timer that has an action. Default false. */
   skipUnsaved?: boolean;
 }
 
 /**
  * Returns the state of a clock and its named descendants as plain data that survives JSON: their times, speeds and
- * pauses, their timers that have an action or null, and their named fixed-rate systems. It changes nothing.
+ * pauses, their timers that have an action or null, and their named fixed-rate systems. It works inside
+ * any callback. What is due at that instant and has not yet fired is in the save.
  *
  * Throws an error that names anything which would be lost, such as a tween or a timer with a plain function. Also
- * throws if the clock is disposed, and while its tree is moving.
+ * throws if the clock is disposed.
  *
  * @example
  * loop.clock.after(5000, null, { key: 'fireball' });
  * localStorage.setItem('clock', JSON.stringify(saveClock(loop.clock)));
  */
 export function saveClock(clock: GameClock, options: SaveClockOptions = {}): SavedClock {
-  const state = checkIdle(stateOf(clock), 'saveClock');
+  const state = checkAlive(stateOf(clock), 'saveClock');
   const { skipUnsaved = false } = checkOptions(options, ['skipUnsaved']);
   checkBoolean('skipUnsaved', skipUnsaved);
   const isRoot = state.depth === 0;
-  const { now, total } = state.tree;
-  const base = isRoot
-    ? { now, sum: total.value, remainder: total.remainder + 0 }
-    : { now: 0, sum: 0, remainder: 0 };
   const save: SaveRecord = {
     format: FORMAT,
     version: VERSION,
-    base,
+    base: isRoot ? baseOf(state.tree) : { now: 0, sum: 0, remainder: 0 },
     clock: clockRecord(state, !isRoot, skipUnsaved),
   };
   return save;
+}
+
+/** In the middle of an advance, the save is that of an advance which ends at this instant. */
+function baseOf({ now, total, phase, step, begunEarly }: ClockTree): BaseRecord {
+  if (begunEarly || (phase === Phase.Firing && step === undefined)) return { now, sum: now, remainder: 0 };
+  return { now, sum: total.value, remainder: total.remainder + 0 };
 }
 
 function clockRecord(clock: ClockState, detach: boolean, skipUnsaved: boolean): ClockRecord {
@@ -62,12 +71,14 @@ function clockRecord(clock: ClockState, detach: boolean, skipUnsaved: boolean): 
         : taskRecord(clock, payload, skipUnsaved);
     if (record !== undefined) entries.push(record);
   }
+  clock.wasSavedOrLoaded = true;
   return {
     now: clock.now + 0,
     start: clock.time.start + 0,
     undoSpan: toUnbounded(clock.undoSpan),
     paused: clock.paused,
     anchor: anchorOf(clock, detach),
+    ...(clock.setUpNames && { setUp: [...clock.setUpNames].sort() }),
     entries,
   };
 }
@@ -75,7 +86,7 @@ function clockRecord(clock: ClockState, detach: boolean, skipUnsaved: boolean): 
 function childRecord(child: ClockState, skipUnsaved: boolean): ChildRecord | undefined {
   const { name } = child;
   if (name !== undefined) return { type: 'child', name, clock: clockRecord(child, false, skipUnsaved) };
-  if (!skipUnsaved) child.subtree().forEach(checkNothingToSave);
+  for (const clock of child.subtree()) checkNothingToSave(clock, skipUnsaved);
   return undefined;
 }
 
@@ -86,30 +97,29 @@ function taskRecord(
 ): SavedTask | undefined {
   const task = typeof payload === 'function' ? undefined : payload;
   const record = task?.save() as SavedTask | undefined;
-  if (record !== undefined || skipUnsaved) return record;
+  if (record !== undefined || (skipUnsaved && !task?.mustBeSaved)) return record;
   const lost = task === undefined ? 'a wait, or a timer with a plain function' : task.description;
   if (lost === undefined) return undefined;
-  refuse(
-    clock,
-    lost,
-    'Use a timer with an action in its place, or move it to an unnamed child if it is only for show',
-  );
+  if (task?.mustBeSaved) refuse(clock, lost, 'A save cannot hold a function, so remove that option');
+  const fix =
+    'Use a timer with an action in its place, or move it to an unnamed child if it is only for show';
+  refuse(clock, lost, fix + OR_SKIP);
 }
 
 /** Throws if an unnamed child, or a clock below it, holds something that the user probably meant to save. */
-function checkNothingToSave(clock: ClockState): void {
+function checkNothingToSave(clock: ClockState, skipUnsaved: boolean): void {
   const fix =
     'A save leaves out unnamed children and all that is below them, so give the unnamed clock a name';
-  if (clock.name !== undefined) refuse(clock, 'a name, but is below an unnamed clock', fix);
+  if (!skipUnsaved && clock.name !== undefined)
+    refuse(clock, 'a name, but is below an unnamed clock', fix + OR_SKIP);
   for (const task of clock.tasks()) {
-    if (task.save() !== undefined) refuse(clock, task.description as string, fix);
+    if (task.mustBeSaved) refuse(clock, task.description as string, fix);
+    if (!skipUnsaved && task.save() !== undefined) refuse(clock, task.description as string, fix + OR_SKIP);
   }
 }
 
 function refuse(clock: ClockState, thing: string, fix: string): never {
-  throw new Error(
-    `Cannot save: ${describeClock(clock)} has ${thing}. ${fix}. To leave it out, pass skipUnsaved: true`,
-  );
+  throw new Error(`Cannot save: ${describeClock(clock)} has ${thing}. ${fix}`);
 }
 
 /** Names a clock by the names on the way down to it, such as `clock "game" > "room 7" > (unnamed)`. */
@@ -122,14 +132,9 @@ export function describeClock(clock: ClockState): string {
   return names.length > 0 ? `clock ${names.join(' > ')}` : 'the root clock';
 }
 
-/** Throws unless the clock is alive and its tree stands still. */
-export function checkIdle(clock: ClockState, caller: 'saveClock' | 'loadClock'): ClockState {
+export function checkAlive(clock: ClockState, caller: 'saveClock' | 'loadClock'): ClockState {
   if (clock.disposed) throw new Error(`${caller} cannot use ${describeClock(clock)}, because it is disposed`);
-  if (!clock.tree.moving) return clock;
-  throw new Error(
-    `${caller} cannot be called while time is moving, as in a timer's callback or a fixed-rate system. ` +
-      'Call it between advances, such as in loop.onFrameEnd',
-  );
+  return clock;
 }
 
 /** `detach` measures the parent's time from now, for a clock that is saved without its parent. */
@@ -171,8 +176,13 @@ function effectRecord({ factor, fade, key, start, end }: Effect): EffectRecord {
 }
 
 /** The entries of a clock, in their order in a tie. */
-function entriesInOrder({ queue, pool }: ClockState): Int32Array {
+function entriesInOrder(clock: ClockState): Int32Array {
+  const { queue, pool } = clock;
   const entries = queue.toArray();
+  // The task that called for the save, such as a timeline, may go on afterwards.
+  const { firing } = clock.tree;
+  const task = firing === Entry.None ? undefined : pool.payload(firing);
+  if (task instanceof Task && task.clock === clock && !clock.isQueued(firing)) entries.push(firing);
   // A typed array sorts several times faster with no comparator. So the orders are sorted, and then searched.
   const orders = new Float64Array(entries.length);
   for (let index = 0; index < entries.length; index++) orders[index] = pool.order(entries[index]);

@@ -64,6 +64,7 @@ function surplus() {
   saved.child({ name: 'kept' }).after(900, null, { key: 'door' });
   saved.advance(500);
   const clock = new GameClock();
+  clock.advance(1);
   return { clock, save: saveClock(saved), extras: ['a', 'b'].map((name) => clock.child({ name })) };
 }
 
@@ -71,12 +72,9 @@ test('user code that a load runs, by removing a child, sees the whole load', () 
   const { clock, save, extras } = surplus();
   const seen = [];
   const look = () => seen.push(saveClock(clock));
-  for (const extra of extras) {
-    extra.signal.addEventListener('abort', look);
-    extra.after(5, look, { fireOnCancel: true });
-  }
+  for (const extra of extras) extra.signal.addEventListener('abort', look);
   loadClock(clock, save);
-  expect(seen).toEqual([save, save, save, save]);
+  expect(seen).toEqual([save, save]);
 });
 
 test('a load in the abort listener of a removed child wins whole', () => {

@@ -231,7 +231,8 @@ describe('under run with no fps', () => {
     await source.advanceAsync(2.5);
     const copy = new GameClock();
     loadClock(copy, saved, { actions: [] });
-    expect([system.steps, copy.now, copy.timers.get('skips').remaining]).toEqual([1, 55, 5]);
+    // The first fire has reported the rest of the backlog as missed, so the next one is at 110.
+    expect([system.steps, copy.now, copy.timers.get('skips').remaining]).toEqual([1, 55, 55]);
     loop.dispose();
   });
 

@@ -212,7 +212,7 @@ describe.each([
   });
 });
 
-test('a save refuses it while it moves and not once it has settled, and a load does not disturb it', () => {
+test('a save refuses it while it moves and not once it has settled, and a load stops it', () => {
   const [loaded, plain] = [0, 1].map(() => {
     const clock = new GameClock();
     const view = { x: 0 };
@@ -220,10 +220,13 @@ test('a save refuses it while it moves and not once it has settled, and a load d
   });
   for (const { clock } of [loaded, plain]) clock.advance(100);
   expect(() => saveClock(loaded.clock)).toThrow('a spring');
+  const stoppedAt = plain.view.x;
   loadClock(loaded.clock, saveClock(new GameClock({ start: 7000 })), { actions: [] });
   for (const { clock } of [loaded, plain]) clock.advance(100);
-  expect(loaded.view).toEqual(plain.view);
+  expect([loaded.view.x, loaded.camera.active]).toEqual([stoppedAt, false]);
+  expect(loaded.camera.retarget({ x: 100 })).toBe(true);
   loaded.clock.advance(5000);
+  expect(loaded.view.x).toBe(100);
   loadClock(loaded.clock, saveClock(loaded.clock), { actions: [] });
   expect([loaded.camera.retarget({ x: 0 }), loaded.camera.active]).toEqual([true, true]);
 });

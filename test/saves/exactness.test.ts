@@ -24,7 +24,7 @@ test('a game that is saved, moved and rolled back gives the same log and text as
         if (interruption !== 'none') {
           const { text, log } = game;
           // The game that it moves into has another tree and another time.
-          if (interruption === 'move') game = new RandomGame(seed + frame + 1);
+          if (interruption === 'move') game = new RandomGame(seed + frame + 1, { hasSetUp: false });
           game.log = [];
           if (interruption !== 'in place') for (let count = 0; count < 3; count++) game.step();
           game.text = text;

@@ -127,7 +127,6 @@ describe('saveClock', () => {
 
   test.each([
     ['has the timer "a"', (clock) => clock.after(1, null, { key: 'a' })],
-    ['has a 1 ms timer for the action "x"', (clock) => clock.every(1, action('x', nothing)())],
     ['has the system "ai"', (clock, loop) => loop.addSystem({ name: 'ai', hz: 1, clock, update: nothing })],
     ['> "inner" has a name', (clock) => clock.child({ name: 'inner' })],
   ])('refuses an unnamed child that %s', (message, start) => {
@@ -135,6 +134,20 @@ describe('saveClock', () => {
     start(clock.child().child(), loop);
     expect(() => saveClock(clock)).toThrow(`"game" > (unnamed) > (unnamed) ${message}`);
     expect(saveClock(clock, { skipUnsaved: true }).clock.entries).toEqual([]);
+  });
+
+  test.each([
+    ['on an unnamed child', (clock, work) => clock.child().every(1, work)],
+    [
+      'with a key, below an unnamed child',
+      (clock, work) => clock.child().child({ name: 'a' }).after(1, work, { key: 'k' }),
+    ],
+    ['with an undo', (clock, work) => clock.after(1, work, { undo: nothing })],
+  ])("never leaves out an action's timer %s", (_, start) => {
+    const { clock, say } = setUp();
+    start(clock, say('hello'));
+    expect(() => saveClock(clock)).toThrow('Cannot save');
+    expect(() => saveClock(clock, { skipUnsaved: true })).toThrow(/for the action "say"(?!.*skipUnsaved)/);
   });
 
   test('passes over listeners, unnamed and per-frame systems, settled springs and undo history', () => {
@@ -173,14 +186,11 @@ describe('saveClock', () => {
   });
 });
 
-test('both throw while their own tree is moving, and on a disposed clock', () => {
+test('a load throws while its own tree is moving, and both throw on a disposed clock', () => {
   const { clock, loop, run, log } = setUp();
   const other = new GameClock();
   const saved = saveClock(other);
   clock.child().after(1, () => {
-    expect(() => saveClock(clock)).toThrow(
-      /saveClock cannot be called while time is moving.*loop.onFrameEnd/,
-    );
     expect(() => loadClock(clock, saved)).toThrow(/loadClock cannot .*loop.onFrameEnd/);
     loadClock(other, saveClock(other));
     log.push('timer');
@@ -199,6 +209,7 @@ describe('loadClock', () => {
     const [first, { clock, say, log, load }] = [setUp(), setUp()];
     first.clock.child({ name: 'made' });
     first.clock.child({ name: 'reused', start: 500, timeScale: 2 }).pause();
+    clock.step(1);
     const [reused, surplus] = [clock.child({ name: 'reused' }), clock.child({ name: 'surplus' })];
     const timers = [clock, reused, surplus].map((each) => each.after(5, say('old'), { fireOnCancel: true }));
     load(throughJson(first.clock));
@@ -238,34 +249,43 @@ describe('loadClock', () => {
   });
 
   test.each([100_000, -100_000])(
-    'lets all else go on with the time it had left, after a jump of %i',
+    'ends the old game and keeps systems and listeners, in a jump of %i',
     (jump) => {
-      const play = (interrupt) => {
-        const { clock, loop, run, load } = setUp();
-        const log = [];
-        const note = (what) => () => log.push([what, loop.realClock.now]);
+      const { clock, loop, run, load } = setUp();
+      const log = [];
+      const note = (what) => () => log.push(what);
+      const targets = [clock, clock.child().child()].map((each) => {
         const target = { x: 0, y: 0, z: 0 };
-        spring(clock, target, { z: 1 }, { duration: 100 });
-        for (let count = 0; count < 50; count++) clock.after(101 + count * 2, note('plain'));
-        clock.after(60, note('paused')).pause();
-        clock.every(41, note('repeat'));
-        clock.after(73, note('undo'), { undo: nothing });
-        loop.addSystem({ hz: 1000 / 32, update: note('system') });
-        tween(clock, target, { x: 128 }, { duration: 128, onComplete: note('tween') });
-        new Timeline(clock).tween(target, { y: 64 }, { duration: 64 }).call(note('cue')).wait(5).play();
-        spawn(clock, function* () {
-          yield 77;
-          note('coroutine')();
+        spring(each, target, { z: 1 }, { duration: 100 });
+        each.after(60, note('plain'));
+        each.wait(60).then(note('wait'));
+        each.every(60, note('repeat'), { fireOnCancel: true });
+        each.after(73, note('undo'), { undo: nothing });
+        new Timeline(each).tween(target, { y: 64 }, { duration: 64 }).call(note('cue')).play();
+        spawn(each, function* () {
+          const refund = each.after(60, note('refund'), { fireOnCancel: true });
+          try {
+            yield tween(each, target, { x: 128 }, { duration: 128, onComplete: note('tween') });
+            log.push('coroutine');
+          } finally {
+            refund.cancel();
+            each.after(1, note('set in finally'));
+            each.timeScale = 3;
+            log.push('finally');
+          }
         });
-        const show = clock.child({ timeScale: 0.5 });
-        show.child().every(22, note('unnamed'));
-        loop.onFrameEnd(() => log.push([target.x, target.y, target.z, show.now, clock.delta]));
-        run(50);
-        if (interrupt) load(saveClock(new GameClock({ start: jump })));
-        run(200);
-        return log;
-      };
-      expect(play(true)).toEqual(play(false));
+        return target;
+      });
+      loop.addSystem({ hz: 10, update: () => log.push(loop.realClock.now) });
+      let advances = 0;
+      clock.onAdvance(() => advances++);
+      run(50);
+      clock.step(0.5);
+      for (const target of targets) Object.assign(target, { x: -1, y: -1, z: -1 });
+      load(saveClock(new GameClock({ start: jump })));
+      run(200);
+      expect([log, advances, clock.now]).toEqual([['finally', 'finally', 99.5, 199.5], 25, jump + 200]);
+      expect(targets).toEqual(Array(2).fill({ x: -1, y: -1, z: -1 }));
     },
   );
 

@@ -37,7 +37,9 @@ export class RandomGame {
     this.change();
   });
 
-  constructor(seed) {
+  /** A load keeps the children of another game's set-up, so a game that is only there to be loaded into has none. */
+  constructor(seed, { hasSetUp = true } = {}) {
+    if (!hasSetUp) this.clock.advance(1);
     this.#random = new Random(seed);
     for (let count = this.#random.int(5, 80); count > 0; count--) this.change();
   }
