@@ -1,6 +1,7 @@
 // A server that ticks 200 rooms on one loop, and sends players their state: npm run example:rooms [-- SAVE_FILE [PORT]]
 // Its first run opens a save of an older version. Each run moves one room to a second process.
-// Stop it with Ctrl+C or SIGTERM and start it again, and every match goes on from where it was.
+// Stop it with Ctrl+C or SIGTERM and start it again, and every match goes on from where it was. A season ends by the
+// calendar, even if the server is down at that time.
 import { fork } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
@@ -17,6 +18,9 @@ const REDIRECT_LIFE = 60_000;
 const OLD_SAVE = fileURLToPath(new URL('../../../examples/rooms/old-save.json', import.meta.url));
 const [file = 'rooms.save.json', port = '0'] = process.argv.slice(2);
 
+const stopping = new AbortController();
+for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
+
 const server = new Server(file);
 const { loop, rooms, matches } = server;
 
@@ -28,6 +32,7 @@ function startMatches(): void {
 }
 
 server.resume(existsSync(file) ? file : OLD_SAVE);
+server.openSeasons();
 startMatches();
 loop.onFrameEnd(startMatches);
 
@@ -75,11 +80,10 @@ loop.realClock.every(1000, () => {
   before = stats;
 });
 
-for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => loop.stop());
-
-await server.run();
+await server.run(stopping.signal);
 network.close();
 await moving;
+await server.drain();
 startMatches();
 server.close();
 if (second.connected) second.disconnect();

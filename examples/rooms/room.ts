@@ -32,6 +32,7 @@ interface Bet {
 }
 
 export type Outcome = 'finished' | 'failed';
+type OnClose = (outcome: Outcome) => Promise<void> | undefined;
 
 /** One match. All that it starts is on its own clock, so disposing that clock is all the clean-up there is. */
 export class Room {
@@ -39,7 +40,7 @@ export class Room {
 
   #state: RoomState = { pickups: 0, distance: 0 };
   readonly #clock: GameClock;
-  readonly #onClose: (outcome: Outcome) => void;
+  readonly #onClose: OnClose;
 
   // Each room has its own actions, so they reach the room through `this`.
   readonly #actions = {
@@ -48,6 +49,7 @@ export class Room {
       this.#clock.after(PICKUP_LIFE, this.#actions.expire());
     }),
     expire: action('expire', () => this.#state.pickups--),
+    // The action returns a promise, so a shutdown can wait for it with `settled`.
     finish: action('finish', () => this.#close('finished')),
     settleBet: action('settleBet', ({ player, cents }: Bet, { cancelled }): void => {
       const outcome = cancelled ? 'refunded' : 'paid';
@@ -73,7 +75,7 @@ export class Room {
   };
 
   /** Makes an empty room. Call `start` or `load` next. */
-  constructor(loop: GameLoop, name: string, onClose: (outcome: Outcome) => void) {
+  constructor(loop: GameLoop, name: string, onClose: OnClose) {
     this.name = name;
     this.#onClose = onClose;
     this.#clock = loop.clock.child({
@@ -135,10 +137,9 @@ export class Room {
     this.#state = { ...state };
   }
 
-  #close(outcome: Outcome): void {
-    // Several errors of one frame may each ask for this.
-    if (this.closed) return;
+  #close(outcome: Outcome): Promise<void> | undefined {
+    if (this.closed) return undefined;
     this.#clock.dispose();
-    this.#onClose(outcome);
+    return this.#onClose(outcome);
   }
 }

@@ -18,4 +18,5 @@ if (process.connected) {
   await server.run();
 }
 network.close();
+await server.drain();
 server.close();

@@ -97,14 +97,16 @@ export class ClockState implements Reporter {
    * wait for the next frame while real time goes on. Whatever a user starts there counts from the present moment.
    */
   get lag(): number {
-    const { lagOf, phase } = this.tree;
-    return lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never, false);
+    const { lagOf, backlogOf, phase } = this.tree;
+    const lag = lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never, false);
+    return backlogOf === undefined ? lag : lag + backlogOf(this as never);
   }
 
   /** The same span as `lag`, in the parent's milliseconds. */
   get parentLag(): number {
-    const { lagOf, phase } = this.tree;
-    return lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never, true);
+    const { lagOf, backlogOf, phase } = this.tree;
+    const lag = lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never, true);
+    return backlogOf === undefined ? lag : lag + backlogOf(this.parent as never);
   }
 
   /** How many milliseconds this clock moves when the tree advances by one. */

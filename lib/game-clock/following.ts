@@ -2,7 +2,8 @@
 import { MAX_TIME } from '../base/max-time.js';
 import { badType, checkBetween } from '../checks/arguments.js';
 import type { CallbackList } from './callback-list.js';
-import { type GameClock, MAX_SCALE, stateOf } from './game-clock.js';
+import type { ClockState } from './clock-state.js';
+import { applyPause, type GameClock, MAX_SCALE, stateOf } from './game-clock.js';
 import { jump, rewind, step } from './moves.js';
 import { TOLERANCE } from './precision.js';
 import { Listener } from './task.js';
@@ -13,6 +14,28 @@ export interface FollowSource {
   now(): number;
   /** While this is false, `now` is not read. */
   readonly ready?: boolean;
+}
+
+/** What each followed clock does when a load has set its time. */
+const loadHandlers = new WeakMap<ClockState, () => void>();
+/** The followed clocks that are still at the time of their save. Each function gives the distance to the source. */
+const backlogs = new WeakMap<ClockState, () => number>();
+
+/** Tells a clock that a load has set its time. One that follows a source catches up in the next frame. */
+export function followAfterLoad(clock: ClockState): void {
+  loadHandlers.get(clock)?.();
+}
+
+function backlogOf(clock: ClockState | undefined): number {
+  if (clock === undefined) return 0;
+  return backlogs.get(clock)?.() ?? clock.time.travelIn(backlogOf(clock.parent));
+}
+
+function endBacklog(clock: ClockState): boolean {
+  if (!backlogs.delete(clock)) return false;
+  if (![...(clock.parent?.children ?? [])].some((each) => backlogs.has(each)))
+    clock.tree.backlogOf = undefined;
+  return true;
 }
 
 /**
@@ -37,8 +60,7 @@ export function childFollowing(
   const clock = stateOf(child);
   const { time } = clock;
   time.start = -MAX_TIME;
-  clock.lock =
-    'This clock follows a source, so only a child of it can be paused, scaled, stepped, rewound or loaded';
+  clock.lock = 'This clock follows a source, so only a child of it can be paused, scaled, stepped or rewound';
 
   const setScale = (scale: number): void => {
     time.rampTo(scale, 0);
@@ -50,6 +72,17 @@ export function childFollowing(
       return each === clock;
     });
 
+  loadHandlers.set(clock, (): void => {
+    time.start = -MAX_TIME;
+    clock.paused = false;
+    applyPause(clock);
+    clock.endEffects();
+    speed = 0;
+    setScale(0);
+    // A timer that the game sets before the next frame counts from the source's time, and not from the save's.
+    backlogs.set(clock, (): number => Math.max((read() ?? clock.now) - clock.now, 0));
+    clock.tree.backlogOf = backlogOf;
+  });
   new Listener(clock, beforeAdvance, (delta: number): void => {
     const wasReady = target !== undefined;
     setScale(0); // The clock stands still if the source throws.
@@ -57,7 +90,8 @@ export function childFollowing(
     time.map.stopAt(Infinity);
     target = read();
     if (target === undefined) return;
-    if (!wasReady) jumpTo(target);
+    // A jump would move the loaded deadlines.
+    if (!endBacklog(clock) && !wasReady) jumpTo(target);
     const distance = target - clock.now;
     const span = delta * stateOf(root).speed;
     const madeEarly = clock.tree.begunEarly ? stateOf(root).delta : 0;

@@ -24,6 +24,8 @@ export interface RepeatSettings extends TimerSettings {
   /** The most fires in total. */
   readonly times: number;
   readonly whenLate: 'burst' | 'skip';
+  /** Whether it makes every fire even in a gap, where other repeats skip. */
+  readonly neverSkips?: boolean;
 }
 
 export interface RepeatRecord extends TimerRecord {
@@ -32,6 +34,7 @@ export interface RepeatRecord extends TimerRecord {
   readonly slot: number;
   readonly timesLeft: Unbounded;
   readonly whenLate: 'burst' | 'skip';
+  neverSkips?: boolean;
 }
 
 /** A timer that fires at evenly spaced times, called slots. It keeps its place in a tie for as long as it lives. */
@@ -42,6 +45,7 @@ export class Repeat extends TimerTask {
   origin = 0;
   timesLeft: number;
   readonly whenLate: 'burst' | 'skip';
+  readonly neverSkips: boolean;
 
   /** True from a fire until the end of that advance or step, if its further fires in there are skipped. */
   #skipping = false;
@@ -51,6 +55,7 @@ export class Repeat extends TimerTask {
     super(clock, period, work, settings);
     this.timesLeft = settings.times;
     this.whenLate = settings.whenLate;
+    this.neverSkips = settings.neverSkips ?? false;
   }
 
   static restore(clock: ClockState, record: RepeatRecord, work: ActionCall | null): void {
@@ -59,6 +64,7 @@ export class Repeat extends TimerTask {
       fireOnCancel: record.fireOnCancel,
       times: fromUnbounded(record.timesLeft),
       whenLate: record.whenLate,
+      neverSkips: record.neverSkips,
     });
     repeat.origin = fromUnbounded(record.origin);
     repeat.slot = record.slot;
@@ -81,7 +87,7 @@ export class Repeat extends TimerTask {
     this.slot++;
     if (--this.timesLeft === 0) {
       this.end(true);
-    } else if (this.whenLate === 'skip' || this.clock.tree.skipping) {
+    } else if (this.whenLate === 'skip' || (this.clock.tree.skipping && !this.neverSkips)) {
       this.#skipping = true;
       this.#boundEndSkipping ??= this.#endSkipping.bind(this);
       this.clock.tree.afterTimers.push(this.#boundEndSkipping);
@@ -112,7 +118,7 @@ export class Repeat extends TimerTask {
     const due = skips ? this.dueTime(slot) : this.wakeTime;
     // A first fire that was held back as a zero delay is late. The later fires then count from it.
     const late = due < Infinity && slot === 0 && clearlyApart(due, origin, Math.abs(due));
-    return this.completeRecord<RepeatRecord>({
+    const record = this.completeRecord<RepeatRecord>({
       type: 'every',
       duration: toUnbounded(this.duration),
       due: toUnbounded(due),
@@ -121,6 +127,8 @@ export class Repeat extends TimerTask {
       timesLeft: toUnbounded(this.timesLeft),
       whenLate: this.whenLate,
     });
+    if (this.neverSkips) record.neverSkips = true;
+    return record;
   }
 
   /** Multiplies, because adding up periods would drift. */

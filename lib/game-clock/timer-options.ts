@@ -52,7 +52,8 @@ export interface EveryOptions extends TimerOptions {
   /**
    * What to do when several fires fall into one advance. `'burst'` makes them all. `'skip'` makes the first,
    * and the later fires keep their times.
-   * Default `'burst'` on a `GameClock`, and `'skip'` on `globalTimers`.
+   * Default `'burst'` on a `GameClock`, and `'skip'` on `globalTimers`. In a gap of `loop.realClock` or of a followed
+   * clock, only a repeat that asks for `'burst'` makes them all.
    */
   whenLate?: 'burst' | 'skip';
 }
@@ -115,7 +116,8 @@ export function startRepeat(
   checkInteger('times', times, 1);
   checkNonNegative('delay', delay);
   checkOneOf('whenLate', whenLate, ['burst', 'skip']);
-  return new Repeat(clock, ms, work, { fireOnCancel, key, times, whenLate }).begin(delay, signal);
+  const neverSkips = options.whenLate === 'burst';
+  return new Repeat(clock, ms, work, { fireOnCancel, key, times, whenLate, neverSkips }).begin(delay, signal);
 }
 
 function checkWork(callback: TimerCallback | TimerAction | null): TimerWork {

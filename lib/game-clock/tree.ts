@@ -73,6 +73,8 @@ export class ClockTree {
   lagOf: ((clock: never, inParentTime: boolean) => number) | undefined = undefined;
   /** Set when a wait or a task resolves its promise, so that code is about to go on after an `await`. The loop clears it. */
   resolvedPromise = false;
+  /** Set while a clock has yet to catch up with the present after a load. What it gives is added to a clock's `lag`. */
+  backlogOf: ((clock: never) => number) | undefined = undefined;
   /** Set by a loop that sleeps until the root's `armedFor`. It is called when something may now be due sooner. */
   onSooner: (() => void) | undefined = undefined;
   /** Each error comes with the function that takes it to its handler. */

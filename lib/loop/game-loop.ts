@@ -210,7 +210,7 @@ export class GameLoop implements Disposable {
 
   /**
    * Makes a clock of this loop whose time is `source.now()`, as read in each frame. `maxDelta` does not cut it. It
-   * cannot be paused, scaled, stepped, rewound or loaded, but its children can. Throws a `TypeError` or
+   * cannot be paused, scaled, stepped or rewound, but its children can. Throws a `TypeError` or
    * `RangeError` unless `source` has a `now()` that gives a finite number.
    *
    * @example

@@ -98,7 +98,7 @@ const SYSTEM = objectOf(
 );
 const CHILD = objectOf({ type: checkString, name: checkString, clock: OBJECT }, true);
 const AFTER = ['type', 'duration', 'due', 'action', 'data', 'key', 'delay', 'pausedWith', 'fireOnCancel'];
-const EVERY = [...AFTER, 'origin', 'slot', 'timesLeft', 'whenLate'];
+const EVERY = [...AFTER, 'origin', 'slot', 'timesLeft', 'whenLate', 'neverSkips'];
 const ENTRY_TYPES = ['after', 'every', 'system', 'child'];
 const LATE_POLICIES = ['burst', 'skip'];
 
@@ -187,6 +187,7 @@ function checkTimer(timer: SavedTimer, keys: Set<string>): void {
   if (timer.origin !== null) checkFinite('entry.origin', timer.origin);
   if (timer.timesLeft !== null) checkInteger('entry.timesLeft', timer.timesLeft, 1);
   checkOneOf('entry.whenLate', timer.whenLate, LATE_POLICIES);
+  if (timer.neverSkips !== undefined) checkBoolean('entry.neverSkips', timer.neverSkips);
 }
 
 function workOf({ action: name, data: saved, key }: SavedTimer, { actions, migrate }: Resolver): Work {

@@ -1,6 +1,7 @@
 import { checkFunction, checkOptions } from '../checks/arguments.js';
 import type { ClockState } from '../game-clock/clock-state.js';
-import { applyPause, checkUnlocked, disposeAll, type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { followAfterLoad } from '../game-clock/following.js';
+import { applyPause, disposeAll, type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { jump } from '../game-clock/moves.js';
 import { OneShot } from '../game-clock/one-shot.js';
 import { Repeat } from '../game-clock/repeat.js';
@@ -45,7 +46,8 @@ const ENDING_ROUNDS = 10;
  *
  * The old game ends first. On the clock and all below it, timers, waits, motion, coroutines and effects end, with no
  * `fireOnCancel` calls. Systems and listeners stay. A named child is reused, made or disposed as the save requires. One
- * that the game's set-up has gained since the save is kept.
+ * that the game's set-up has gained since the save is kept. A clock from `loop.follow` keeps the saved deadlines, and
+ * fires what is overdue in the next frame.
  *
  * Throws a `TypeError` or `RangeError`, and changes nothing, if the save is damaged, too large, from a newer format
  * or calls an unknown action. Also throws, and changes nothing, if `migrate` throws, if the clock is disposed, and while
@@ -55,7 +57,7 @@ const ENDING_ROUNDS = 10;
  * loadClock(loop.clock, JSON.parse(text), { actions: [poison, respawn] });
  */
 export function loadClock(clock: GameClock, saved: SavedClock, options: LoadClockOptions = {}): void {
-  const top = checkUnlocked(checkAlive(stateOf(clock), 'loadClock'));
+  const top = checkAlive(stateOf(clock), 'loadClock');
   if (top.tree.moving) {
     throw new Error(
       "loadClock cannot be called while time is moving, as in a timer's callback or a fixed-rate system. " +
@@ -84,6 +86,7 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
       return found !== undefined;
     });
     loadEntries(top, checked.clock, systems);
+    followAfterLoad(top);
     // Disposing runs user code, so it must wait until the load is complete.
     disposeAll(match.surplus);
   });

@@ -182,7 +182,7 @@ describe('saving', () => {
       let warnings = 0;
       const showWarning = () => warnings++;
       ${autosave}
-      options.onKey = () => (saveDue = true);
+      options.onKey = autosave;
       playCutscene();
       run(1500);
       const atCall = read().cutscene;

@@ -6,14 +6,31 @@ import { runModule } from '../support/run-node.js';
 const block = (heading) => recipe('servers', heading);
 const between = (code, from, to) => code.slice(code.indexOf(from), code.indexOf(to));
 const openRoom = between(block('A clock for each room'), 'function openRoom', "openRoom('room 1'");
-const asyncUpdate = between(block('Async updates'), 'const store', 'for (const time');
+const asyncUpdate = block('Async updates');
 const moving = block('Moving a room');
 
-/** Rooms a to d, each with a bet and in the async recipe's wait, and another server to move them to. */
+/** Rooms a to d, each with a bet and a backup under way, a calendar, and another server to move them to. */
 const server = `
   const loop = new GameLoop();
   const settled = [];
   const bet = action('bet', (_, { clock, cancelled }) => settled.push(clock.name + (cancelled ? ' refunded' : ' paid')));
+  const [files, resets] = [{}, []];
+  let stateOf = (name) => ({ name });
+  const database = {
+    async put(name, text, { signal }) {
+      await source.sleepUntil(now() + 100);
+      signal.throwIfAborted();
+      if (!name.endsWith('backup')) files[name] = text;
+    },
+  };
+  Date.now = () => Date.parse('2030-01-01T23:00Z') + now();
+  AbortSignal.timeout = (ms) => {
+    const controller = new AbortController();
+    source.sleepUntil(now() + ms).then(() => controller.abort(new Error('timed out')));
+    return controller.signal;
+  };
+  const [savedCalendar, resetQuests] = [undefined, () => resets.push(calendar.now)];
+  ${block('A daily reset')}
   ${openRoom}
   ${between(moving, 'async function move', 'const bet')}
   ${between(moving, 'const there', 'const here')}
@@ -26,37 +43,57 @@ const server = `
   }
   const rooms = Object.fromEntries(loop.clock.children);`;
 
-function shutDown(meanwhile, stop = "process.emit('SIGTERM')") {
+function shutDown(meanwhile, stop = "process.emit('SIGTERM')", loadingTime = 0) {
   return simulate(`${server}
-    const [moves, errors, files] = [[], [], {}];
+    const [moves, errors] = [[], []];
     console.error = (error) => errors.push(error.message);
-    let stateOf = (name) => ({ name });
-    let store = async (name, text) => { await source.sleepUntil(now() + 100); files[name] = text; };
+    const loadRooms = () => source.sleepUntil(${loadingTime});
     const done = (async () => { ${block('Shutting down')} })();
     await source.advanceAsync(300);
     ${meanwhile};
     ${stop};
-    await source.advanceAsync(1000);
+    await source.advanceAsync(11_000);
     await done;
-    for (const [name, text] of Object.entries(files)) {
+    const { calendar: calendarText, ...roomFiles } = files;
+    const restarted = new GameLoop();
+    loadClock(restarted.follow({ now: () => Date.now() + DAY }), JSON.parse(calendarText).clock, {
+      actions: [action('reset', () => resets.push('after the restart'))],
+    });
+    restarted.tick(0);
+    if (resets.join() !== 'after the restart') errors.push('resets: ' + resets);
+    for (const [name, text] of Object.entries(roomFiles)) {
       const room = new GameClock({ name });
       loadClock(room, JSON.parse(text).clock, { actions: [bet] });
       room.advance(5000);
     }
     there.advance(5000);
-    return { saved: Object.keys(files).join(''), settled: settled.sort(), errors };`);
+    return { saved: Object.keys(roomFiles).join(''), settled: settled.sort(), errors };`);
 }
 const allPaid = ['a paid', 'b paid', 'c paid', 'd paid'];
 
-test('shutting down saves rooms that are in a wait', () => {
+test("shutting down saves every room, through a database that has the room's signal", () => {
   expect(shutDown('')).toEqual({ saved: 'abcd', settled: allPaid, errors: [] });
+});
+
+test('a signal while the rooms are loading stops the server, and loses nothing', () => {
+  expect(shutDown('', undefined, 500)).toEqual({ saved: 'abcd', settled: allPaid, errors: [] });
+});
+
+test.each([
+  [700, ['a paid', ...allPaid], []],
+  [60_000, allPaid, ['timed out']],
+])('shutting down with an action that waits %i ms for the database', (ms, settled, errors) => {
+  const slowAction = `
+    rooms.a.after(0, action('slow', async () => { await source.sleepUntil(now() + ${ms}); rooms.a.after(10, bet()); })());
+    await source.advanceAsync(50)`;
+  expect(shutDown(slowAction)).toEqual({ saved: 'abcd', settled, errors });
 });
 
 test('a room that cannot be saved or stored costs no other', () => {
   const faults = `
     stateOf = (name) => { if (name === 'a') throw new Error('state'); };
-    const works = store;
-    store = (name, text) => (name === 'b' ? Promise.reject(new Error('disk')) : works(name, text))`;
+    const works = database.put;
+    database.put = (name, ...rest) => (name === 'b' ? Promise.reject(new Error('disk')) : works(name, ...rest))`;
   expect(shutDown(faults)).toEqual({ saved: 'cd', settled: ['c paid', 'd paid'], errors: ['state', 'disk'] });
 });
 
@@ -83,7 +120,7 @@ test('a room that closes during its move is not started elsewhere', () => {
   expect(settled).toEqual(['a refunded', ...allPaid.slice(1)]);
 });
 
-test('stepping a room moves no other, even while it is in a wait', () => {
+test('stepping a room moves no other, even during its backup', () => {
   const result = simulate(`${server} rooms.a.step(60_000); return [settled, rooms.b.now];`);
   expect(result).toEqual([['a paid'], 0]);
 });
@@ -162,17 +199,20 @@ test('at 110% load, game time slows and frames stay short', () => {
 
 test('the daily reset comes once through a pause, days of downtime and a clock that is set back', () => {
   const resets = simulate(`
-    const loop = new GameLoop();
-    const { realClock } = loop;
-    const [DAY, state, resets] = [86_400_000, { lastReset: 1 }, []];
-    let day;
-    const wallClock = () => day * DAY;
-    console.log = ((log) => (text) => (text.startsWith('reset') ? resets.push(day) : log(text)))(console.log);
-    ${between(block('A daily reset'), 'realClock.every', 'realClock.advance')}
-    loop.clock.pause();
-    loop.run();
-    for (day of [4.5, 3.9, 4.1, 5]) await source.advanceAsync(2000);
-    loop.dispose();
+    const resets = [];
+    let day, savedCalendar;
+    Date.now = () => day * 86_400_000;
+    const resetQuests = () => void resets.push(day);
+    for (const days of [[1.2, 1.9], [4.5, 3.9, 4.1], [3.8, 4.2, 5], [5.5]]) {
+      day = days[0];
+      const loop = new GameLoop();
+      ${block('A daily reset')}
+      loop.clock.pause();
+      loop.run();
+      for (day of days) await source.advanceAsync(200);
+      savedCalendar = saveClock(calendar);
+      loop.dispose();
+    }
     return resets;`);
   expect(resets).toEqual([4.5, 5]);
 });

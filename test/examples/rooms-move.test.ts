@@ -70,6 +70,7 @@ test.each([
   here.play(60_000);
   expect(settled()).toEqual([]);
   there.play(60_000);
+  await Promise.all([here.drain(), there.drain()]);
   expect([settled(), here.matches.finished, there.matches.finished]).toEqual([[outcome], 0, 1]);
 });
 
@@ -92,6 +93,7 @@ test.each([
   there.play(60_000);
   expect([settled(), [...there.rooms.keys()]]).toEqual([[], others]);
   here.play(60_000);
+  await Promise.all([here.drain(), there.drain()]);
   expect([settled(), here.matches.finished]).toEqual([['paid'], 1]);
 });
 
@@ -142,4 +144,13 @@ test("the manual's recipe leaves the room running if the target's answer is lost
     for (const clock of [here, there]) clock.advance(5000);
     console.log(there.children.size);`;
   expect(runModule(recipe + lost)).toBe('timed out\npaid here at 1000\n0');
+});
+
+test('a shutdown waits for the result of a match that has just finished', async () => {
+  const { here } = setUp(1000);
+  here.play(500);
+  expect([here.rooms.size, here.matches.finished]).toEqual([0, 0]);
+  await here.drain();
+  here.close();
+  expect(JSON.parse(readFileSync(here.file, 'utf8')).matches.finished).toBe(1);
 });

@@ -50,6 +50,23 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
+test.skipIf(process.platform === 'win32')(
+  'a season ends by the calendar while the server is down',
+  async () => {
+    const file = join(folder, 'seasons.json');
+    const { output } = await runAndStop(file);
+    const end = Date.parse(/season 1 ends at (.*)/.exec(output)[1]);
+    const hourEarlier = (key, value) => (['now', 'time', 'due'].includes(key) ? value - 3_600_000 : value);
+    const saved = JSON.parse(readFileSync(file, 'utf8'));
+    saved.calendar.clock = JSON.parse(JSON.stringify(saved.calendar.clock), hourEarlier);
+    writeFileSync(file, JSON.stringify(saved));
+    expect((await runAndStop(file)).output.match(/^season .*/gm)).toEqual([
+      `season 1 ended at ${new Date(end - 3_600_000).toISOString()}`,
+      expect.stringMatching(/^season 2 ends/),
+    ]);
+  },
+);
+
 test('the server does not overwrite a save that it cannot read', () => {
   const file = join(folder, 'damaged.json');
   writeFileSync(file, '{"rooms":[{"name":"a","clock":{}}]}');

@@ -114,10 +114,9 @@ test('a step back is a rewind, also to before its first time', () => {
   expect(log).toEqual(['done', 'undone', 'done']);
 });
 
-test('it cannot be paused, scaled, stepped, rewound or loaded, but a child can', () => {
+test('it cannot be paused, scaled, stepped or rewound, but a child can', () => {
   const { clock, frame } = rig();
   const child = clock.child();
-  const saved = saveClock(child);
   const changes = [
     (each) => each.pause(),
     (each) => each.hold(),
@@ -125,7 +124,6 @@ test('it cannot be paused, scaled, stepped, rewound or loaded, but a child can',
     (each) => Object.assign(each, { timeScale: 2 }),
     (each) => each.step(1),
     (each) => each.rewind(1),
-    (each) => loadClock(each, saved),
   ];
   for (const change of changes) {
     expect(() => change(clock)).toThrow(/follows a source, so only a child/);

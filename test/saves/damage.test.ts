@@ -134,6 +134,7 @@ describe('times that contradict each other', () => {
     [{ once: { pausedWith: 5 } }, /due must be null while/],
     [{ repeat: { due: null } }, /entries\[1\]: due is Infinity/],
     [{ repeat: { due: null, duration: null, slot: 0 } }, /due is Infinity/],
+    [{ repeat: { neverSkips: 'yes' } }, /entries\[1\]: entry.neverSkips must be true or false/],
     [{ repeat: { origin: null } }, /due is 1200/],
     [{ repeat: { slot: 2e15, origin: -6e17 - 1e6 } }, /due is 1200/],
     [{ repeat: { slot: 2 ** 53 - 1, due: null, pausedWith: 5 } }, /entries\[1\]: entry.slot must be/],
