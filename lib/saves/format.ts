@@ -86,6 +86,8 @@ export function mapOf(
     start,
     end: fromUnbounded(end),
   }));
-  map.setEffects(list, { ...effects.product });
+  // By name, so that the next save has the same text even if a database has reordered the fields.
+  const { from, to, length } = effects.product;
+  map.setEffects(list, { from, to, length });
   return map;
 }
