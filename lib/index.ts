@@ -34,6 +34,7 @@ export { type DisposeOptions, GameClock, type GameClockOptions } from './game-cl
 export type { GlobalTimerOptions, GlobalTimers } from './game-clock/global-timers.js';
 export { globalTimers } from './game-clock/global-timers.js';
 export type { System } from './game-clock/system.js';
+export type { Motion } from './game-clock/task.js';
 export type { Timer, TimerAction, TimerCallback } from './game-clock/timer.js';
 export type { AfterOptions, EveryOptions, TimerOptions, WaitOptions } from './game-clock/timer-options.js';
 export type { BlendOptions } from './history/blender.js';
@@ -97,8 +98,10 @@ export {
   type ActionContext,
   action,
   type Migrate,
+  type SavedMotion,
 } from './saves/action.js';
 export type { SavedClock } from './saves/format.js';
 export { type LoadClockOptions, loadClock } from './saves/load-clock.js';
+export { motion } from './saves/motion.js';
 export { type SaveClockOptions, saveClock } from './saves/save-clock.js';
 export { TimerWheel } from './wheel/timer-wheel.js';

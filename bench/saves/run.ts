@@ -3,6 +3,7 @@
 import { inChild } from '../support/measure.js';
 import { printTable, printTargets } from '../support/print.js';
 import type { SaveCosts } from './contender.js';
+import type { MotionCosts } from './motions.js';
 
 const measure = (count: number): SaveCosts => inChild(new URL('contender.js', import.meta.url), [count]);
 
@@ -28,9 +29,22 @@ printTable(`A rollback with ${ROLLBACK} timers: µs for each call`, COLUMNS, [
   timesOf(measure(ROLLBACK)).map((nanos) => (nanos * ROLLBACK) / 1000),
 ]);
 
+const motionCounts = [10_000, 100_000];
+const [few, many] = motionCounts.map((count) =>
+  inChild<MotionCosts>(new URL('motions.js', import.meta.url), [count]),
+);
+printTable(
+  'Saved motions: ns for each',
+  ['motions', 'starting it', 'saveClock', 'loadClock and building it', 'bytes of JSON'],
+  [few, many].map(({ start, save, load, bytes }, index) => [motionCounts[index], start, save, load, bytes]),
+);
+
 const { save, stringify, parse, load, reload } = results[1];
 printTargets([
   ['saveClock / JSON.stringify, 200,000 timers', save / stringify, '≤', 3],
   ['loadClock into a new clock / JSON.parse, 200,000 timers', load / parse, '≤', 3],
   ['the same in place of 200,000 others', reload / parse, '≤', 3],
+  // A cost that grew with the count would give 10.
+  ['saving one of 100,000 motions / one of 10,000', many.save / few.save, '≤', 2],
+  ['loading one of 100,000 motions / one of 10,000', many.load / few.load, '≤', 2],
 ]);

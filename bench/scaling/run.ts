@@ -77,6 +77,23 @@ const startAndCancelTween = beside(
   },
 );
 
+/** Each room has 20 tweens, and one room moves. */
+function moveOneRoom(move: (room: GameClock) => void): Scene {
+  const addRoom = (clock: GameClock): GameClock => {
+    const room = clock.child();
+    times(20, () => tween(room, { x: 0 }, { x: 1 }, { duration: 1e7 }));
+    return room;
+  };
+  return beside(
+    (clock, index) => index % 20 === 0 && addRoom(clock),
+    (clock) => {
+      const room = addRoom(clock);
+      room.step(1e6);
+      return () => move(room);
+    },
+  );
+}
+
 /** Each property of one object has its own tween, as particles in one array do. */
 function tweenOneProperty(keyOf: (index: number) => string): Scene {
   return (count) => {
@@ -120,6 +137,8 @@ const CASES: [what: string, scene: Scene, small: number, large: number][] = [
   ['start and cancel a tween', startAndCancelTween, 1000, 10_000],
   ['tween one of many named properties', tweenOneProperty((index) => `x${index}`), 1000, 10_000],
   ['tween one of many numbered properties', tweenOneProperty(String), 1000, 10_000],
+  ['step a room, beside tweens of others', moveOneRoom((room) => room.step(1)), 200, 20_000],
+  ['rewind a room, beside tweens of others', moveOneRoom((room) => room.rewind(1)), 200, 20_000],
   ['add a spread system', addSpreadSystem, 1000, 10_000],
   ['load, for each keyed timer', loadTimers, 10_000, 100_000],
   ['load, for each system of one name', loadSystems, 2000, 20_000],

@@ -53,7 +53,7 @@ export function draw(game: Game): Canvas {
   canvas.text(1, 0, `score ${world.score}`, Ink.Yellow);
   canvas.text(13, 0, `rewinds ${rewinds}`, Ink.Cyan);
   canvas.text(28, 0, `time ${(clock.now / 1000).toFixed(3)}`);
-  canvas.text(42, 0, `x${clock.timeScale.toFixed(2)}`, clock.timeScale < 1 ? Ink.Blue : Ink.Plain);
+  canvas.text(42, 0, `x${clock.speed.toFixed(2)}`, clock.speed < 1 ? Ink.Blue : Ink.Plain);
   canvas.text(52, 0, `physics ${game.physics.steps}  ai ${game.ai.steps}`, Ink.Grey);
   canvas.text(
     1,

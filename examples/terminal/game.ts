@@ -1,35 +1,36 @@
 // One round of the game, and all that it does with time.
 import {
   action,
-  easings,
   type GameClock,
   type GameLoop,
   History,
   loadClock,
+  motion,
   type SavedClock,
   type Script,
   type System,
   saveClock,
   spawn,
+  Timeline,
   tween,
 } from 'tickwright';
 import { PauseMenu } from './menu.js';
 import { LEVEL, type LevelEvent } from './waves.js';
-import { addHunter, addWall, createWorld, move, type Point, think, type World } from './world.js';
+import { addHunter, addWall, createWorld, move, think, type World } from './world.js';
 
 const PHYSICS_HZ = 120;
 const REWIND = 2000;
 const REWINDS = 3;
 const REWIND_SPEED = 2.5;
-const SLOW = 0.35;
 
-/** A round as plain data. The clock holds the time, the speed, the systems' steps and the rest of the level. */
+/** A round as plain data. The clock holds the time, the speed effects, the systems' steps, the motions and the rest of the level. */
 export interface SavedGame {
   clock: SavedClock;
   world: World;
   state: Game['state'];
   rewinds: number;
-  slow: boolean;
+  banner: Game['banner'];
+  ring: Game['ring'];
 }
 
 export class Game {
@@ -37,7 +38,6 @@ export class Game {
   state: 'playing' | 'hit' | 'rewinding' | 'lost' | 'won' = 'playing';
   rewinds = REWINDS;
   paused = false;
-  slow = false;
   message = '';
   banner = { text: '', typed: 0 };
   /** The ring that spreads from a caught star. */
@@ -49,9 +49,15 @@ export class Game {
 
   /** Never paused, and disposed with the round. */
   readonly #realClock: GameClock;
-  /** For what is only for show. It has no name, so a save leaves it out. */
-  readonly #effects: GameClock;
   readonly #levelEvent = action('level event', (event: LevelEvent) => this.#apply(event));
+  readonly #typeBanner = motion('type banner', (_, { clock }) =>
+    new Timeline(clock)
+      .tween(this.banner, { typed: 1 }, { duration: 500 })
+      .tween(this.banner, { typed: 0 }, { delay: 1800, duration: 200 }),
+  );
+  readonly #spreadRing = motion('spread ring', (_, { clock }) =>
+    tween(clock, this.ring, { spread: 1 }, { duration: 400, ease: 'quadOut' }),
+  );
   /** Physics must go on from a state that it made itself, so records are not blended. */
   readonly #history = new History<World>(REWIND * REWINDS, { interpolate: (earlier) => earlier });
   /** A save holds no history, so a rewind stops at the time of the load. */
@@ -60,7 +66,6 @@ export class Game {
   constructor(loop: GameLoop, seed: number) {
     const clock = loop.clock.child();
     this.clock = clock;
-    this.#effects = clock.child();
     this.#realClock = loop.realClock.child();
     this.world = createWorld(seed);
     this.menu = new PauseMenu(this.#realClock);
@@ -83,8 +88,9 @@ export class Game {
   }
 
   toggleSlowMotion(): void {
-    this.slow = !this.slow;
-    this.clock.scaleTo(this.slow ? SLOW : 1, 250);
+    const slow = this.clock.effects.get('slow');
+    if (slow === undefined) this.clock.scaleBy(0.35, { fade: 250, key: 'slow' });
+    else slow.dispose();
   }
 
   rewind(): void {
@@ -103,18 +109,15 @@ export class Game {
 
   /** Throws during a rewind. */
   save(): SavedGame {
-    const { world, state, rewinds, slow } = this;
+    const { world, state, rewinds, banner, ring } = this;
     if (state === 'rewinding') throw new Error('Wait until the rewind is over');
-    return { clock: saveClock(this.clock), world: structuredClone(world), state, rewinds, slow };
+    return { clock: saveClock(this.clock), ...structuredClone({ world, state, rewinds, banner, ring }) };
   }
 
   /** Loads into a new game, and pauses it so that the player can get ready. Throws for a damaged save. */
-  load({ clock, world, state, rewinds, slow }: SavedGame): void {
-    loadClock(this.clock, clock, { actions: [this.#levelEvent] });
-    this.world = structuredClone(world);
-    this.state = state;
-    this.rewinds = rewinds;
-    this.slow = slow;
+  load({ clock, world, state, rewinds, banner, ring }: SavedGame): void {
+    loadClock(this.clock, clock, { actions: [this.#levelEvent, this.#typeBanner, this.#spreadRing] });
+    Object.assign(this, structuredClone({ world, state, rewinds, banner, ring }));
     this.#historyStart = this.clock.now;
     this.#history.record(this.clock.now, this.world);
     this.togglePause();
@@ -130,12 +133,15 @@ export class Game {
   #scheduleLevel(): void {
     const { now } = this.clock;
     for (const [index, [time, event]] of LEVEL.entries()) {
-      if (time > now) this.clock.after(time - now, this.#levelEvent(event), { key: `event ${index}` });
+      if (time > now) this.clock.at(time, this.#levelEvent(event), { key: `event ${index}` });
     }
   }
 
   #apply(event: LevelEvent): void {
-    if (event.kind === 'announce') spawn(this.#effects, this.#announce(event.text));
+    if (event.kind === 'announce') {
+      this.banner = { text: event.text, typed: 0 };
+      this.#typeBanner(this.clock, undefined, { key: 'banner' });
+    }
     if (event.kind === 'hunter') addHunter(this.world);
     if (event.kind === 'wall') addWall(this.world);
     if (event.kind === 'win') {
@@ -143,13 +149,6 @@ export class Game {
       this.#setState('won');
     }
     this.#history.record(this.clock.now, this.world);
-  }
-
-  *#announce(text: string): Script {
-    const banner = { text, typed: 0 };
-    this.banner = banner;
-    yield tween(this.#effects, banner, { typed: 1 }, { duration: 500 });
-    yield tween(this.#effects, banner, { typed: 0 }, { delay: 1800, duration: 200 });
   }
 
   *#rewind(): Script {
@@ -166,7 +165,7 @@ export class Game {
     this.#scheduleLevel();
     // Time comes back gently, so that the player can get their bearings.
     this.clock.timeScale = 0;
-    this.clock.scaleTo(this.slow ? SLOW : 1, 900);
+    this.clock.scaleTo(1, 900);
     this.#setState('playing');
   }
 
@@ -175,12 +174,10 @@ export class Game {
     const touched = move(this.world, dt);
     this.#history.record(this.clock.now, this.world);
     if (touched === 'foe') this.#setState(this.rewinds > 0 ? 'hit' : 'lost');
-    if (touched === 'star') this.#burstAt(star);
-  }
-
-  #burstAt(star: Point): void {
+    if (touched !== 'star') return;
     this.ring = { ...star, spread: 0 };
-    tween(this.#effects, this.ring, { spread: 1 }, { duration: 400, ease: easings.quadOut });
+    this.#spreadRing(this.clock, undefined, { key: 'ring' });
+    this.clock.scaleBy(0, { duration: 60 }); // Hit-stop.
   }
 
   #setState(state: Game['state']): void {

@@ -1,4 +1,4 @@
-import { easings, type GameClock, Timeline } from 'tickwright';
+import { type GameClock, Timeline } from 'tickwright';
 
 const LINES = [
   'P  go on',
@@ -21,11 +21,7 @@ export class PauseMenu {
   readonly #timeline: Timeline;
 
   constructor(realClock: GameClock) {
-    this.#timeline = new Timeline(realClock).tween(
-      this,
-      { drop: 1 },
-      { duration: 350, ease: easings.backOut },
-    );
+    this.#timeline = new Timeline(realClock).tween(this, { drop: 1 }, { duration: 350, ease: 'backOut' });
     for (const [index, line] of this.lines.entries()) {
       this.#timeline.tween(line, { typed: 1 }, { at: 150 + 50 * index, duration: 200 });
     }

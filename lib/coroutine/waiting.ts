@@ -109,6 +109,7 @@ function poll(waiter: Waiter, test: () => unknown, done: Done): StopWaiting {
 
 function waitForTask(task: Task, waiter: Waiter, done: Done): StopWaiting {
   if (task === (waiter as object)) throw new Error('A coroutine cannot wait for itself');
+  task.beforeWait();
   let waiting = true;
   const onEnd = (): void => {
     if (waiting) waiter.takeResult(task, done);

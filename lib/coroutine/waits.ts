@@ -119,8 +119,8 @@ export function checkWait(name: string, wait: unknown): Wait {
   return badType(name, expected, wait);
 }
 
-/** A script that is running on a clock. */
-export interface Coroutine<Result = unknown> extends Disposable {
+/** A script that is running on a clock. `await` waits for its `finished`. */
+export interface Coroutine<Result = unknown> extends Disposable, PromiseLike<boolean> {
   /** True until it returns, throws or is cancelled. */
   readonly active: boolean;
   /** What it returned, once it has. */

@@ -68,6 +68,7 @@ export class ClockState implements Reporter {
   rewindListeners: Set<{ rewound(rewind: Rewind): void }> | undefined = undefined;
 
   private childrenByName: ReadOnlyMap<object> | undefined = undefined;
+  private motionsByKey: ReadOnlyMap<object> | undefined = undefined;
   private timersByKey: ReadOnlyMap<object> | undefined = undefined;
 
   /** Throws if the parent is disposed or the tree is full. */
@@ -139,6 +140,12 @@ export class ClockState implements Reporter {
   get keyedTimers(): ReadOnlyMap<object> {
     this.timersByKey ??= new ReadOnlyMap();
     return this.timersByKey;
+  }
+
+  /** The handles of the saved motions that have a key. */
+  get keyedMotions(): ReadOnlyMap<object> {
+    this.motionsByKey ??= new ReadOnlyMap();
+    return this.motionsByKey;
   }
 
   /** This clock and every clock below it, parents first. */

@@ -19,7 +19,7 @@ import { advance, catchUp, rewind, step } from './moves.js';
 import { startPlainTimer } from './plain-timer.js';
 import { abortForDisposal } from './promises.js';
 import type { System } from './system.js';
-import { Listener } from './task.js';
+import { Listener, type Motion } from './task.js';
 import type { Timer, TimerAction, TimerCallback } from './timer.js';
 import {
   type AfterOptions,
@@ -171,6 +171,16 @@ export class GameClock implements Disposable {
   get speed(): number {
     const { time, parentLag } = this.#state;
     return time.map.speedAt(time.parentNow + parentLag);
+  }
+
+  /**
+   * The saved motions that have a key: active tweens and timelines, and springs until they are cancelled. The map is
+   * live and read-only. Reading it builds the motions of a load.
+   */
+  get motions(): ReadonlyMap<string, Motion> {
+    const state = this.#state;
+    state.collectErrors(() => state.tree.runBeforeMove());
+    return state.keyedMotions as ReadonlyMap<string, Motion>;
   }
 
   /** The active effects that have a key, oldest first. Each read makes a new map. */

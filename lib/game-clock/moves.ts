@@ -29,6 +29,7 @@ export function advance(root: ClockState, ms: number): void {
   const isDue = nextWakeOfTree(root) <= end + TOLERANCE;
   const hasWork =
     isDue ||
+    tree.beforeMove.length > 0 ||
     tree.afterMove.size > 0 ||
     tree.afterAdvance.size > 0 ||
     tree.zeroDelays.active ||
@@ -128,7 +129,7 @@ export function step(top: ClockState, ms: number, skipping: boolean = false): vo
     endStep(top, end);
     for (const clock of top.disposed ? [] : top.subtree())
       clock.time.countStep(clock.now - (before.get(clock) ?? clock.time.start));
-    tree.settle();
+    tree.settle(top);
   } finally {
     tree.endMove(outerPhase);
   }
@@ -160,7 +161,7 @@ export function catchUp(top: ClockState, ms: number): void {
       time.stepTo(Math.max(wake, top.now));
       fireUntil(top, wake, false, () => true);
     }
-    tree.settle();
+    tree.settle(top);
   } finally {
     tree.catchingUp = false;
     tree.endMove(outerPhase);
@@ -273,7 +274,7 @@ export function rewind(top: ClockState, ms: number, carriesBack: boolean = false
       clock.updateParentEntry();
     }
     for (const undo of undos.sort((a, b) => b.doneAt - a.doneAt)) undo.run();
-    tree.settle();
+    tree.settle(top);
   } finally {
     tree.endMove(outerPhase);
   }

@@ -117,6 +117,9 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
     return undefined;
   }
 
+  /** Called when a coroutine or an `await` is about to wait for its end. */
+  beforeWait(): void {}
+
   /** Whether it was made to be saved, so that not even `skipUnsaved` may leave it out. */
   get mustBeSaved(): boolean {
     return false;
@@ -289,6 +292,14 @@ export class Listener<Argument = void> extends TimelessTask<Argument> {
   }
 }
 
+/** A tween, a spring or a timeline in `clock.motions`. Cast it to `Tween`, `Spring` or `Timeline` for the rest. */
+export interface Motion extends Disposable, PromiseLike<boolean> {
+  readonly active: boolean;
+  readonly finished: Promise<boolean>;
+  cancel(): boolean;
+  dispose(): void;
+}
+
 /** The task behind a tween, timeline or coroutine. Undefined for any other value. */
 export let taskOf: (value: unknown) => Task | undefined;
 
@@ -297,6 +308,14 @@ const registered = new WeakMap<object, Task>();
 /** Lets `taskOf` find the task behind a public class, which cannot extend `TaskHandle` without showing it. */
 export function registerHandle(handle: object, task: Task): void {
   registered.set(handle, task);
+}
+
+/** The `then` of a task's handle, which waits for `finished`. */
+export function thenOf(task: Task): PromiseLike<boolean>['then'] {
+  return (onEnd, onError) => {
+    task.beforeWait();
+    return task.finished.then(onEnd, onError);
+  };
 }
 
 /** What users hold of a task that they can cancel and wait for. */
@@ -320,6 +339,11 @@ export class TaskHandle implements Disposable {
 
   get finished(): Promise<boolean> {
     return this.#task.finished;
+  }
+
+  // biome-ignore lint/suspicious/noThenProperty: it is meant to be awaited
+  get then(): PromiseLike<boolean>['then'] {
+    return thenOf(this.#task);
   }
 
   cancel(): boolean {

@@ -58,8 +58,10 @@ export class ClockTree {
    */
   pausedEntries: Map<number, number | undefined> | undefined = undefined;
 
-  /** Runs after each move of any clock in the tree. */
-  readonly afterMove = new CallbackList();
+  /** Each of these runs once, when the next move begins. */
+  readonly beforeMove: (() => void)[] = [];
+  /** Runs after each move of any clock in the tree. It gets the state of the clock that was stepped or rewound. */
+  readonly afterMove = new CallbackList<object | undefined>();
   /** Runs last in each advance. */
   readonly afterAdvance = new CallbackList();
   /** Each of these runs once, when the timers of the present move have fired. Add to it only while they are firing. */
@@ -90,14 +92,20 @@ export class ClockTree {
     const outerPhase = this.phase;
     this.phase = phase;
     this.errors.begin();
+    this.runBeforeMove();
     return outerPhase;
   }
 
+  /** Call it inside an operation. */
+  runBeforeMove(): void {
+    if (this.beforeMove.length > 0) runAndForget(this.beforeMove);
+  }
+
   /** Runs what follows every move, once the clocks have their final times. */
-  settle(): void {
+  settle(top?: object): void {
     if (this.zeroDelays.active) this.zeroDelays.releaseHeldBack();
     this.settleTimers();
-    if (this.afterMove.size > 0) this.afterMove.run();
+    if (this.afterMove.size > 0) this.afterMove.run(top);
   }
 
   /** Lets the timers that were skipping fire again. */

@@ -5,7 +5,7 @@ import type { TweenTiming } from './tween-timing.js';
 export const INSTANT = 1e-7;
 
 /** How a timeline repeats. */
-export type Legs = Pick<TweenTiming, 'duration' | 'times' | 'yoyo' | 'total'>;
+export type Legs = Pick<TweenTiming, 'duration' | 'times' | 'yoyo' | 'repeatDelay' | 'total'>;
 
 /** The place of a nested timeline in its parent. */
 export interface Nesting {
@@ -32,14 +32,28 @@ export interface Cue {
   /** How many tweens and calls were added to the timeline before it. */
   readonly order: number;
   /** A call, or a tween that starts. */
-  readonly action: (() => void) | Clip;
+  readonly action: TimelineCall | Clip;
+  /** Set if this is the end of a tween, which is where it starts when it plays backward. It is the cue of its start. */
+  readonly endOf?: Cue;
 }
 
-/** Where in a leg `elapsed` falls. As with a tween, the instant between two legs belongs to the first. */
-export function timeInLeg({ duration, times, yoyo }: Legs, elapsed: number): number {
-  const over = elapsed >= duration * times - INSTANT;
-  const leg = over ? times - 1 : Math.max(Math.ceil((elapsed - INSTANT) / duration) - 1, 0);
-  const time = over ? duration : Math.min(elapsed - leg * duration, duration);
+/** A call of a timeline. `skipped` is true when `finish` makes the call. */
+export type TimelineCall = (context: { readonly skipped: boolean }) => void;
+
+/** When a clip last moves, on the outermost timeline. A nested timeline that repeats counts as a whole. */
+export function endOfClip({ path, start, timing }: Clip): number {
+  return path.reduceRight(
+    (end, { start, scale, legs }) => start + (legs.times > 1 ? legs.total : end) / scale,
+    start + timing.total,
+  );
+}
+
+/** Where in a leg `elapsed` falls. As with a tween, the time between two legs belongs to the first. */
+export function timeInLeg({ duration, times, yoyo, repeatDelay, total }: Legs, elapsed: number): number {
+  const period = duration + repeatDelay;
+  const over = elapsed >= total - INSTANT;
+  const leg = over ? times - 1 : Math.max(Math.ceil((elapsed - INSTANT) / period) - 1, 0);
+  const time = over ? duration : Math.min(elapsed - leg * period, duration);
   return yoyo && leg % 2 === 1 ? duration - time : time;
 }
 
@@ -67,11 +81,12 @@ export function nthCue(
   cues: readonly Cue[],
   legs: Legs,
   index: number,
-): { cue: Cue; time: number; duplicate: boolean } {
+): { cue: Cue; time: number; duplicate: boolean; backward: boolean } {
   const leg = Math.floor(index / cues.length);
   const nth = index - leg * cues.length;
   const backward = legs.yoyo && leg % 2 === 1;
   const cue = cues[backward ? cues.length - 1 - nth : nth];
   const offset = backward ? legs.duration - cue.at : cue.at;
-  return { cue, time: leg * legs.duration + offset, duplicate: legs.yoyo && leg > 0 && offset <= INSTANT };
+  const time = leg * (legs.duration + legs.repeatDelay) + offset;
+  return { cue, time, duplicate: legs.yoyo && leg > 0 && offset <= INSTANT, backward };
 }

@@ -1,3 +1,4 @@
+import { badType, checkBetween, checkFinite } from '../checks/arguments.js';
 import { applyEasing, type Curve, Family, Mode } from './curves.js';
 
 /** Maps the fraction of the time that has passed, from 0 to 1, to the progress, which may leave that range. */
@@ -62,3 +63,31 @@ function createEasings(): Readonly<Record<EasingName, Easing>> {
 
 /** Robert Penner's easings. Each is exactly 0 up to 0, and exactly 1 from 1 on. */
 export const easings: Readonly<Record<EasingName, Easing>> = /* @__PURE__ */ createEasings();
+
+/** Turns the option `ease` into a function. Throws a `TypeError` or `RangeError` for a bad one. */
+export function toEasing(ease: unknown): Easing {
+  if (typeof ease === 'function') return ease as Easing;
+  if (typeof ease === 'string' && Object.hasOwn(easings, ease)) return easings[ease as EasingName];
+  if (!Array.isArray(ease) || ease.length !== 4)
+    badType('ease', "a function, a name such as 'quadOut', or the four numbers of a cubic Bézier", ease);
+  const x = bezier(checkBetween('ease[0]', ease[0], 0, 1), checkBetween('ease[2]', ease[2], 0, 1));
+  const y = bezier(checkFinite('ease[1]', ease[1]), checkFinite('ease[3]', ease[3]));
+  return (t: number): number => {
+    // Newton's method finds where `x` is `t`. A step that would leave the known bounds halves them instead.
+    let [low, high, at] = [0, 1, t];
+    for (let round = 0; round < 50; round++) {
+      const error = ((x.cubic * at + x.square) * at + x.linear) * at - t;
+      if (Math.abs(error) < 1e-14) break;
+      if (error > 0) high = at;
+      else low = at;
+      const next = at - error / ((3 * x.cubic * at + 2 * x.square) * at + x.linear);
+      at = next > low && next < high ? next : (low + high) / 2;
+    }
+    return ((y.cubic * at + y.square) * at + y.linear) * at;
+  };
+}
+
+/** The polynomial of one coordinate of a cubic Bézier from 0 to 1, with these two control points. */
+function bezier(first: number, second: number): { cubic: number; square: number; linear: number } {
+  return { cubic: 1 + 3 * (first - second), square: 3 * second - 6 * first, linear: 3 * first };
+}

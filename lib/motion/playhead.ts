@@ -1,28 +1,42 @@
 import { countWhile } from '../base/numbers.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
-import type { Rewind } from '../game-clock/task.js';
-import { Task } from '../game-clock/task.js';
-import { type Cue, INSTANT, type Legs, nthCue, timeInLeg } from './clip.js';
-import type { Mover } from './property-owners.js';
+import { type Rewind, Task, type TaskRecord } from '../game-clock/task.js';
+import { type Cue, endOfClip, INSTANT, type Legs, nthCue, timeInLeg } from './clip.js';
+import { type Mover, nextRank } from './property-owners.js';
+import { building, type CopyValue, type Label, type Savable, type TimelineState } from './saved-state.js';
 import { BEFORE_START, TimelineTargets } from './timeline-targets.js';
+import { Claim, type Track } from './track.js';
+import { totalOf } from './tween-timing.js';
+import { writersOf } from './writers.js';
 
 /** The most tweens and calls that `finish` passes, over all legs. */
 const MAX_SKIPPED = 1_000_000;
+/** How far ahead it looks to see which tweens are moving. That is past what counts as the present instant. */
+const JUST_AHEAD = 100 * INSTANT;
 
 /**
  * Plays a timeline. Its time is a linear function of the clock's, through an anchor. It wakes at each cue and at
  * the end, so calls and completion happen at their exact times.
  */
-export class Playhead extends Task implements Mover {
+export class Playhead extends Task implements Mover, Savable {
+  readonly kind = 'timeline';
+  label: Label | undefined = undefined;
   direction: 1 | -1 = 1;
   scale = 1;
   paused = false;
 
   readonly #targets: TimelineTargets;
   readonly #onComplete: (() => void) | undefined;
+  /** Its place in its clock's `ClockWriters`. */
+  readonly #writer = { listIndex: -1, run: (): void => this.run() };
+  /** Plays the timeline. Undefined once it has been played. */
+  #firstPlay: (() => void) | undefined;
+  #rank = 0;
+  /** The timeline's cues, and one more for the end of each tween. */
   #cues: readonly Cue[] = [];
-  #legs: Legs = { duration: 0, times: 1, yoyo: false, total: 0 };
+  #tweenEnds = 0;
+  #legs: Legs = { duration: 0, times: 1, yoyo: false, repeatDelay: 0, total: 0 };
   #anchor = 0;
   #anchorNow = 0;
   /** If it began to move between two frames: the clock's time at that moment. It stands still until then. */
@@ -38,8 +52,9 @@ export class Playhead extends Task implements Mover {
   /** True while `finish` passes the cues. A seek, a stop or a turn ends that, but a change of speed does not. */
   #skipping = false;
 
-  constructor(clock: ClockState, onComplete: (() => void) | undefined) {
+  constructor(clock: ClockState, onComplete: (() => void) | undefined, play: () => void) {
     super(clock);
+    this.#firstPlay = play;
     this.#targets = new TimelineTargets(clock);
     this.#onComplete = onComplete;
   }
@@ -53,13 +68,18 @@ export class Playhead extends Task implements Mover {
   load(cues: readonly Cue[], legs: Legs): void {
     const { time } = this;
     const known = new Set(this.#cues);
-    this.#cues = cues;
+    const ends = cues.flatMap((cue): Cue[] => {
+      const at = typeof cue.action === 'function' ? cue.at : Math.min(endOfClip(cue.action), legs.duration);
+      return at > cue.at + INSTANT ? [{ ...cue, at, endOf: cue }] : [];
+    });
+    this.#cues = [...ends, ...cues].sort((a, b) => a.at - b.at);
+    this.#tweenEnds = ends.length;
     this.#legs = legs;
     this.#targets.load(cues);
     // Cues that were added at the very time where the playhead stopped have not been passed yet.
     for (this.#cursor = this.#cuesBefore(time); this.#cursor > 0; this.#cursor--) {
-      const last = nthCue(cues, legs, this.#cursor - 1);
-      if (known.has(last.cue) || last.time < time - INSTANT) break;
+      const last = nthCue(this.#cues, legs, this.#cursor - 1);
+      if (known.has(last.cue.endOf ?? last.cue) || last.time < time - INSTANT) break;
     }
   }
 
@@ -74,30 +94,59 @@ export class Playhead extends Task implements Mover {
     const done = this.completed && this.#cursor === end.cursor && Math.abs(this.time - end.time) <= INSTANT;
     if (!this.active && (done || this.clock.disposed)) return false;
     if (this.#skipping) return true;
-    if (Math.abs(end.cursor - this.#cursor) > MAX_SKIPPED)
+    const counted = 1 - this.#tweenEnds / this.#cues.length;
+    if (Math.abs(end.cursor - this.#cursor) * counted > MAX_SKIPPED + 0.5)
       throw new RangeError(`Too many tweens and calls are ahead to finish: the limit is ${MAX_SKIPPED}`);
     this.#stopOnError(() => {
-      if (!this.active) this.#play(this.direction);
+      this.#play(this.direction);
       this.#skipping = this.active;
       while (this.#skipping && (end.cursor - this.#cursor) * this.direction > 0) {
+        // Motion that a call has started would have ended in the time that is skipped, so it must not win.
+        this.#rank = nextRank();
         this.#anchorAt(this.#nextTime);
         this.#passCue();
       }
       if (!this.#skipping) return;
       this.#anchorAt(end.time);
-      this.#write(end.time, false);
+      this.#write(end.time);
       if (this.#skipping) this.#stopAtEnd();
     });
     return true;
   }
 
-  /** A timeline claims no property, so none is ever taken from it. */
-  giveUp(): void {}
+  override beforeWait(): void {
+    this.#firstPlay?.();
+  }
+
+  rankOf(): number {
+    return this.#rank;
+  }
+
+  isMoving(track: Track): boolean {
+    return this.#targets.channelOf(track).movesAt(this.#timeAhead(JUST_AHEAD));
+  }
+
+  goalOf(track: Track): number | undefined {
+    const time = this.#timeAhead(JUST_AHEAD);
+    return this.#targets.channelOf(track).goalAt(time, this.#timeAhead(2 * JUST_AHEAD) < time);
+  }
+
+  giveUp(track: Track): void {
+    if (track.claim === Claim.Held)
+      this.#stopOnError(() =>
+        this.#targets.channelOf(track).write(this.#timeToWrite(this.#presentTime), Infinity),
+      );
+    track.claim = Claim.Lost;
+  }
 
   abandon(object: object): boolean {
     if (!this.#targets.mute(object)) return false;
     if (this.#targets.allMuted) this.cancel();
     return true;
+  }
+
+  abort(): void {
+    if (this.active) this.#stop(false);
   }
 
   /** Changes the speed from this instant on. */
@@ -116,11 +165,61 @@ export class Playhead extends Task implements Mover {
     this.#cursor = this.#cuesBefore(time);
     this.#startFromPresent();
     this.#anchorAt(time);
-    this.#stopOnError(() => this.#jump(time));
+    this.#rank = nextRank();
+    if (!building.forLoad) this.#stopOnError(() => this.#jump(time));
   }
 
   override get description(): string {
-    return 'a timeline';
+    return this.label?.description ?? 'a timeline';
+  }
+
+  override get mustBeSaved(): boolean {
+    return this.label !== undefined;
+  }
+
+  override save(): TaskRecord | undefined {
+    return this.label?.save();
+  }
+
+  override beforeLoad(): void {
+    this.abort();
+  }
+
+  objects(): Iterable<object> {
+    return this.#targets.objects();
+  }
+
+  getState(copy: CopyValue): TimelineState {
+    const waits = this.#startsAt > this.clock.now;
+    return {
+      kind: this.kind,
+      phase: this.#skipping ? 'ending' : this.paused ? 'paused' : waits ? 'waiting' : 'moving',
+      rank: this.#rank,
+      origin: this.#anchorNow + 0,
+      time: this.#anchor + 0,
+      timeScale: this.scale + 0,
+      reversed: this.direction < 0,
+      passed: this.#cursor,
+      ...this.#targets.getState(this.#timeToWrite(this.time), copy),
+    };
+  }
+
+  setState(state: TimelineState, standIn: Task): void {
+    this.#rank = state.rank;
+    this.#anchor = Math.min(state.time, this.#legs.total);
+    this.#anchorNow = state.origin;
+    this.#startsAt = state.phase === 'waiting' ? state.origin : -Infinity;
+    this.#skipping = state.phase === 'ending';
+    this.paused = state.phase === 'paused';
+    this.scale = state.timeScale;
+    this.direction = state.reversed ? -1 : 1;
+    // If a newer game builds other cues, the count no longer fits the time.
+    const { time } = this;
+    const [least, most] = [this.#cuesBefore(time - MIN_DELAY), this.#cuesBefore(time + MIN_DELAY)];
+    this.#cursor = Math.min(Math.max(state.passed, least), most);
+    this.wakeInPlaceOf(standIn, this.#skipping ? this.clock.now : Math.max(this.#deadline, this.clock.now));
+    this.#targets.setState(this.#timeToWrite(time), state);
+    if (time > 0) this.#targets.captureUpTo(time - MIN_DELAY);
   }
 
   timeJumped(ms: number): void {
@@ -141,10 +240,16 @@ export class Playhead extends Task implements Mover {
 
   override run(): void {
     const { time } = this;
-    if (time !== this.#lastWritten) this.#stopOnError(() => this.#write(time, false));
+    if (time !== this.#lastWritten) this.#stopOnError(() => this.#write(time));
   }
 
   override fire(): void {
+    // It was saved by one of the calls that `finish` makes.
+    if (this.#skipping) {
+      this.#skipping = false;
+      this.finish();
+      return;
+    }
     const anchorCount = this.#anchorCount;
     const time = this.#nextTime;
     const cursor = this.#cursor;
@@ -168,21 +273,32 @@ export class Playhead extends Task implements Mover {
     this.#pinned = undefined;
   }
 
-  override beforeLoad(): void {
-    this.#stop(false);
-  }
-
   override cancel(): boolean {
     if (!this.active) return false;
     this.#stopOnError(() => {
       this.#stop(false);
-      if (this.time !== this.#lastWritten) this.#write(this.time, false);
+      if (this.time !== this.#lastWritten) this.#write(this.time);
     });
     return true;
   }
 
   get #now(): number {
     return Math.max(this.clock.now, this.#startsAt);
+  }
+
+  /** Between two frames, this is ahead of `time`. */
+  get #presentTime(): number {
+    const { now, lag } = this.clock;
+    const ahead = Math.max(now + lag - this.#now, 0) * this.#rate;
+    return Math.min(Math.max(this.time + ahead, 0), this.#legs.total);
+  }
+
+  #timeAhead(ms: number): number {
+    return timeInLeg(this.#legs, this.#presentTime + ms * this.direction);
+  }
+
+  #timeToWrite(time: number): number {
+    return time > 0 || this.#cursor > 0 ? timeInLeg(this.#legs, time) : BEFORE_START;
   }
 
   #startFromPresent(): void {
@@ -196,7 +312,12 @@ export class Playhead extends Task implements Mover {
 
   /** The time after which its cues repeat. */
   get #period(): number {
-    return this.#legs.duration * (this.#legs.yoyo ? 2 : 1);
+    return (this.#legs.duration + this.#legs.repeatDelay) * (this.#legs.yoyo ? 2 : 1);
+  }
+
+  /** The clock's time at the next cue. */
+  get #deadline(): number {
+    return this.#rate === 0 ? Infinity : this.#anchorNow + (this.#nextTime - this.#anchor) / this.#rate;
   }
 
   get #hasNextCue(): boolean {
@@ -215,7 +336,8 @@ export class Playhead extends Task implements Mover {
     if (time <= 0) return 0;
     const legs = this.#legs;
     const edge = time + (this.active && this.direction < 0 ? -INSTANT : INSTANT);
-    const count = this.#cues.length * Math.min(legs.times, Math.floor(time / legs.duration) + 2);
+    const count =
+      this.#cues.length * Math.min(legs.times, Math.floor(time / (legs.duration + legs.repeatDelay)) + 2);
     // Far into an endless loop the count would be too large for a double to hold exactly.
     return countWhile(Math.min(count, 2 ** 52), (index) => nthCue(this.#cues, legs, index).time <= edge);
   }
@@ -223,14 +345,14 @@ export class Playhead extends Task implements Mover {
   /** Where `finish` stops. An endless timeline stops at the next end of a forward leg. */
   #endOfSkip(): { time: number; cursor: number } {
     if (this.direction < 0) return { time: 0, cursor: 0 };
-    const { duration, times, yoyo } = this.#legs;
+    const { duration, times, yoyo, repeatDelay } = this.#legs;
     let legs = times;
     if (times === Infinity) {
       const begun = Math.ceil(this.#cursor / Math.max(this.#cues.length, 1));
-      legs = Math.max(Math.ceil((this.time - INSTANT) / duration), begun, 1);
+      legs = Math.max(Math.ceil((this.time - INSTANT) / (duration + repeatDelay)), begun, 1);
       if (yoyo && legs % 2 === 0) legs++;
     }
-    return { time: legs * duration, cursor: legs * this.#cues.length };
+    return { time: totalOf(duration, legs, repeatDelay), cursor: legs * this.#cues.length };
   }
 
   #play(direction: 1 | -1): void {
@@ -238,15 +360,22 @@ export class Playhead extends Task implements Mover {
     if (this.#rate === 0) this.#startFromPresent();
     if (!active) {
       this.start();
-      this.joinList(this.clock.tree.afterMove);
+      const writers = writersOf(this.clock);
+      writers.add(this.#writer);
+      this.joinList(writers.ofTree.timelines);
       this.#targets.register(this);
+      building.started?.push(this);
     }
+    this.#firstPlay = undefined;
+    this.#rank = nextRank();
     this.#skipping &&= direction === this.direction;
     this.direction = direction;
     this.paused = false;
     this.#anchorAt(time);
+    if (building.forLoad) return;
     this.#stopOnError(() => {
       if (time > 0) this.#targets.captureUpTo(time - 2 * INSTANT);
+      this.#targets.takeOver(this.#timeAhead(JUST_AHEAD));
       if (!active) this.#targets.showGivenStarts();
     });
   }
@@ -263,10 +392,7 @@ export class Playhead extends Task implements Mover {
   }
 
   #wakeAtNextCue(asDelay: boolean = false): void {
-    const deadline =
-      this.#rate === 0 || this.#skipping
-        ? Infinity
-        : this.#anchorNow + (this.#nextTime - this.#anchor) / this.#rate;
+    const deadline = this.#skipping ? Infinity : this.#deadline;
     const delay = deadline - this.clock.now;
     if (delay >= MIN_DELAY && !asDelay) this.wakeAt(deadline);
     else this.wakeIn(Math.max(delay, 0));
@@ -288,35 +414,45 @@ export class Playhead extends Task implements Mover {
 
   #passCue(): void {
     const anchorCount = this.#anchorCount;
-    const { cue, duplicate } = nthCue(this.#cues, this.#legs, this.#cursor - Number(this.direction < 0));
-    const { at, order, action } = cue;
+    const { cue, duplicate, backward } = nthCue(
+      this.#cues,
+      this.#legs,
+      this.#cursor - Number(this.direction < 0),
+    );
+    const { at, order, action, endOf } = cue;
     const calls = typeof action === 'function' && !duplicate;
     // If the call pauses or cancels the timeline, the targets must stay as the call saw them.
     this.#lastWritten = calls ? this.time : undefined;
-    if (calls) this.#targets.write(at, false, order);
+    if (calls) this.#targets.write(at, order);
     // An `onUpdate` has just cancelled, paused or moved the playhead, so this cue has not been passed.
     if (anchorCount !== this.#anchorCount) return;
     this.#cursor += this.direction;
-    if (typeof action !== 'function') this.#targets.enter(action);
-    else if (calls) this.clock.guard(action);
+    if (calls) {
+      const context = { skipped: this.#skipping };
+      this.clock.guard(() => this.clock.watch(action(context), action));
+    } else if (typeof action !== 'function') {
+      const fromEnd = backward !== this.direction < 0;
+      if (fromEnd === (endOf !== undefined) || (endOfClip(action) <= at + INSTANT && endOf === undefined))
+        this.#targets.enter(action);
+    }
   }
 
   #jump(time: number): void {
     if (time > 0) this.#targets.captureUpTo(time);
+    this.#targets.takeOver();
     this.#targets.showGivenStarts();
-    this.#write(time, true);
+    this.#write(time);
   }
 
-  #write(time: number, force: boolean): void {
-    const started = time > 0 || this.#cursor > 0;
+  #write(time: number): void {
     this.#lastWritten = time;
-    this.#targets.write(started ? timeInLeg(this.#legs, time) : BEFORE_START, force);
+    this.#targets.write(this.#timeToWrite(time));
   }
 
   #complete(): void {
     const anchorCount = this.#anchorCount;
     this.#pinned = this.#nextTime;
-    this.#write(this.time, false);
+    this.#write(this.time);
     if (anchorCount === this.#anchorCount) this.#stopAtEnd();
   }
 
@@ -327,10 +463,12 @@ export class Playhead extends Task implements Mover {
 
   #stop(completed: boolean): void {
     const { time } = this;
+    if (this.active) writersOf(this.clock).remove(this.#writer);
     this.endSilently(completed);
     this.#targets.unregister();
     this.paused = this.#skipping = false;
     this.#anchorAt(time);
+    this.label?.ended();
     this.announceEnd();
   }
 

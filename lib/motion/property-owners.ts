@@ -1,4 +1,4 @@
-// Records what is moving each object, across all clocks. A property has one owner at a time.
+// Records what is moving each object, across all clocks. A property has one owner at a time, and the newest call wins.
 
 import { badType } from '../checks/arguments.js';
 import { ErrorCollector } from '../checks/error-collector.js';
@@ -6,6 +6,12 @@ import { Claim, type Part, type Track } from './track.js';
 
 /** A tween, spring or timeline, as seen by whatever takes something from it. */
 export interface Mover {
+  /** The `nextRank` of the latest call that asked it to move the track's property. */
+  rankOf(track: Track): number;
+  /** Whether it still has some way to go with a property that it holds. */
+  isMoving(track: Track): boolean;
+  /** Where it is taking a property that it is moving. Undefined if it has no end, or the value is no plain number. */
+  goalOf(track: Track): number | undefined;
   /** Brings the target to this instant, and stops writing the track's property. */
   giveUp(track: Track): void;
   /** Stops moving `object` with no further write. Returns false if it had already stopped. */
@@ -28,6 +34,15 @@ class Shared {
 
 /** Most objects have one tween at a time, and need only its part. */
 const records = new WeakMap<object, Part | Shared>();
+
+/** The rank of the latest `cancelTweens` of each object, for motion that a load has not built yet. */
+const cancellations = new WeakMap<object, number>();
+let lastRank = 0;
+
+/** Numbers the calls that start motion. */
+export function nextRank(): number {
+  return ++lastRank;
+}
 
 /** Records that `mover` moves the object of `first` and of each later part. Returns whether nothing else does. */
 export function register(first: Part, mover: Mover): boolean {
@@ -59,39 +74,59 @@ export function unregister(first: Part): void {
   }
 }
 
-/** Makes `first` and each later track the owner of its property, and then tells the former owners. */
-export function claimProperties(first: Track | undefined): void {
-  const losers: Track[] = [];
-  for (let track = first; track !== undefined; track = track.next) {
-    const record = records.get(track.part.object);
-    track.claim = Claim.Held;
-    if (!(record instanceof Shared)) continue;
-    const former = record.owners[track.key];
-    if (former !== undefined) losers.push(former);
-    record.owners[track.key] = track;
+/**
+ * Takes the track's property from its owner, and returns that owner's goal. If a newer motion is still moving the
+ * property, the track's own mover gives it up instead. Without `holds`, the property is left with no owner.
+ *
+ * This runs user code, which may start or end any motion.
+ */
+export function takeProperty(track: Track, holds: boolean = true): number | undefined {
+  const { part, key } = track;
+  const record = records.get(part.object);
+  const owners = record === undefined || record === part ? undefined : share(part.object, record).owners;
+  const former = owners?.[key];
+  const owner = former === track ? undefined : former?.part.mover;
+  const moving = former !== undefined && owner?.isMoving(former) === true;
+  const goal = moving ? owner.goalOf(former) : undefined;
+  if (moving && holds && owner.rankOf(former) > (part.mover as Mover).rankOf(track)) {
+    part.mover?.giveUp(track);
+    return goal;
   }
-  // This comes last because it runs callbacks, which may start more tweens.
-  for (const track of losers) track.part.mover?.giveUp(track);
+  if (holds) track.claim = Claim.Held;
+  if (owners !== undefined) owners[key] = holds ? track : undefined;
+  owner?.giveUp(former as Track);
+  return goal;
 }
 
-/** Whether a tween or spring holds the property that `track` is about. */
-export function hasOwner({ part, key }: Track): boolean {
+/** Gives a loaded motion a property that it held. Motion that has started since the load has taken it, moving or not. */
+export function takePropertyAgain(track: Track): void {
+  const { part, key } = track;
   const record = records.get(part.object);
-  return record !== undefined && key in share(part.object, record).owners;
+  const former = record instanceof Shared ? record.owners[key] : undefined;
+  const mover = part.mover as Mover;
+  if (former !== undefined && (former.part.mover as Mover).rankOf(former) > mover.rankOf(track))
+    mover.giveUp(track);
+  else takeProperty(track);
 }
 
-/** Takes the property that `track` is about from the tween or spring that holds it, if there is one. */
-export function freeProperty({ part, key }: Track): void {
-  const record = records.get(part.object);
-  if (record === undefined) return;
-  const { owners } = share(part.object, record);
-  const former = owners[key];
-  delete owners[key];
-  former?.part.mover?.giveUp(former);
+/** Takes the track's property from an owner that has finished with it. Returns false if another motion is moving it. */
+export function freeIfIdle(track: Track): boolean {
+  const record = records.get(track.part.object);
+  if (record === undefined || record === track.part) return true;
+  const former = share(track.part.object, record).owners[track.key];
+  if (former === undefined || former === track) return true;
+  if (former.part.mover?.isMoving(former)) return false;
+  takeProperty(track, false);
+  return true;
+}
+
+/** Whether `cancelTweens(object)` was called after the call that got `rank`. */
+export function cancelledSince(object: object, rank: number): boolean {
+  return (cancellations.get(object) ?? 0) > rank;
 }
 
 /** All that is registered for `object`. */
-export function moversOf(object: object): Set<Mover> {
+function moversOf(object: object): Set<Mover> {
   const record = records.get(object);
   const parts = record instanceof Shared ? [...record.parts] : record === undefined ? [] : [record];
   return new Set(parts.map((part) => part.mover as Mover));
@@ -105,8 +140,8 @@ function share(object: object, record: Part | Shared): Shared {
 }
 
 /**
- * Ends the tweens and springs that move `target`, on any clock, including those that are still in their delay.
- * Active timelines stop moving it, and go on with their other targets. Returns how many of all these there were.
+ * Ends the tweens that move `target`, on any clock, including those that are still in their delay, and stops its
+ * springs. Active timelines stop moving it, and go on with their other targets. Returns how many of all these there were.
  *
  * It neither reads nor writes `target`, so it is safe after the target was destroyed. For the same reason it finds a
  * nested object's tweens only if they name it through `target`, as `{ scale: { x: 2 } }` does.
@@ -120,6 +155,7 @@ export function cancelTweens(target: object): number {
   if (Object(target) !== target) badType('target', 'an object', target);
   const errors = new ErrorCollector();
   let count = 0;
+  cancellations.set(target, nextRank());
   errors.collect(() => {
     for (const mover of moversOf(target)) {
       errors.guard(() => {

@@ -1,30 +1,49 @@
 import type { ClockState } from '../game-clock/clock-state.js';
-import type { Rewind } from '../game-clock/task.js';
-import { Task } from '../game-clock/task.js';
-import { claimProperties, hasOwner, type Mover, register, unregister } from './property-owners.js';
+import { MIN_DELAY, TOLERANCE } from '../game-clock/precision.js';
+import { type Rewind, Task, type TaskRecord } from '../game-clock/task.js';
+import {
+  freeIfIdle,
+  type Mover,
+  nextRank,
+  register,
+  takeProperty,
+  takePropertyAgain,
+  unregister,
+} from './property-owners.js';
+import {
+  building,
+  byName,
+  type CopyValue,
+  type Label,
+  type Savable,
+  type TweenState,
+} from './saved-state.js';
 import { Claim, type Part, type Track } from './track.js';
-import { type TableTween, type TweenTable, tableOf } from './tween-table.js';
-import type { TweenTiming } from './tween-timing.js';
+import type { TableTween } from './tween-table.js';
+import { checkEndless, type TweenTiming } from './tween-timing.js';
+import { type ClockWriters, writersOf } from './writers.js';
 
 /**
  * A tween. It wakes when its delay ends and again when it completes, so both happen at their exact times. In
  * between, its values are a function of the clock's time, so they follow a rewind.
  */
-export class RunningTween extends Task implements TableTween, Mover {
+export class RunningTween extends Task implements TableTween, Mover, Savable {
   row = -1;
   origin = 0;
   target: Part | undefined;
   onUpdate: ((progress: number) => void) | undefined;
+  label: Label | undefined = undefined;
   readonly timing: TweenTiming;
 
+  /** How many of its tracks have not lost their property. */
+  protected trackCount = 0;
+  private rank = nextRank();
   private onComplete: (() => void) | undefined;
   /** Set while the tween has a row in the table, which is while it moves. */
-  private table: TweenTable | undefined = undefined;
+  private writers: ClockWriters | undefined = undefined;
   /** The elapsed time of the last write, or NaN before the first. While there is a row, the row has this value. */
   private lastWritten = Number.NaN;
   private hasStartValues = false;
-  /** How many of its tracks have not lost their property. */
-  private trackCount = 0;
   /** True during the last write of a tween that is about to complete. */
   private completing = false;
   private delay = 0;
@@ -43,6 +62,10 @@ export class RunningTween extends Task implements TableTween, Mover {
     this.timing = timing;
     this.onUpdate = onUpdate;
     this.onComplete = onComplete;
+  }
+
+  get kind(): TweenState['kind'] {
+    return 'tween';
   }
 
   get progress(): number {
@@ -70,7 +93,8 @@ export class RunningTween extends Task implements TableTween, Mover {
     this.delay = fullDelay;
     this.origin = this.clock.now + lag + delay - played;
     this.cancelOn(signal);
-    if (!this.active) return;
+    building.started?.push(this);
+    if (!this.active || building.forLoad) return;
     const { target } = this;
     const alone = target === undefined || register(target, this);
     let hasFrom = false;
@@ -92,18 +116,86 @@ export class RunningTween extends Task implements TableTween, Mover {
   }
 
   override get description(): string {
-    return 'a tween';
+    return this.label?.description ?? `a ${this.kind}`;
+  }
+
+  override run(): void {
+    this.writers?.ofTree.table.run(this);
+  }
+
+  override get mustBeSaved(): boolean {
+    return this.label !== undefined;
+  }
+
+  override save(): TaskRecord | undefined {
+    return this.label?.save();
+  }
+
+  override beforeLoad(): void {
+    this.abort();
+  }
+
+  *objects(): Iterable<object> {
+    for (let part = this.target; part !== undefined; part = part.next) yield part.object;
+  }
+
+  getState(copy: CopyValue): TweenState {
+    const { active, hasStartValues, completing, pausedAt, origin, delay, rank, kind } = this;
+    const phase = !active ? 'resting' : completing ? 'ending' : hasStartValues ? 'moving' : 'waiting';
+    const paused = this.paused && !completing;
+    const due = !active || paused ? Infinity : phase === 'moving' ? this.wakeTime : this.dueIn(phase);
+    const state: TweenState = {
+      kind,
+      phase,
+      rank,
+      origin: origin + 0,
+      due: due < Infinity ? Math.max(due, this.clock.now) + 0 : null,
+      delay: delay + 0,
+      duration: this.timing.duration + 0,
+      properties: this.tracks().map((track) => track.getState(hasStartValues || !active, copy)),
+    };
+    if (paused) state.pausedAt = (pausedAt as number) + 0;
+    return state;
+  }
+
+  setState(state: TweenState, standIn: Task): void {
+    const { phase } = state;
+    const tracks = this.tracks();
+    const savedAs = byName(state.properties);
+    for (const track of tracks) {
+      const saved = savedAs(track.path);
+      if (saved !== undefined) track.setState(saved);
+      if (track.claim !== Claim.Lost) this.trackCount++;
+    }
+    checkEndless(state.duration + this.timing.repeatDelay, this.timing.times);
+    this.timing.duration = state.duration;
+    this.rank = state.rank;
+    this.origin = state.origin;
+    this.delay = state.delay;
+    this.pausedAt = state.pausedAt;
+    if (phase === 'resting') {
+      this.stop(true);
+      return;
+    }
+    // The saved time has the rounding that the old tween had. It is wrong only if a newer game builds other legs.
+    const expected = this.paused ? Infinity : this.dueIn(phase);
+    const due = state.due !== null && Math.abs(state.due - expected) < MIN_DELAY ? state.due : expected;
+    this.wakeInPlaceOf(standIn, Math.max(due, this.clock.now));
+    if (this.target !== undefined) register(this.target, this);
+    if (phase === 'waiting') return;
+    for (const track of tracks) if (this.active && track.claim !== Claim.Lost) takePropertyAgain(track);
+    if (this.active) this.startMoving();
   }
 
   timeJumped(ms: number): void {
     this.origin += ms;
-    if (this.table !== undefined) this.joinTable();
+    if (this.writers !== undefined) this.joinTable();
   }
 
   rewound({ carryBack, before }: Rewind): void {
     if (this.paused) return;
-    const { duration, yoyo } = this.timing;
-    this.timeJumped(-carryBack(Math.min(this.origin, before), duration * (yoyo ? 2 : 1)));
+    const { duration, repeatDelay, yoyo } = this.timing;
+    this.timeJumped(-carryBack(Math.min(this.origin, before), (duration + repeatDelay) * (yoyo ? 2 : 1)));
     if (!this.hasStartValues) this.wakeAt(this.origin);
   }
 
@@ -121,13 +213,10 @@ export class RunningTween extends Task implements TableTween, Mover {
     this.stop(false);
   }
 
-  override beforeLoad(): void {
-    this.abort();
-  }
-
   finish(): boolean {
     if (!this.active) return false;
     this.clock.collectErrors(() => {
+      this.rank = nextRank();
       if (!this.hasStartValues) this.endDelay();
       if (this.active) this.complete();
     });
@@ -152,14 +241,27 @@ export class RunningTween extends Task implements TableTween, Mover {
     if (this.hasStartValues) this.joinTable();
   }
 
+  rankOf(_track: Track): number {
+    return this.rank;
+  }
+
+  isMoving(): boolean {
+    return this.elapsed < this.timing.total - TOLERANCE;
+  }
+
+  goalOf(track: Track): number | undefined {
+    return this.timing.times < Infinity ? track.goalAt(this.timing.lastProgress) : undefined;
+  }
+
   giveUp(track: Track): void {
     this.clock.collectErrors(() => {
       this.update();
       if (track.claim === Claim.Lost) return;
       track.claim = Claim.Lost;
-      this.table?.skip(this, track);
-      // A tween that is started by this one's last `onUpdate` does not keep it from completing.
-      if (--this.trackCount === 0 && !this.completing) this.abort();
+      this.writers?.ofTree.table.skip(this, track);
+      // A tween that has reached its end values still completes.
+      const arrived = this.completing || (this.hasStartValues && !this.paused && !this.isMoving());
+      if (--this.trackCount === 0 && !arrived) this.abort();
     });
   }
 
@@ -177,8 +279,13 @@ export class RunningTween extends Task implements TableTween, Mover {
 
   abort(): void {
     this.hasStartValues = false;
-    if (this.active) this.cancel();
-    else this.release(false);
+    this.cancel();
+  }
+
+  protected tracks(): Track[] {
+    const tracks: Track[] = [];
+    for (let track = this.target?.tracks; track !== undefined; track = track.next) tracks.push(track);
+    return tracks;
   }
 
   /** Plays the tracks again from their start, which is this instant. The task must be active. */
@@ -190,14 +297,14 @@ export class RunningTween extends Task implements TableTween, Mover {
     this.completing = false;
     this.pausedAt = undefined;
     this.wakeIn(lag + this.timing.total);
-    this.joinTable();
+    this.startMoving();
   }
 
   /** Called after the last write of a run that completes. */
   protected reachedEnd(): void {}
 
   /** Lets go of the target and the callbacks. */
-  protected release(_completed: boolean): void {
+  protected release(): void {
     if (this.target?.mover !== undefined) unregister(this.target);
     this.target = this.onUpdate = this.onComplete = undefined;
     this.timing.releaseEasing();
@@ -208,6 +315,15 @@ export class RunningTween extends Task implements TableTween, Mover {
     return this.completing
       ? this.timing.total
       : (this.pausedAt ?? this.clock.now + this.clock.lag - this.origin);
+  }
+
+  /** When a tween that is not paused wakes. */
+  private dueIn(phase: TweenState['phase']): number {
+    return phase === 'moving'
+      ? this.origin + this.timing.total
+      : phase === 'waiting'
+        ? this.origin
+        : this.clock.now;
   }
 
   private endDelay(): void {
@@ -224,11 +340,11 @@ export class RunningTween extends Task implements TableTween, Mover {
 
   /** Claims the properties and reads their start values. */
   private static takeOverTarget(tween: RunningTween): void {
-    const first = tween.target?.tracks;
     try {
-      claimProperties(first);
-      for (let track = first; track !== undefined && tween.active; track = track.next) {
-        if (track.givenStart === undefined) track.startFrom(track.read());
+      for (let track = tween.target?.tracks; track !== undefined && tween.active; track = track.next) {
+        const base = track.claim === Claim.Lost ? undefined : takeProperty(track);
+        if (tween.active && track.claim === Claim.Held && track.givenStart === undefined)
+          track.startFrom(track.read(), base);
       }
       if (tween.active) tween.startMoving();
     } catch (error) {
@@ -237,12 +353,11 @@ export class RunningTween extends Task implements TableTween, Mover {
     }
   }
 
-  /** Writes the values of `from`, so that no frame shows the old ones. It leaves alone what another tween holds. */
+  /** Writes the values of `from`, so that no frame shows the old ones. It leaves alone what something else is moving. */
   private static showGivenStart(tween: RunningTween): void {
     try {
       for (let track = tween.target?.tracks; track !== undefined && tween.active; track = track.next) {
-        const free = track.claim === Claim.Held || !hasOwner(track);
-        if (free && track.givenStart !== undefined) track.write(track.givenStart);
+        if (track.givenStart !== undefined && freeIfIdle(track)) track.write(track.givenStart);
       }
     } catch (error) {
       tween.clock.report(error);
@@ -258,9 +373,10 @@ export class RunningTween extends Task implements TableTween, Mover {
   /** Writes the values for `timing.elapsed`, unless the target has them. Returns false if the easing or target threw. */
   private write(): boolean {
     const { timing, target } = this;
-    const stale = timing.elapsed !== (this.table?.lastWritten(this.row) ?? this.lastWritten);
+    const table = this.writers?.ofTree.table;
+    const stale = timing.elapsed !== (table?.lastWritten(this.row) ?? this.lastWritten);
     this.lastWritten = timing.elapsed;
-    this.table?.setLastWritten(this.row, timing.elapsed);
+    table?.setLastWritten(this.row, timing.elapsed);
     let written = false;
     try {
       timing.update();
@@ -280,15 +396,18 @@ export class RunningTween extends Task implements TableTween, Mover {
   /** Takes a new row, in place of any that it has. */
   private joinTable(): void {
     this.leaveTable();
-    this.table = tableOf(this.clock);
-    this.table.add(this, this.lastWritten);
+    this.writers = writersOf(this.clock);
+    this.writers.add(this);
+    this.writers.ofTree.table.add(this, this.lastWritten);
   }
 
-  protected leaveTable(): void {
-    if (this.table === undefined) return;
-    this.lastWritten = this.table.lastWritten(this.row);
-    this.table.remove(this);
-    this.table = undefined;
+  private leaveTable(): void {
+    const { writers } = this;
+    if (writers === undefined) return;
+    this.lastWritten = writers.ofTree.table.lastWritten(this.row);
+    writers.ofTree.table.remove(this);
+    writers.remove(this);
+    this.writers = undefined;
   }
 
   /** The last write comes before the end, so that `onUpdate` can cancel the tween as in any other frame. */
@@ -312,7 +431,8 @@ export class RunningTween extends Task implements TableTween, Mover {
     timing.elapsed = Math.max(elapsed, 0);
     this.pausedAt = elapsed < Infinity ? elapsed : (this.pausedAt ?? this.clock.now - this.origin);
     if (this.hasStartValues && !completed) this.write();
-    this.release(completed);
+    this.release();
+    this.label?.ended();
     this.announceEnd();
     if (completed && onComplete !== undefined) this.clock.guard(onComplete);
   }

@@ -1,6 +1,8 @@
 import { badNumber, checkBetween } from '../checks/arguments.js';
 import type { ProgressHolder } from './curves.js';
-import { Formula, Track } from './track.js';
+import { nextRank } from './property-owners.js';
+import type { CopyValue, PropertyState } from './saved-state.js';
+import { Claim, Formula, Track } from './track.js';
 
 /** Beyond this distance, a spring's velocity could overflow. */
 const MAX_DISTANCE = 1e100;
@@ -22,6 +24,10 @@ export class SpringTrack extends Track {
   private velocity: number;
   /** What the target read when the spring last settled. It differs from `to` if the target rounds. */
   restsAt: unknown = undefined;
+  /** The rank of the latest call that gave it a goal. */
+  rank = nextRank();
+  /** The goal that the spring was made with. */
+  private readonly firstGoal: Track;
 
   /** `velocity` is in units per millisecond, and `duration` is the milliseconds in a unit of the curve's time. */
   constructor(goal: Track, curve: SpringCurve, velocity: unknown, duration: number) {
@@ -31,6 +37,7 @@ export class SpringTrack extends Track {
         ? 0
         : checkBetween(goal.name('velocity'), velocity, -MAX_DISTANCE, MAX_DISTANCE) * duration;
     this.curve = curve;
+    this.firstGoal = goal;
     this.from = goal.from;
     this.toGo = goal.distance;
   }
@@ -48,9 +55,23 @@ export class SpringTrack extends Track {
     return this.velocity - this.curve.decay * this.toGo;
   }
 
-  override startFrom(value: number): void {
-    this.toGo += this.from - value;
-    this.from = value;
+  override startFrom(value: number, base?: number): void {
+    this.firstGoal.startFrom(value, base);
+    this.aimAt(this.firstGoal);
+  }
+
+  override getState(_started: boolean, copy: CopyValue): PropertyState {
+    const { toGo, velocity, rank } = this;
+    return Object.assign(super.getState(true, copy), { distance: toGo + 0, velocity: velocity + 0, rank });
+  }
+
+  override setState({ goals, start, distance, velocity = 0, rank = 0, lost }: PropertyState): void {
+    this.to = this.restored(goals[0] ?? undefined, this.to) as number;
+    this.from = this.restored(start, this.from) as number;
+    this.toGo = distance ?? this.to - this.from;
+    this.velocity = velocity;
+    this.rank = rank;
+    if (lost) this.claim = Claim.Lost;
   }
 
   override valueAt(progress: number): number {
@@ -86,6 +107,7 @@ export class SpringTrack extends Track {
     this.from = goal.from;
     this.to = goal.to;
     this.toGo = goal.distance;
+    this.restsAt = undefined;
   }
 }
 

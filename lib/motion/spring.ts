@@ -3,9 +3,11 @@ import { badNumber, checkBetween, checkOptions, checkSignal } from '../checks/ar
 import type { ClockState } from '../game-clock/clock-state.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
-import { TaskHandle, TimelessTask } from '../game-clock/task.js';
+import { TaskHandle } from '../game-clock/task.js';
 import { parseValues } from './parse-values.js';
+import { nextRank, register, takeProperty, unregister } from './property-owners.js';
 import { RunningTween } from './running-tween.js';
+import { building } from './saved-state.js';
 import { checkGoal, SpringCurve, SpringTrack } from './spring-track.js';
 import { Claim, type Part, type Track } from './track.js';
 import { TweenTiming } from './tween-timing.js';
@@ -24,14 +26,15 @@ export interface SpringOptions<Target = never> {
 }
 
 /** Numbers that follow a goal. */
-export interface Spring<Target = object> extends Disposable {
-  /** True while it moves: from its start or a `retarget`, until it settles or is cancelled. */
+export interface Spring<Target = object> extends Disposable, PromiseLike<boolean> {
+  /** True while it moves: from its start or a `retarget`, until it settles, is stopped or loses all its properties. */
   readonly active: boolean;
-  /** Resolves with true when it settles, and with false when it is cancelled. Each new start has a new promise. */
+  /** Resolves with true when it settles, and with false when it stops before that. Each new start has a new promise. */
   readonly finished: Promise<boolean>;
   /**
-   * Gives some of its properties a new goal, and keeps their velocity. Returns false, and does nothing, if the spring
-   * was cancelled. Throws as `spring` does, and for a property that the spring was not made with.
+   * Gives some of its properties a new goal, and keeps their velocity. It takes them back from any other motion.
+   * Returns false, and does nothing, after `cancel`, its signal's abort or its clock's disposal. Throws as `spring`
+   * does, and for a property that the spring was not made with.
    */
   retarget(values: TweenValues<Target>): boolean;
   /** Brings the target to this instant and ends the spring for good. Returns whether it was active. */
@@ -51,11 +54,15 @@ class SpringHandle extends TaskHandle {
   retarget(values: unknown): boolean {
     return this.#spring.retarget(values);
   }
+
+  override cancel(): boolean {
+    return this.#spring.close();
+  }
 }
 
 /**
  * Pulls numeric properties of `target` toward `values`, on the time of `clock`. The path is the same at any frame
- * rate, and ends exactly on the goal. The spring takes its properties over from any tween or other spring.
+ * rate, and ends exactly on the goal. The spring takes its properties over from any other motion.
  *
  * Throws a `TypeError` or `RangeError` for a bad argument or a property that is no finite number, and an
  * `Error` if the clock is disposed.
@@ -107,131 +114,107 @@ export function spring(
 }
 
 /**
- * Lasts until its clock is cleared or disposed. The springs of a clock share one, and learn from it that they were
- * ended while they were settled. The clock does not hold settled springs, because it would keep their targets alive.
- */
-class ClearMarker extends TimelessTask {
-  constructor(clock: ClockState) {
-    super(clock);
-    this.start();
-  }
-
-  override get description(): undefined {
-    return undefined;
-  }
-}
-
-const markers = new WeakMap<ClockState, ClearMarker>();
-
-function markerOf(clock: ClockState): ClearMarker {
-  let marker = markers.get(clock);
-  if (!marker?.active) {
-    marker = new ClearMarker(clock);
-    markers.set(clock, marker);
-  }
-  return marker;
-}
-
-/**
  * A spring. From each goal until it has settled, it runs as a tween whose tracks follow the spring's curve. It keeps
- * its properties when that run completes, so that `retarget` can start another.
+ * its tracks when that run ends, so that `retarget` can start another. Between runs it holds no property.
  */
 class RunningSpring extends RunningTween {
-  private readonly marker: ClearMarker;
-  private readonly signal: AbortSignal | undefined;
+  readonly signal: AbortSignal | undefined;
+
   /** Made by the first `retarget`. */
   private tracksByObject: Map<object, Map<string, SpringTrack>> | undefined = undefined;
 
-  /** Throws if the clock is disposed or the tree is full. */
   constructor(clock: ClockState, target: Part, timing: TweenTiming, signal: AbortSignal | undefined) {
     super(clock, target, timing, undefined, undefined);
-    this.marker = markerOf(clock);
     this.signal = signal;
   }
 
-  override get description(): string {
-    return 'a spring';
+  override get kind(): 'spring' {
+    return 'spring';
   }
 
-  override cancel(): boolean {
-    if (this.active) return super.cancel();
-    this.abort();
-    return false;
+  /** Whether it can no longer be retargeted. */
+  get closed(): boolean {
+    return this.target === undefined || this.clock.disposed || this.signal?.aborted === true;
   }
 
-  /** Stops where it is, as if it had settled there, so that `retarget` can start it again. */
-  override beforeLoad(): void {
-    for (const track of this.tracks()) track.restsAt = Number.NaN;
-    this.leaveTable();
-    this.end(false);
+  override rankOf(track: SpringTrack): number {
+    return track.rank;
   }
 
-  override abandon(): boolean {
-    const { ended } = this;
-    this.abort();
-    return !ended;
-  }
-
-  /** Returns false if the spring has ended. If it throws, it has changed nothing. */
-  retarget(values: unknown): boolean {
-    if (this.ended) return false;
-    const parsed = parseValues((this.target as Part).object, values);
-    if (this.ended) return false;
-    const progress = this.active ? this.progress : 1;
-    const changes: [SpringTrack, Track][] = [];
-    for (let each = parsed.tracks; each !== undefined; each = each.next) {
-      const goal = checkGoal(each);
-      const track = this.trackFor(goal);
-      // While it moves, the target holds the value of the last frame. Once it has settled, the game may move the target.
-      if (this.active) goal.startFrom(track.valueAt(progress));
-      const isAtRest = goal.to === track.to && (goal.from === track.restsAt || goal.from === goal.to);
-      const changed = this.active && progress < 1 ? !track.leadsTo(goal) : !isAtRest;
-      if (changed && track.claim === Claim.Held) changes.push([track, goal]);
+  /** Ends it for good. Returns whether it was active. */
+  close(): boolean {
+    try {
+      return this.cancel();
+    } finally {
+      this.tracksByObject = undefined;
+      super.release();
+      this.label?.ended();
     }
-    // Ignoring the goal that it already has lets it settle even if this is called in every frame.
-    if (changes.length > 0) this.aimAt(changes, progress);
+  }
+
+  /** Returns false if the spring is closed. If it refuses `values`, it has changed nothing. */
+  retarget(values: unknown): boolean {
+    if (this.closed) return false;
+    const parsed = parseValues((this.target as Part).object, values);
+    if (this.closed || building.forLoad) return !this.closed;
+    const goals: [SpringTrack, Track][] = [];
+    for (let goal = parsed.tracks; goal !== undefined; goal = goal.next)
+      goals.push([this.trackFor(checkGoal(goal)), goal]);
+    this.clock.collectErrors(() => {
+      const rank = nextRank();
+      // Ignoring the goal that it already has lets it settle even if this is called in every frame.
+      const changes = goals.filter(([track, goal]) => !this.closed && this.prepare(track, goal, rank));
+      if (changes.length > 0 && !this.closed) this.aimAt(changes);
+    });
     return true;
   }
 
   protected override reachedEnd(): void {
     this.clock.guard(() => {
-      for (const track of this.tracks()) track.restsAt = track.part.object[track.key];
+      for (const track of this.tracks())
+        if (track.claim === Claim.Held) track.restsAt = track.part.object[track.key];
     });
   }
 
-  protected override release(completed: boolean): void {
-    if (completed) return;
-    this.tracksByObject = undefined;
-    super.release(completed);
+  protected override release(): void {
+    if (this.target?.mover !== undefined) unregister(this.target);
+    for (const track of this.tracks()) track.claim = Claim.Lost;
+    this.trackCount = 0;
   }
 
-  private get ended(): boolean {
-    return (
-      this.target === undefined || (!this.active && (!this.marker.active || this.signal?.aborted === true))
-    );
+  protected override tracks(): SpringTrack[] {
+    return super.tracks() as SpringTrack[];
   }
 
-  private aimAt(changes: [SpringTrack, Track][], progress: number): void {
-    const settled = !this.active;
-    if (settled) {
+  /** Makes `goal` start where the property is at this instant. Returns whether the spring has to change its path. */
+  private prepare(track: SpringTrack, goal: Track, rank: number): boolean {
+    track.rank = rank;
+    if (track.claim === Claim.Held) {
+      // The target still holds the value of the last frame.
+      goal.startFrom(track.valueAt(this.progress), this.goalOf(track));
+      return !track.leadsTo(goal);
+    }
+    const base = takeProperty(track, false);
+    goal.startFrom(goal.read(), base);
+    return !(goal.to === track.to && (goal.from === track.restsAt || goal.from === goal.to));
+  }
+
+  private aimAt(changes: [SpringTrack, Track][]): void {
+    const progress = this.active ? this.progress : 1;
+    if (!this.active) {
       this.start();
       this.cancelOn(this.signal);
+      register(this.target as Part, this);
     }
-    for (const track of this.tracks()) {
-      track.restartAt(progress);
-      // The game may have moved a property that gets no new goal. It then returns to its goal, and does not jump there.
-      const present = settled && track.claim === Claim.Held ? track.part.object[track.key] : undefined;
-      if (Number.isFinite(present)) track.startFrom(present as number);
+    for (const track of this.tracks()) track.restartAt(track.claim === Claim.Held ? progress : 1);
+    for (const [track, goal] of changes) {
+      track.aimAt(goal);
+      if (track.claim !== Claim.Lost || !this.active) continue;
+      track.claim = Claim.Waiting;
+      this.trackCount++;
+      takeProperty(track);
     }
-    for (const [track, goal] of changes) track.aimAt(goal);
-    this.restart();
-  }
-
-  private tracks(): SpringTrack[] {
-    const tracks: SpringTrack[] = [];
-    for (let track = this.target?.tracks; track !== undefined; track = track.next)
-      tracks.push(track as SpringTrack);
-    return tracks;
+    if (this.active) this.restart();
   }
 
   private trackFor(goal: Track): SpringTrack {

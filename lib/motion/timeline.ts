@@ -8,7 +8,7 @@ import {
 } from '../checks/arguments.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
-import { registerHandle } from '../game-clock/task.js';
+import { registerHandle, thenOf } from '../game-clock/task.js';
 import { type Clip, type Cue, INSTANT, type Legs, type Nesting, nthCue } from './clip.js';
 import { parseValues } from './parse-values.js';
 import { Playhead } from './playhead.js';
@@ -20,6 +20,7 @@ import {
   TIMING_KEYS,
   TweenTiming,
   type TweenTimingOptions,
+  totalOf,
 } from './tween-timing.js';
 import type { StartValues, TweenTarget, TweenValues } from './value-types.js';
 
@@ -59,7 +60,7 @@ export interface TimelineTweenOptions<Target = never> extends TweenTimingOptions
  *   .tween(card, { alpha: 0 }, { duration: 200 })
  *   .play();
  */
-export class Timeline implements Disposable {
+export class Timeline implements Disposable, PromiseLike<boolean> {
   readonly #cueList = new CueList();
   readonly #playhead: Playhead;
   readonly #repeat: Required<RepeatOptions>;
@@ -69,10 +70,16 @@ export class Timeline implements Disposable {
   /** Makes an empty timeline that plays on the time of `clock`. */
   constructor(clock: GameClock, options: TimelineOptions = {}) {
     const state = stateOf(clock);
-    const { timeScale = 1, onComplete } = checkOptions(options, ['times', 'yoyo', 'timeScale', 'onComplete']);
+    const { timeScale = 1, onComplete } = checkOptions(options, [
+      'times',
+      'yoyo',
+      'repeatDelay',
+      'timeScale',
+      'onComplete',
+    ]);
     if (onComplete !== undefined) checkFunction('onComplete', onComplete);
     this.#repeat = checkRepeat(options);
-    this.#playhead = new Playhead(state, onComplete);
+    this.#playhead = new Playhead(state, onComplete, () => this.play());
     this.timeScale = timeScale;
     registerHandle(this, this.#playhead);
   }
@@ -82,7 +89,7 @@ export class Timeline implements Disposable {
     return this.#cueList.length;
   }
 
-  /** Where the playhead is, from 0 to `duration` times the number of legs. */
+  /** Where the playhead is, from 0 to the end of the last leg. */
   get time(): number {
     return this.#playhead.time;
   }
@@ -116,6 +123,12 @@ export class Timeline implements Disposable {
     return this.#playhead.finished;
   }
 
+  /** Lets `await` wait for `finished`. It first plays a timeline that has never been played. */
+  // biome-ignore lint/suspicious/noThenProperty: it is meant to be awaited
+  get then(): PromiseLike<boolean>['then'] {
+    return thenOf(this.#playhead);
+  }
+
   /** Adds a tween, which starts from wherever the timeline's earlier tweens have brought its properties. */
   tween<Target extends object>(
     target: TweenTarget<Target>,
@@ -139,8 +152,11 @@ export class Timeline implements Disposable {
     return this.#edit(() => this.#cueList.add([{ at: start, order: 0, action: clip }], start + timing.total));
   }
 
-  /** Adds a call. It runs at its exact time whenever the playhead plays over it, either way, but not on a seek. */
-  call(callback: () => void, position: TimelinePosition = {}): this {
+  /**
+   * Adds a call. It runs at its exact time whenever the playhead plays over it, either way, but not on a seek.
+   * `skipped` is true when `finish` makes the call.
+   */
+  call(callback: (context: { readonly skipped: boolean }) => void, position: TimelinePosition = {}): this {
     checkFunction('callback', callback);
     const at = this.#place(checkOptions(position, ['at']));
     return this.#edit(() => this.#cueList.add([{ at, order: 0, action: callback }], at));
@@ -229,10 +245,11 @@ export class Timeline implements Disposable {
 
   #legs(): Legs {
     const { duration } = this;
-    checkEndless(duration, this.#repeat.times);
+    const { yoyo, repeatDelay } = this.#repeat;
+    checkEndless(duration + repeatDelay, this.#repeat.times);
     // Legs of no length would all fall in one instant, however many.
-    const times = duration < MIN_DELAY ? 1 : this.#repeat.times;
-    return { duration, times, yoyo: this.#repeat.yoyo, total: duration * times };
+    const times = duration + repeatDelay < MIN_DELAY ? 1 : this.#repeat.times;
+    return { duration, times, yoyo, repeatDelay, total: totalOf(duration, times, repeatDelay) };
   }
 
   #load(): Playhead {

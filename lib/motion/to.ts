@@ -27,16 +27,30 @@ class AngleTrack extends Track {
 }
 
 class OffsetTrack extends Track {
-  private readonly offset: number;
+  private offset: number;
+  private countsFrom: number | undefined = undefined;
 
   constructor(part: Part, key: string, offset: number) {
     super(part, key, offset);
     this.offset = offset;
   }
 
-  override startFrom(value: number): void {
+  override get base(): number | undefined {
+    return this.countsFrom;
+  }
+
+  override get end(): number {
+    return this.offset;
+  }
+
+  override set end(offset: number) {
+    this.offset = offset;
+  }
+
+  override startFrom(value: number, base?: number): void {
     this.from = value;
-    this.to = value + this.offset;
+    this.countsFrom = base;
+    this.to = (base ?? value) + this.offset;
   }
 
   protected override canReachFrom(value: number): boolean {
@@ -47,18 +61,30 @@ class OffsetTrack extends Track {
 type Blend<Value> = (start: Value, end: Value, progress: number) => Value;
 
 class CustomTrack<Value> extends Track {
-  private start: Value;
-  private readonly end: Value;
+  private first: Value;
+  private last: Value;
   private readonly blend: Blend<Value>;
 
   constructor(part: Part, key: string, end: Value, blend: Blend<Value>) {
     super(part, key, 0);
-    this.start = this.end = end;
+    this.first = this.last = end;
     this.blend = blend;
   }
 
   override get formula(): Formula {
     return Formula.Other;
+  }
+
+  override get start(): Value {
+    return this.first;
+  }
+
+  override get end(): Value {
+    return this.last;
+  }
+
+  override set end(value: Value) {
+    this.last = value;
   }
 
   override check(value: unknown, argument: string): Value {
@@ -67,7 +93,7 @@ class CustomTrack<Value> extends Track {
   }
 
   override startFrom(value: Value): void {
-    this.start = value;
+    this.first = value;
   }
 
   override valueAt(progress: number): Value {
@@ -75,7 +101,8 @@ class CustomTrack<Value> extends Track {
     if (progress === 0 || progress === 1) return progress === 0 ? start : end;
     const value = blend(start, end, progress);
     // A function that forgets to return must not wipe the property.
-    if (Number.isNaN(value) || (value === undefined && start !== undefined && end !== undefined))
+    const forgot = value === undefined && start !== undefined && end !== undefined;
+    if (forgot || (typeof value === 'number' && !Number.isFinite(value) && value !== start && value !== end))
       throw new TypeError(`The blend of ${this.name('target')} must return a value, got ${value}`);
     return value;
   }
@@ -93,7 +120,7 @@ export const to: {
   readonly color: (end: number) => EndValue<number>;
   /** An angle in radians, reached the short way round. The last value is exactly `end`. */
   readonly angle: (end: number) => EndValue<number>;
-  /** The start value plus `offset`. */
+  /** The start value plus `offset`. If it replaces another motion it counts from that one's goal, so offsets add up. */
   readonly offset: (offset: number) => EndValue<number>;
   /** A rotation, reached the short way round. The target's quaternion is changed in place, and keeps a length of 1. */
   readonly quaternion: (end: Readonly<QuaternionLike>) => EndValue<QuaternionLike>;
@@ -150,6 +177,18 @@ class QuaternionTrack extends Track {
 
   override get formula(): Formula {
     return Formula.Other;
+  }
+
+  override get start(): QuaternionLike {
+    return this.arc.start;
+  }
+
+  override get end(): QuaternionLike {
+    return this.arc.end;
+  }
+
+  override set end(value: QuaternionLike) {
+    this.arc = arcBetween(this.arc.start, value);
   }
 
   override get changedInPlace(): object {

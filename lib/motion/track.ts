@@ -1,5 +1,6 @@
-import { badNumber, show } from '../checks/arguments.js';
+import { badNumber, isPlainObject, show } from '../checks/arguments.js';
 import type { Mover } from './property-owners.js';
+import type { CopyValue, PropertyState } from './saved-state.js';
 
 export type Fields = Record<string, unknown>;
 
@@ -24,6 +25,11 @@ export class Part {
   /** A property's name for an error message, such as `target["scale"]["x"]`. */
   nameOf(argument: string, key: string): string {
     return `${this.parent?.nameOf(argument, this.key) ?? argument}[${show(key)}]`;
+  }
+
+  /** A property's name in a save, such as `scale.x`. */
+  pathOf(key: string): string {
+    return this.parent === undefined ? key : `${this.parent.pathOf(this.key)}.${key}`;
   }
 }
 
@@ -74,6 +80,29 @@ export class Track {
     return this.to - this.from;
   }
 
+  get path(): string {
+    return this.part.pathOf(this.key);
+  }
+
+  /** The value that `startFrom` was given. */
+  get start(): unknown {
+    return this.from;
+  }
+
+  /** The `base` that `startFrom` was given, if the track uses it. */
+  get base(): number | undefined {
+    return undefined;
+  }
+
+  /** The end value, as the user gave it. Call `startFrom` after setting it. */
+  get end(): unknown {
+    return this.to;
+  }
+
+  set end(value: unknown) {
+    this.to = value as number;
+  }
+
   /** The object in the property, if the track changes that object and not the property. */
   get changedInPlace(): object | undefined {
     return undefined;
@@ -86,13 +115,24 @@ export class Track {
     return value;
   }
 
-  /** Takes a value that `check` has returned. */
-  startFrom(value: unknown): void {
+  /** Takes a value that `check` has returned. An offset counts from `base`, if there is one. */
+  startFrom(value: unknown, _base?: number): void {
     this.from = value as number;
   }
 
   valueAt(progress: number): unknown {
-    return progress === 1 ? this.to : this.from + this.distance * progress;
+    const value = progress === 1 ? this.to : this.from + this.distance * progress;
+    if (!Number.isFinite(value))
+      badNumber(`The next value of ${this.name('target')}`, 'a finite number', value);
+    return value;
+  }
+
+  /** The number at a `progress` of 0 or 1, with the whole turns that an angle drops in its last write. */
+  goalAt(progress: number): number | undefined {
+    const { formula, from, to, distance } = this;
+    if (formula === Formula.Color || formula === Formula.Other) return undefined;
+    if (progress === 0) return from;
+    return Math.abs(from + distance - to) < 1 ? to : from + distance;
   }
 
   /** The property's present value. Throws as `check` does. */
@@ -110,6 +150,35 @@ export class Track {
 
   name(argument: string): string {
     return this.part.nameOf(argument, this.key);
+  }
+
+  /** `started` says whether it has read its start value. */
+  getState(started: boolean, copy: CopyValue): PropertyState {
+    const { path, base } = this;
+    const given = this.givenStart !== undefined;
+    const state: PropertyState = { name: path, goals: [copy(this.end) ?? null] };
+    const start = started || given ? copy(this.start, given ? undefined : path) : undefined;
+    if (start !== undefined) state.start = start;
+    if (base !== undefined) state.base = base + 0;
+    if (this.claim === Claim.Lost) state.lost = true;
+    return state;
+  }
+
+  /** Throws as `check` does. */
+  setState({ goals, start, base, lost }: PropertyState): void {
+    this.end = this.restored(goals[0] ?? undefined, this.end);
+    this.startFrom(this.restored(start, this.start), base);
+    if (this.givenStart !== undefined) this.givenStart = this.start;
+    if (lost) this.claim = Claim.Lost;
+  }
+
+  /** The value to use after a load: `saved` if there is one. An equal object that was `built` keeps its identity. */
+  restored(saved: unknown, built: unknown): unknown {
+    if (saved === undefined) return built;
+    this.check(saved, 'the saved target');
+    if (typeof saved !== 'object') return saved;
+    const text = JSON.stringify(saved);
+    return isPlainObject(built) && text === JSON.stringify(built) ? built : JSON.parse(text);
   }
 
   /** False if the distance overflows to `Infinity`, which would make the values NaN. */

@@ -1,4 +1,3 @@
-import type { CallbackList, ListMember } from '../game-clock/callback-list.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { applyEasing, type Curve, type ProgressHolder } from './curves.js';
 import type { SpringCurve, SpringTrack } from './spring-track.js';
@@ -15,7 +14,7 @@ export interface TableTween {
   readonly timing: TweenTiming;
   readonly target: Part | undefined;
   readonly onUpdate: ((progress: number) => void) | undefined;
-  /** Brings the target to this instant. The table calls it at the ends of a leg, and for a custom easing. */
+  /** Brings the target to this instant. The table calls it at the ends of a leg, and for a row that is `Slow`. */
   update(): void;
   /** Ends it with no further write. */
   abort(): void;
@@ -43,7 +42,8 @@ const enum Ref {
 const enum Flag {
   Yoyo = 1,
   HasOnUpdate = 2,
-  CustomEase = 4,
+  /** The table leaves the row to the tween: it has a custom easing or a `repeatDelay`, or its values could overflow. */
+  Slow = 4,
   Mixed = 8,
 }
 
@@ -60,10 +60,11 @@ const HEADER = 5;
 const SITES = 12;
 /** In place of a site, for a track that has lost its property. */
 const SKIP = -1;
+/** No built-in easing can take a track past the largest number if its start and its distance are below this. */
+const SAFE_SIZE = 1e307;
 
 /** The first property names to be tweened, each with its own `case` where the table writes. */
 const sites = new Map<string, number>();
-const tables = new WeakMap<CallbackList, TweenTable>();
 
 function siteOf(key: string): number {
   const site = sites.get(key) ?? sites.size;
@@ -78,25 +79,13 @@ function isFlat(target: Part | undefined): boolean {
   return true;
 }
 
-/** The table that all clocks of the tree share. */
-export function tableOf({ tree: { afterMove } }: ClockState): TweenTable {
-  let table = tables.get(afterMove);
-  if (table === undefined) {
-    table = new TweenTable(afterMove);
-    tables.set(afterMove, table);
-  }
-  return table;
-}
-
 /**
  * The running tweens of one tree of clocks, with what a frame needs of them copied into two flat arrays. Reading
  * each tween's own objects would be slower, because V8 keeps each fractional field behind a pointer.
  */
-export class TweenTable implements ListMember, ProgressHolder {
-  listIndex = -1;
+export class TweenTable implements ProgressHolder {
   progress = 0;
 
-  private readonly afterMove: CallbackList;
   private floats = new Float64Array(64);
   private readonly refs: unknown[] = [];
   /** The end of the last row. The arrays never shrink, so a new wave of tweens does not have to grow them again. */
@@ -104,10 +93,6 @@ export class TweenTable implements ListMember, ProgressHolder {
   /** Slots in rows that have been removed. */
   private unused = 0;
   private running = false;
-
-  constructor(afterMove: CallbackList) {
-    this.afterMove = afterMove;
-  }
 
   /** `lastWritten` is the elapsed time of the last write. A tween added during a pass runs from the next. */
   add(tween: TableTween, lastWritten: number): void {
@@ -119,7 +104,7 @@ export class TweenTable implements ListMember, ProgressHolder {
     const flags =
       (timing.yoyo ? Flag.Yoyo : 0) |
       (tween.onUpdate ? Flag.HasOnUpdate : 0) |
-      (timing.custom ? Flag.CustomEase : 0) |
+      (timing.custom || timing.repeatDelay > 0 ? Flag.Slow : 0) |
       (flat ? 0 : Flag.Mixed);
     refs[row + Ref.Clock] = tween.clock;
     refs[row + Ref.Tween] = tween;
@@ -150,7 +135,6 @@ export class TweenTable implements ListMember, ProgressHolder {
     floats[row + Float.Size] = slot - row;
     for (let track = target?.tracks; track !== undefined; track = track.next) this.copyNumbers(track, row);
     tween.row = row;
-    if (this.listIndex < 0) this.afterMove.add(this);
   }
 
   remove(tween: TableTween): void {
@@ -161,7 +145,6 @@ export class TweenTable implements ListMember, ProgressHolder {
       this.refs.fill(undefined, row, row + this.floats[row + Float.Size]);
     this.unused += this.floats[row + Float.Size];
     tween.row = -1;
-    if (this.unused === this.size) this.afterMove.remove(this);
   }
 
   /** Stops writing one track of a tween. */
@@ -177,11 +160,13 @@ export class TweenTable implements ListMember, ProgressHolder {
     this.floats[row + Float.LastWritten] = elapsed;
   }
 
-  run(): void {
-    if (this.unused * 4 > this.size) this.compact();
+  /** Writes the targets of all tweens, or of `only` one. */
+  run(only?: TableTween): void {
+    if (only === undefined && this.unused * 4 > this.size) this.compact();
     this.running = true;
     try {
-      this.updateRows();
+      if (only === undefined) this.updateRows(0, this.size);
+      else this.updateRows(only.row, only.row + 1);
     } finally {
       this.running = false;
     }
@@ -191,12 +176,12 @@ export class TweenTable implements ListMember, ProgressHolder {
    * Computes the same values as `TweenTiming` and `Track`, for times strictly inside a leg. It is one loop because
    * a call for each row would be too large for V8 to inline.
    */
-  private updateRows(): void {
+  private updateRows(first: number, end: number): void {
     const { refs } = this;
     // No clock can move during this pass, so neighbors on one clock share one reading.
     let lastClock: ClockState | undefined;
     let now = 0;
-    for (let row = 0, next = 0, end = this.size; row < end; row = next) {
+    for (let row = first, next = 0; row < end; row = next) {
       // A callback that starts a tween may replace the array.
       const { floats } = this;
       next = row + (floats[row + Float.Size] | 0);
@@ -211,7 +196,7 @@ export class TweenTable implements ListMember, ProgressHolder {
       const flags = refs[row + Ref.Flags] as number;
       const legs = elapsed / floats[row + Float.Duration];
       const leg = Math.floor(legs);
-      if (!(legs > leg && leg >= 0 && leg < floats[row + Float.Times]) || flags & Flag.CustomEase) {
+      if (!(legs > leg && leg >= 0 && leg < floats[row + Float.Times]) || flags & Flag.Slow) {
         tween.update();
         clock.flushErrors();
         continue;
@@ -318,6 +303,8 @@ export class TweenTable implements ListMember, ProgressHolder {
     this.floats[slot] = track.from;
     this.floats[slot + 1] = formula === Formula.Color ? track.to : track.distance;
     if (formula === Formula.Spring) this.floats[slot + 2] = (track as SpringTrack).slope;
+    if (!(Math.abs(this.floats[slot]) < SAFE_SIZE && Math.abs(this.floats[slot + 1]) < SAFE_SIZE))
+      (this.refs[row + Ref.Flags] as number) |= Flag.Slow;
   }
 
   private grow(): void {

@@ -1,13 +1,7 @@
-import {
-  badNumber,
-  checkBoolean,
-  checkFiniteNonNegative,
-  checkFunction,
-  checkInteger,
-} from '../checks/arguments.js';
+import { badNumber, checkBoolean, checkFiniteNonNegative, checkInteger } from '../checks/arguments.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
 import { applyEasing, type Curve } from './curves.js';
-import { curves, type Easing } from './easings.js';
+import { curves, type Easing, type EasingName, toEasing } from './easings.js';
 
 /** How a tween or a timeline repeats. A leg is one pass, from the start to the end or back. */
 export interface RepeatOptions {
@@ -15,25 +9,37 @@ export interface RepeatOptions {
   times?: number;
   /** Whether every second leg runs backward. Default false. */
   yoyo?: boolean;
+  /** The wait between two legs, in milliseconds. Default 0. */
+  repeatDelay?: number;
 }
 
 /** What every tween accepts, on its own or in a timeline. Times are in milliseconds. */
 export interface TweenTimingOptions extends RepeatOptions {
   /** The length of one leg. */
   duration: number;
-  /** One of `easings`, or any function. Default `easings.linear`. */
-  ease?: Easing;
+  /** A name in `easings`, the four numbers of a CSS `cubic-bezier`, or any function. Default `'linear'`. */
+  ease?: Easing | EasingName | readonly [x1: number, y1: number, x2: number, y2: number];
   /** The wait before the first leg. Default 0. */
   delay?: number;
   /** Gets the eased progress after each write: 0 at the start values, 1 at the end values. */
   onUpdate?: (progress: number) => void;
 }
 
-export const TIMING_KEYS = ['duration', 'ease', 'delay', 'times', 'yoyo', 'onUpdate'] as const;
+export const TIMING_KEYS = ['duration', 'ease', 'delay', 'times', 'yoyo', 'repeatDelay', 'onUpdate'] as const;
 
 /** Checks the options and fills in their defaults. */
-export function checkRepeat({ yoyo = false, times = yoyo ? 2 : 1 }: RepeatOptions): Required<RepeatOptions> {
-  return { yoyo: checkBoolean('yoyo', yoyo), times: checkInteger('times', times, 1) };
+export function checkRepeat(options: RepeatOptions): Required<RepeatOptions> {
+  const { yoyo = false, times = yoyo ? 2 : 1, repeatDelay = 0 } = options;
+  return {
+    yoyo: checkBoolean('yoyo', yoyo),
+    times: checkInteger('times', times, 1),
+    repeatDelay: checkFiniteNonNegative('repeatDelay', repeatDelay),
+  };
+}
+
+/** The length of all legs, with the waits between them. */
+export function totalOf(duration: number, times: number, repeatDelay: number): number {
+  return repeatDelay === 0 ? duration * times : (duration + repeatDelay) * (times - 1) + duration;
 }
 
 /** Throws for legs that would take no time and never end. */
@@ -47,43 +53,51 @@ export class TweenTiming {
   /** Milliseconds since the first leg began. */
   elapsed = 0;
   progress = 0;
-  readonly duration: number;
+  duration: number;
   readonly times: number;
   readonly yoyo: boolean;
+  readonly repeatDelay: number;
   /** A built-in easing is a `curve`, and any other is `custom`. With neither, the tween is linear. */
   readonly curve: Curve | undefined;
   custom: Easing | undefined;
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(options: RepeatOptions & Pick<TweenTimingOptions, 'duration' | 'ease'>) {
-    const { duration, ease } = options;
-    const { times, yoyo } = checkRepeat(options);
-    checkEndless(checkFiniteNonNegative('duration', duration), times);
+    const { duration } = options;
+    const { times, yoyo, repeatDelay } = checkRepeat(options);
+    checkEndless(checkFiniteNonNegative('duration', duration) + repeatDelay, times);
+    const ease = options.ease === undefined ? undefined : toEasing(options.ease);
     this.duration = duration;
     this.times = times;
     this.yoyo = yoyo;
-    this.curve = ease === undefined ? undefined : curves.get(checkFunction('ease', ease));
+    this.repeatDelay = repeatDelay;
+    this.curve = ease === undefined ? undefined : curves.get(ease);
     this.custom = this.curve === undefined ? ease : undefined;
   }
 
-  /** The length of all legs. */
   get total(): number {
-    return this.duration * this.times;
+    return totalOf(this.duration, this.times, this.repeatDelay);
   }
 
-  /** Sets `progress`. The instant between two legs belongs to the first. Throws if an easing gives no finite number. */
+  /** The progress at which it completes. */
+  get lastProgress(): number {
+    return this.yoyo && this.times % 2 === 0 ? 0 : 1;
+  }
+
+  /** Sets `progress`. The time between two legs belongs to the first. Throws if an easing gives no finite number. */
   update(): void {
-    const { elapsed, duration, times } = this;
-    if (elapsed >= duration * times) {
-      this.progress = this.yoyo && times % 2 === 0 ? 0 : 1;
+    const { elapsed, duration, times, repeatDelay } = this;
+    if (elapsed >= this.total) {
+      this.progress = this.lastProgress;
       return;
     }
-    let t = elapsed > 0 ? elapsed / duration : 0;
-    if (t > 1) {
-      const leg = Math.min(Math.ceil(t), times) - 1;
-      t = Math.min(t - leg, 1);
-      if (this.yoyo && leg % 2 === 1) t = 1 - t;
-    }
+    const period = duration + repeatDelay;
+    let t = elapsed > 0 ? elapsed / period : 0;
+    const leg = t > 1 ? Math.min(Math.ceil(t), times) - 1 : 0;
+    t -= leg;
+    if (repeatDelay > 0 && t > 0) t = (elapsed - leg * period) / duration;
+    t = t > 0 ? Math.min(t, 1) : 0;
+    if (this.yoyo && leg % 2 === 1) t = 1 - t;
     this.progress = t;
     if (t === 0 || t === 1) return;
     if (this.curve !== undefined) applyEasing(this.curve, this);

@@ -21,8 +21,8 @@ export interface TweenOptions<Target = never> extends TweenTimingOptions {
   signal?: AbortSignal;
 }
 
-/** A change of numbers over time. */
-export interface Tween extends Disposable {
+/** A change of numbers over time. `await` waits for its `finished`. */
+export interface Tween extends Disposable, PromiseLike<boolean> {
   /** How far it has come at this instant, after easing: 0 at the start values, 1 at the end values. */
   readonly progress: number;
   /** The milliseconds that it has played since it was made, with its delay and all its legs. It stays once it has ended. */
@@ -84,14 +84,14 @@ const TARGET_KEYS = [...TWEEN_KEYS, 'from'] as const;
 /**
  * Moves properties of `target` to `values`, on the time of `clock`. Each value is a number, an object of nested
  * values, or made by `to`. When its delay ends it reads the start values, and takes those properties over from any
- * other tween or spring.
+ * other motion, except a newer one that is still moving them.
  *
  * Throws a `TypeError` or `RangeError` for a bad argument or a property that is no finite number, and an
  * `Error` if the clock is disposed.
  *
  * @example
- * const slide = tween(clock, door, { x: 100, scale: { y: 2 } }, { duration: 500, ease: easings.quadOut });
- * await slide.finished;
+ * const slide = tween(clock, door, { x: 100, scale: { y: 2 } }, { duration: 500, ease: 'quadOut' });
+ * await slide;
  */
 export function tween<Target extends object>(
   clock: GameClock,

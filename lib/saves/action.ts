@@ -1,8 +1,10 @@
 import { badType, checkFunction, checkString, show } from '../checks/arguments.js';
 import type { GameClock } from '../game-clock/game-clock.js';
+import type { Motion } from '../game-clock/task.js';
 import type { Timer } from '../game-clock/timer.js';
 import { TimerAction } from '../game-clock/timer.js';
 import { frozenCopy } from './json-data.js';
+import type { MotionLoader } from './motion-record.js';
 
 /** What an action's callback gets, after its data. */
 export interface ActionContext {
@@ -28,17 +30,31 @@ export interface Action<Data = void> {
   readonly name: string;
 }
 
+/** A function that builds a tween, a spring or a timeline, with a name that a save can refer to. Make one with `motion`. */
+export interface SavedMotion<Data = void, Built = Motion> {
+  /**
+   * Builds the motion on `clock` and returns it. A timeline is played. With a `key`, it is listed in `clock.motions`
+   * and cancels the motion that had that key. `data` is checked as an action's is. Throws what the function throws,
+   * and a `TypeError` if it returns anything but a motion on `clock`.
+   */
+  (clock: GameClock, data: Data, options?: { key?: string }): Built;
+  /** The name that saves know it by. */
+  readonly name: string;
+}
+
 /** The `migrate` option of `loadClock`. `data` is deeply frozen. */
 export type Migrate = (timer: {
   readonly action: string;
   readonly data: unknown;
   readonly key: string | undefined;
-}) => TimerAction | false | undefined;
+}) => TimerAction | { readonly motion: SavedMotion<never>; readonly data?: unknown } | false | undefined;
 
-/** The callbacks of actions, by the actions' names. */
-export type ActionTable = ReadonlyMap<string, ActionCallback<never>>;
+/** What an action or a saved motion does. */
+type Definition = ActionCallback<never> | MotionLoader;
+export type ActionTable = ReadonlyMap<string, Definition>;
 
-const callbacks = new WeakMap<object, ActionCallback<never>>();
+/** By the results of `action` and `motion`. */
+export const definitions = new WeakMap<object, Definition>();
 
 /**
  * Gives a callback a name, so that timers which call it can be saved. Nothing is registered: pass the result to
@@ -54,16 +70,17 @@ export function action<Data = void>(name: string, callback: ActionCallback<Data>
   const dataName = `Action ${show(name)}: data`;
   const withData = (data: Data): TimerAction =>
     new TimerAction({ name, callback, data: data === undefined ? data : frozenCopy(dataName, data) });
-  callbacks.set(withData, callback);
+  definitions.set(withData, callback);
   return Object.defineProperty(withData, 'name', { value: name });
 }
 
 /** Throws a `TypeError` for anything but an array of actions, and a `RangeError` if two share a name. */
-export function actionTable(actions: readonly Action<never>[]): ActionTable {
+export function actionTable(actions: readonly (Action<never> | SavedMotion<never>)[]): ActionTable {
   if (!Array.isArray(actions)) badType('actions', 'an array', actions);
-  const table = new Map<string, ActionCallback<never>>();
+  const table = new Map<string, Definition>();
   for (const [index, each] of actions.entries()) {
-    const callback = callbacks.get(each) ?? badType(`actions[${index}]`, 'a result of action()', each);
+    const callback =
+      definitions.get(each) ?? badType(`actions[${index}]`, 'a result of action() or motion()', each);
     if ((table.get(each.name) ?? callback) !== callback)
       throw new RangeError(`actions has two different actions with the name ${show(each.name)}`);
     table.set(each.name, callback);

@@ -31,7 +31,7 @@ import { type ActionCall, callOf } from '../game-clock/timer.js';
 import { fromUnbounded } from '../game-clock/timer-task.js';
 import { MAX_HZ, MIN_HZ } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
-import type { ActionTable, Migrate } from './action.js';
+import { type ActionTable, definitions, type Migrate } from './action.js';
 import {
   type AnchorRecord,
   type BaseRecord,
@@ -43,16 +43,20 @@ import {
   VERSION,
 } from './format.js';
 import { frozenCopy } from './json-data.js';
+import { checkMotion, type MotionLoader, type MotionRecord } from './motion-record.js';
 
 type SavedTimer = Exclude<SavedTask, { type: 'system' }>;
 type Resolver = { readonly actions: ActionTable; readonly migrate: Migrate | undefined };
 /** A timer's action, null for a timer with none, or false for a timer that `migrate` has dropped. */
 export type Work = ActionCall | null | false;
 
+/** What builds a motion, or false if `migrate` has dropped it. */
+export type MotionWork = { readonly loader: MotionLoader; readonly data: unknown } | false;
+
 export interface CheckedClock {
   readonly record: ClockRecord;
-  /** For each of the record's entries: a child's `CheckedClock`, or a timer's `Work`. */
-  readonly details: readonly (Work | CheckedClock)[];
+  /** For each of the record's entries: a child's `CheckedClock`, a timer's `Work`, or a `MotionWork`. */
+  readonly details: readonly (Work | MotionWork | CheckedClock)[];
 }
 
 export interface CheckedState {
@@ -99,7 +103,7 @@ const SYSTEM = objectOf(
 const CHILD = objectOf({ type: checkString, name: checkString, clock: OBJECT }, true);
 const AFTER = ['type', 'duration', 'due', 'action', 'data', 'key', 'delay', 'pausedWith', 'fireOnCancel'];
 const EVERY = [...AFTER, 'origin', 'slot', 'timesLeft', 'whenLate', 'neverSkips'];
-const ENTRY_TYPES = ['after', 'every', 'system', 'child'];
+const ENTRY_TYPES = ['after', 'every', 'system', 'child', 'motion'];
 const LATE_POLICIES = ['burst', 'skip'];
 
 /** Throws an error that says what is wrong and where, unless `value` can be loaded `depth` levels below a root. */
@@ -119,8 +123,8 @@ export function checkSave(value: unknown, resolver: Resolver, depth: number): Ch
     entryCount += entries.length;
     if (entryCount > Entry.Limit)
       throw new RangeError(`it is too large: the limit is ${Entry.Limit} timers, systems and clocks`);
-    const details: (Work | CheckedClock)[] = [];
-    const [keys, names] = [new Set<string>(), new Set<string>()];
+    const details: (Work | MotionWork | CheckedClock)[] = [];
+    const [keys, names, motionKeys] = [new Set<string>(), new Set<string>(), new Set<string>()];
     const level = path.push(0) - 1;
     for (let index = 0; index < entries.length; index++) {
       path[level] = index;
@@ -131,6 +135,10 @@ export function checkSave(value: unknown, resolver: Resolver, depth: number): Ch
         CHILD('entry', entry);
         checkUnique('name', entry.name, names);
         details.push(checkClock(entry.clock, now));
+      } else if (entry.type === 'motion') {
+        checkMotion(entry);
+        if (entry.key !== undefined) checkUnique('key', entry.key, motionKeys);
+        details.push(motionWorkOf(entry, resolver));
       } else {
         if (entry.type === 'system') SYSTEM('entry', entry);
         else checkTimer(entry, keys);
@@ -190,21 +198,48 @@ function checkTimer(timer: SavedTimer, keys: Set<string>): void {
   if (timer.neverSkips !== undefined) checkBoolean('entry.neverSkips', timer.neverSkips);
 }
 
-function workOf({ action: name, data: saved, key }: SavedTimer, { actions, migrate }: Resolver): Work {
-  if (name === undefined && saved === undefined) return null;
-  const action = checkString('entry.action', name);
-  const data = saved === undefined ? saved : frozenCopy('entry.data', saved);
-  let result: unknown;
-  try {
-    result = migrate?.({ action, data, key });
-  } catch (cause) {
-    throw new Error(`migrate threw for the action ${show(action)}: ${messageOf(cause)}`, { cause });
-  }
+function workOf(timer: SavedTimer, resolver: Resolver): Work {
+  if (timer.action === undefined && timer.data === undefined) return null;
+  const { name, data, result, known } = resolve(timer, resolver);
   if (result === false) return result;
   if (result !== undefined)
     return callOf(result) ?? badType('the result of migrate', "an action's call, false or undefined", result);
-  const callback = actions.get(action);
-  if (callback !== undefined) return { name: action, callback, data };
+  if (typeof known === 'function') return { name, callback: known, data };
+  throw new TypeError(`${show(name)} is an action in the save, but a motion in "actions"`);
+}
+
+function motionWorkOf(motion: MotionRecord, resolver: Resolver): MotionWork {
+  const { name, data, result, known } = resolve(motion, resolver);
+  if (result === false) return result;
+  if (result === undefined) {
+    if (typeof known === 'object') return { loader: known, data };
+    throw new TypeError(`${show(name)} is a motion in the save, but an action in "actions"`);
+  }
+  const other: { motion: object; data?: unknown } = Object(result);
+  const loader = definitions.get(other.motion);
+  if (typeof loader !== 'object')
+    badType('the result of migrate', '{ motion, data }, false or undefined', result);
+  return {
+    loader,
+    data: other.data === undefined ? undefined : frozenCopy('the data from migrate', other.data),
+  };
+}
+
+/** Asks `migrate` about an entry, and looks its name up. Throws if neither knows it. */
+function resolve(
+  { action, data: saved, key }: SavedTimer | MotionRecord,
+  { actions, migrate }: Resolver,
+): { name: string; data: unknown; result: unknown; known: ReturnType<ActionTable['get']> } {
+  const name = checkString('entry.action', action);
+  const data = saved === undefined ? saved : frozenCopy('entry.data', saved);
+  let result: unknown;
+  try {
+    result = migrate?.({ action: name, data, key });
+  } catch (cause) {
+    throw new Error(`migrate threw for the action ${show(name)}: ${messageOf(cause)}`, { cause });
+  }
+  const known = actions.get(name);
+  if (result !== undefined || known !== undefined) return { name, data, result, known };
   throw new RangeError(`the action ${show(name)} is unknown. Add it to "actions" or handle it in "migrate"`);
 }
 

@@ -7,6 +7,7 @@ import type { Ramp } from '../game-clock/speed-curve.js';
 import { TimeMap } from '../game-clock/time-map.js';
 import { fromUnbounded, type Unbounded } from '../game-clock/timer-task.js';
 import type { SystemRecord } from '../loop/fixed-rate-steps.js';
+import type { MotionRecord } from './motion-record.js';
 
 export const FORMAT = 'tickwright-clock';
 export const VERSION = 2;
@@ -41,7 +42,7 @@ export interface ClockRecord {
   /** The names of the children that were made before the clock first moved, sorted. Left out if there are none. */
   readonly setUp?: readonly string[];
   /** In their order in a tie. */
-  readonly entries: readonly (SavedTask | ChildRecord)[];
+  readonly entries: readonly (SavedTask | MotionRecord | ChildRecord)[];
 }
 
 export interface ChildRecord {

@@ -9,18 +9,19 @@ import { fromUnbounded } from '../game-clock/timer-task.js';
 import type { ClockTree } from '../game-clock/tree.js';
 import { FixedRateSteps, WaitingRecord } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
-import { type Action, actionTable, type Migrate } from './action.js';
-import { type CheckedClock, checkSave, type Work } from './check-save.js';
+import { type Action, actionTable, type Migrate, type SavedMotion } from './action.js';
+import { type CheckedClock, checkSave, type MotionWork, type Work } from './check-save.js';
 import { type BaseRecord, type ClockRecord, mapOf, type SavedClock } from './format.js';
 import { checkAlive, describeClock } from './save-clock.js';
 
 /** Options of `loadClock`. */
 export interface LoadClockOptions {
-  /** Every action that the save's timers may call. Default none. */
-  actions?: readonly Action<never>[];
+  /** Every action that the save's timers may call, and every saved motion. Default none. */
+  actions?: readonly (Action<never> | SavedMotion<never>)[];
   /**
    * Sees each saved timer that has an action, before names are looked up. It returns an action's call to use in its
    * place, `undefined` to keep it, or `false` to drop the timer. The timer keeps its times, key and place in a tie.
+   * It sees each motion too, and replaces one with `{ motion, data }`.
    */
   migrate?: Migrate;
 }
@@ -194,6 +195,9 @@ function loadEntries(
         clock.armLastIn(child.parentEntry, Infinity);
       }
       loadEntries(child, details[index] as CheckedClock, systems);
+    } else if (entry.type === 'motion') {
+      const work = details[index] as MotionWork;
+      if (work !== false) work.loader.load(clock, entry, work.data);
     } else if (entry.type === 'system') {
       const system = systems.get(clock)?.get(entry.name)?.pop();
       if (system === undefined) new WaitingRecord(clock, entry);

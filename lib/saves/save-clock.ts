@@ -20,6 +20,7 @@ import {
   type SaveRecord,
   VERSION,
 } from './format.js';
+import { renumberRanks } from './motion-record.js';
 
 const OR_SKIP = '. To leave it out, pass skipUnsaved: true';
 
@@ -52,6 +53,7 @@ export function saveClock(clock: GameClock, options: SaveClockOptions = {}): Sav
     base: isRoot ? baseOf(state.tree) : { now: 0, sum: 0, remainder: 0 },
     clock: clockRecord(state, !isRoot, skipUnsaved),
   };
+  renumberRanks(save.clock);
   return save;
 }
 

@@ -30,7 +30,7 @@ export function relayedClock(): RelayedClock {
 }
 
 /** Tells another thread where a clock stands and how fast it goes, each time its tree moves. */
-export class ClockRelay extends Listener {
+export class ClockRelay extends Listener<object | undefined> {
   /** The clock's time at a travel of 0. A rewind lowers it, because the other thread cannot go back. */
   origin: number;
 
@@ -68,7 +68,7 @@ export class ClockRelay extends Listener {
       this.#readings.publish();
       wakeThread(this.#control);
     }
-    super.run();
+    super.run(undefined);
   }
 
   override timeJumped(ms: number): void {

@@ -30,6 +30,7 @@ describe.each(Object.entries(bundlers))('%s', (_, bundle) => {
       loop: 'already running',
       profiler: 'traceEvents',
       saves: 'tickwright-clock',
+      motion: 'has no end value',
     };
     const parts = async (names) => {
       const text = await using(names);
@@ -40,6 +41,7 @@ describe.each(Object.entries(bundlers))('%s', (_, bundle) => {
     expect(await parts('{ GameClock }')).toEqual(['clock']);
     expect(await parts('{ FrameLimiter }')).toEqual(['sleeps']);
     expect(await parts('{ GameLoop }')).toEqual(['clock', 'sleeps', 'loop']);
+    expect(await parts('{ saveClock, loadClock }')).toEqual(['clock', 'saves']);
   });
 
   async function backendInNode(options, env = {}) {

@@ -14,15 +14,16 @@ function recipe(page, heading) {
 const effects = recipe('game-clock', 'Hit-stop and bullet time');
 const autosave = recipe('saving', 'When to save');
 const scenes = recipe('saving', 'Saving in a tween or a cutscene');
+const script = recipe('saving', 'A script that is saved').replaceAll(': string', '');
 const offline = recipe('saving', 'Offline progress');
-const motion = recipe('motion', 'Motion and physics');
+const physics = recipe('motion', 'Motion and physics');
 const skipping = recipe('coroutines', 'A cutscene that can be skipped');
 
 /** Runs `body` as a function of `fps` and `options`, in a process that also runs `main`. Returns the value of `main`. */
 function play(body, main) {
   const code = `
     import { mkdirSync, readFileSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
-    import { action, damp, GameClock, GameLoop, loadClock, race, saveClock, spawn, spring, Timeline, tween, until } from 'tickwright';
+    import { action, damp, GameClock, GameLoop, loadClock, motion, race, saveClock, spawn, spring, Timeline, tween, until } from 'tickwright';
     const copy = (value) => JSON.parse(JSON.stringify(value));
     function game(fps, options = {}) {
       const loop = new GameLoop();
@@ -132,9 +133,9 @@ describe('saving', () => {
   test.each([30, 60, 144])('a save in any frame of a cutscene goes on the same, at %i fps', (fps) => {
     const body = `${story}
       run(500);
-      bulletTime();
-      openDoor();
-      playCutscene();
+      world.scaleBy(0.25, { duration: 300, fade: 100 });
+      openDoor(world);
+      cutscene(world);
       const files = [];
       for (let index = 0; index < fps * 2.5; index++) {
         files.push(copy(save()));
@@ -142,8 +143,8 @@ describe('saving', () => {
       }
       return files.slice(0, -6).map((file, index) => {
         // The game that the load replaces is in the middle of its own motion.
-        openDoor(300);
-        playCutscene(950);
+        openDoor(world);
+        cutscene(world).seek(950);
         load(file);
         for (let left = 6; left > 0; left--) frame();
         return [copy(state), files[index + 6].state];
@@ -157,8 +158,8 @@ describe('saving', () => {
   test("a load ends the old game's motion, and a damaged file leaves it running", () => {
     const body = `${story}
       const start = copy(save());
-      openDoor();
-      playCutscene();
+      openDoor(world);
+      cutscene(world);
       try { load({ ...start, clock: {} }); } catch {}
       run(500);
       const during = copy(state);
@@ -173,6 +174,25 @@ describe('saving', () => {
     );
   });
 
+  test.each([
+    ['pay', { guardX: 100, doorX: 100, gold: 0 }],
+    ['refuse', { guardX: 0, doorX: 0, gold: 10 }],
+    [null, { guardX: 0, doorX: 0, gold: 10 }],
+  ])('the script ends the same for the choice %s, with a save and a load in every frame', (choice, end) => {
+    const body = `${story.replace('[openDoor, cutscene]', '[openDoor, cutscene, approach, leave, answer]')}
+      ${script}
+      Object.assign(state, { guardX: 0, gold: 10 });
+      approach(world);
+      for (let index = 0; index < fps * 8; index++) {
+        // The first choice comes before the question, and the last after the answer.
+        if (options.choice && [fps / 2, fps * 2, fps * 3].includes(index)) choose(options.choice);
+        load(copy(save()));
+        frame();
+      }
+      return state;`;
+    expect(atEachRate(body, { choice })).toMatchObject(four(end));
+  });
+
   test("autosave works from a cutscene's call and in the menu, and a failed write keeps the last save", () => {
     const folder = mkdtempSync(join(tmpdir(), 'tickwright-autosave-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
@@ -183,18 +203,19 @@ describe('saving', () => {
       const showWarning = () => warnings++;
       ${autosave}
       options.onKey = autosave;
-      playCutscene();
+      cutscene(world);
       run(1500);
-      const atCall = read().cutscene;
+      const savedAt = () => read().clock.clock.now;
+      const atCall = savedAt();
       load(read());
       run(500);
       toggleMenu();
       mkdirSync(path + '.tmp');
       run(60_000);
-      const afterFailure = read().cutscene;
+      const afterFailure = savedAt();
       rmdirSync(path + '.tmp');
       run(60_000);
-      return [atCall, afterFailure, read().cutscene, warnings, state.keys];`;
+      return [atCall, afterFailure, savedAt(), warnings, state.keys];`;
     expect(play(body, 'game(60)')).toEqual([near(1000), near(1000), near(1500), 1, 1]);
   });
 
@@ -218,7 +239,7 @@ test('the camera, damp and the contact with a platform are the same at any frame
       hero.x += dt;
       if (platform.y >= 44) contact ??= world.now;
     }
-    ${motion}
+    ${physics}
     run(500 / options.scale);
     const saved = copy(saveClock(loop.clock));
     run(2500 / options.scale);
@@ -241,6 +262,7 @@ test('a cutscene ends in the same state whenever it is skipped, and ignores an e
   expect(play(body, '[500, 4000, 6000, 9000].map((at) => game(60, { at }))')).toEqual(
     [500, 4000, 6000, 8000].map((at) => [
       'takes the key at x = 100',
+      ...(at < 4000 ? [] : ['a fanfare plays']),
       `the game starts at ${at}, with x = 30`,
     ]),
   );

@@ -77,6 +77,15 @@ test('a saved game goes on in another loop as it would have', () => {
   expect([...second.game.clock.timers.keys()]).toEqual([...first.game.clock.timers.keys()]);
 });
 
+test('a save in the middle of a banner goes on typing it', () => {
+  const [first, second] = [setUp(), setUp()];
+  first.run(2700);
+  second.game.load(JSON.parse(JSON.stringify(first.game.save())));
+  second.game.togglePause();
+  for (const { run } of [first, second]) run(200);
+  expect([second.game.banner, first.game.banner.typed]).toEqual([first.game.banner, expect.closeTo(0.8)]);
+});
+
 test('with no terminal it plays itself to the end, in plain text', () => {
   const { status, stdout, stderr } = runNode([MAIN]);
   expect([status, stderr]).toEqual([0, '']);

@@ -201,15 +201,6 @@ describe('ending early', () => {
     expect([box.x, onComplete.mock.calls.length]).toEqual([50, 1]);
   });
 
-  test('an older tween whose delay ends later takes the property from a newer one', () => {
-    const clock = new GameClock();
-    const box = { x: 0 };
-    tween(clock, box, { x: 2 }, { duration: 100, delay: 150 });
-    clock.after(100, () => tween(clock, box, { x: 1 }, { duration: 100 }));
-    clock.advance(1000);
-    expect(box.x).toBe(2);
-  });
-
   test('one that cancels itself in onComplete costs no other its turn', () => {
     const clock = new GameClock();
     const done = [];
@@ -272,7 +263,7 @@ describe('bad input', () => {
     [{ x: 0 }, { x: 1 }, { duration: 0, times: Infinity }, RangeError, 'when times is Infinity, got 0'],
     [{ x: 0 }, { x: 1 }, { times: 1.5 }, RangeError, 'times must be'],
     [{ x: 0 }, { x: 1 }, { delay: NaN }, RangeError, 'delay must be'],
-    [{ x: 0 }, { x: 1 }, { ease: 'quadIn' }, TypeError, 'ease must be a function, got "quadIn"'],
+    [{ x: 0 }, { x: 1 }, { ease: 'quad' }, TypeError, 'ease must be a function, a name'],
     [{ x: 0 }, { x: 1 }, { repeat: 2 }, TypeError, 'Unknown option "repeat"'],
   ])('%j to %j with %j is refused', (target, values, options, type, message) => {
     const start = () => tween(new GameClock(), target, values, { duration: 10, ...options });

@@ -1,0 +1,203 @@
+import { countWhile } from '../base/numbers.js';
+import { type Clip, endOfClip, INSTANT, progressOf } from './clip.js';
+import { freeIfIdle, takeProperty, takePropertyAgain } from './property-owners.js';
+import type { CopyValue, PropertyState } from './saved-state.js';
+import { Claim, type Part, Track } from './track.js';
+
+/** One tween of a property. */
+interface Segment {
+  readonly at: number;
+  readonly order: number;
+  readonly clip: Clip;
+  readonly track: Track;
+  /** The arguments of its track's `startFrom`. */
+  start: unknown;
+  base: number | undefined;
+}
+
+/** Stands for "no value", because `to.custom` may move a property to or from `undefined`. */
+const NONE: unique symbol = Symbol();
+
+/**
+ * One property, and every tween that a timeline has of it. Once the start value is known the property is a
+ * function of the timeline's time alone, which is why seeking and playing agree.
+ */
+export class Channel {
+  /** Set by `cancelTweens`. The property is then neither read nor written. */
+  muted = false;
+  /** Stands for the timeline among the owners of properties. The tracks of its tweens cannot, since timelines share them. */
+  readonly slot: Track;
+
+  /** In order of their start. */
+  #segments: Segment[] = [];
+  /** How many segments know their start value. */
+  #linked = 0;
+  /** The start value, read when the playhead first reaches a tween of this property. */
+  #initial: unknown = NONE;
+  /** The goal of the motion that had the property at that time. */
+  #base: number | undefined;
+  #written: unknown = NONE;
+  /** The track that gave the latest result of `#valueAt`, and so knows how to write it. */
+  #source: Track;
+
+  /** `part` is the timeline's own part for the object. */
+  constructor(part: Part, first: Track) {
+    this.#source = first;
+    this.slot = new Track(part, first.key, 0);
+    this.slot.next = part.tracks;
+    part.tracks = this.slot;
+  }
+
+  get captured(): boolean {
+    return this.#initial !== NONE;
+  }
+
+  get path(): string {
+    return this.#segments[0].track.path;
+  }
+
+  /** Forgets the tweens, but not the start value. */
+  reset(): void {
+    this.#segments = [];
+    this.#linked = 0;
+  }
+
+  append(at: number, order: number, clip: Clip, track: Track): void {
+    this.#segments.push({ at, order, clip, track, start: NONE, base: undefined });
+  }
+
+  /** Writes the `from` of the first tween ahead of that tween's start, unless something else is moving the property. */
+  showGivenStart(): void {
+    const [{ track }] = this.#segments;
+    if (!this.captured && !this.muted && track.givenStart !== undefined && freeIfIdle(this.slot))
+      track.write(track.givenStart);
+  }
+
+  /** A tween starts, and takes the property. Reads the start value the first time, and throws if it is not valid. */
+  enter(): void {
+    if (this.muted) return;
+    const { slot } = this;
+    const playing = slot.part.mover !== undefined;
+    if (slot.claim === Claim.Lost) slot.claim = Claim.Waiting;
+    const base = takeProperty(slot, playing);
+    // The game may have changed the property since the last write. If one long frame then passes over the whole
+    // tween, the value to write is the same as last time, and it must still be written.
+    this.#written = NONE;
+    // The motion that gave the property up has run its `onUpdate`, which may have called `cancelTweens`.
+    if (this.captured || this.muted) return;
+    const [{ track }] = this.#segments;
+    if (track.givenStart !== undefined) {
+      this.#initial = track.givenStart;
+    } else {
+      // A newer motion that keeps the property has not written its value for this instant. Its goal is exact.
+      this.#initial = this.#isLost && base !== undefined ? base : track.read();
+      this.#base = base;
+    }
+  }
+
+  /** Whether a tween is on its way at `time`. */
+  movesAt(time: number): boolean {
+    return !this.muted && this.#movingAt(time, this.#startedBy(time)) !== undefined;
+  }
+
+  /** Where the tween that is on its way at `time` leads. */
+  goalAt(time: number, backward: boolean): number | undefined {
+    if (this.captured) this.#link();
+    return this.captured ? this.#goalAt(time, this.#startedBy(time), backward) : undefined;
+  }
+
+  /**
+   * Writes the value at `time`, leaving out tweens that start at that instant but were added after `order`. It skips an
+   * unchanged value, so the game can move an idle property.
+   */
+  write(time: number, order: number): void {
+    if (!this.captured || this.muted || this.#isLost) return;
+    const value = this.#linkedValueAt(time, order);
+    if (value === this.#written) return;
+    this.#written = value;
+    this.#source.write(value);
+  }
+
+  getState(time: number, copy: CopyValue): PropertyState {
+    const { path, captured } = this;
+    const state: PropertyState = {
+      name: path,
+      goals: this.#segments.map(({ track }) => copy(track.end) ?? null),
+    };
+    const given = this.#segments[0].track.givenStart !== undefined;
+    const start = captured ? copy(this.#initial, given ? undefined : path) : undefined;
+    if (start !== undefined) state.start = start;
+    if (this.#base !== undefined) state.base = this.#base + 0;
+    if (this.#isLost) state.lost = true;
+    else if (captured && this.#written === this.#linkedValueAt(time, Infinity)) state.written = true;
+    if (this.slot.claim === Claim.Held) state.held = true;
+    if (this.muted) state.cancelled = true;
+    return state;
+  }
+
+  setState(time: number, { goals, start, base, lost, held, written, cancelled }: PropertyState): void {
+    if (goals.length === this.#segments.length)
+      for (const [index, { track }] of this.#segments.entries())
+        track.end = track.restored(goals[index] ?? undefined, track.end);
+    const [{ track, at }] = this.#segments;
+    // A start value that is not JSON is missing, and comes from `from`.
+    const isGiven = track.givenStart !== undefined && (time > at || held || written);
+    this.#initial = track.restored(start, isGiven ? track.givenStart : NONE);
+    this.#base = base;
+    this.muted = cancelled === true;
+    if (lost) this.slot.claim = Claim.Lost;
+    else if (held) takePropertyAgain(this.slot);
+    if (written && this.captured) this.#written = this.#linkedValueAt(time, Infinity);
+  }
+
+  get #isLost(): boolean {
+    return this.slot.claim === Claim.Lost;
+  }
+
+  #linkedValueAt(time: number, order: number): unknown {
+    this.#link();
+    return this.#valueAt(time, this.#startedBy(time), order);
+  }
+
+  /** Each tween starts from wherever those before it have brought the property. */
+  #link(): void {
+    for (; this.#linked < this.#segments.length; this.#linked++) {
+      const count = this.#linked;
+      const segment = this.#segments[count];
+      const { at, track } = segment;
+      const given = track.givenStart !== undefined;
+      segment.start = given ? track.givenStart : track.check(this.#valueAt(at, count, Infinity), 'target');
+      segment.base = given ? undefined : count === 0 ? this.#base : this.#goalAt(at, count, false);
+    }
+  }
+
+  #startedBy(time: number): number {
+    return countWhile(this.#segments.length, (index) => this.#segments[index].at <= time + INSTANT);
+  }
+
+  /** The latest of the first `count` tweens, unless it has ended by `time`. */
+  #movingAt(time: number, count: number): Segment | undefined {
+    const segment = count > 0 ? this.#segments[count - 1] : undefined;
+    return segment !== undefined && time < endOfClip(segment.clip) - INSTANT ? segment : undefined;
+  }
+
+  #goalAt(time: number, count: number, backward: boolean): number | undefined {
+    const segment = this.#movingAt(time, count);
+    segment?.track.startFrom(segment.start, segment.base);
+    return segment?.track.goalAt(backward ? 0 : segment.clip.timing.lastProgress);
+  }
+
+  /** The value from the latest of the first `count` tweens that has started in this leg of its nested timeline. */
+  #valueAt(time: number, count: number, callOrder: number): unknown {
+    for (let index = count - 1; index >= 0; index--) {
+      const { clip, order, track, start, base } = this.#segments[index];
+      const progress = progressOf(clip, time, order > callOrder);
+      if (progress === undefined) continue;
+      this.#source = track;
+      track.startFrom(start, base);
+      return track.valueAt(progress);
+    }
+    this.#source = this.#segments[0].track;
+    return this.#initial;
+  }
+}

@@ -1,0 +1,62 @@
+// Writes the targets of tweens, springs and timelines after each move of their clock.
+import { CallbackList, type ListMember } from '../game-clock/callback-list.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import type { ClockTree } from '../game-clock/tree.js';
+import { TweenTable } from './tween-table.js';
+
+const byTree = new WeakMap<ClockTree, TreeWriters>();
+const byClock = new WeakMap<ClockState, ClockWriters>();
+
+/** All that moves in one tree of clocks. */
+class TreeWriters implements ListMember<object | undefined> {
+  listIndex = -1;
+  count = 0;
+  readonly table = new TweenTable();
+  readonly timelines = new CallbackList();
+
+  /** `top` is the clock that was stepped or rewound, and undefined after an advance. */
+  run(top: object | undefined): void {
+    const lists = (top as ClockState | undefined)
+      ?.subtree()
+      .flatMap((clock) => byClock.get(clock)?.list ?? []);
+    // A pass over the whole table is quicker for each tween, so it is used when a large part has moved.
+    if (lists !== undefined && lists.reduce((sum, { size }) => sum + size, 0) * 4 < this.count) {
+      for (const list of lists) list.run();
+    } else {
+      this.table.run();
+      this.timelines.run();
+    }
+  }
+}
+
+/** What moves on one clock. A member must also be in the tree's `table` or its `timelines`. */
+export class ClockWriters {
+  readonly list = new CallbackList();
+  readonly ofTree: TreeWriters;
+  private readonly afterMove: ClockTree['afterMove'];
+
+  constructor(tree: ClockTree) {
+    this.ofTree = byTree.get(tree) ?? new TreeWriters();
+    this.afterMove = tree.afterMove;
+    byTree.set(tree, this.ofTree);
+  }
+
+  add(member: ListMember): void {
+    this.list.add(member);
+    if (this.ofTree.count++ === 0) this.afterMove.add(this.ofTree);
+  }
+
+  remove(member: ListMember): void {
+    this.list.remove(member);
+    if (--this.ofTree.count === 0) this.afterMove.remove(this.ofTree);
+  }
+}
+
+export function writersOf(clock: ClockState): ClockWriters {
+  let writers = byClock.get(clock);
+  if (writers === undefined) {
+    writers = new ClockWriters(clock.tree);
+    byClock.set(clock, writers);
+  }
+  return writers;
+}

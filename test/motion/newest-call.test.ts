@@ -1,0 +1,260 @@
+import fc from 'fast-check';
+import { describe, expect, test, vi } from 'vitest';
+import { cancelTweens, GameClock, race, spawn, spring, Timeline, to, tween } from '../../lib/index.js';
+
+const KINDS = {
+  tween: (clock, target, values, duration) => tween(clock, target, values, { duration }),
+  spring: (clock, target, values, duration) => spring(clock, target, values, { duration: duration / 2.5 }),
+  timeline: (clock, target, values, duration) =>
+    new Timeline(clock).tween(target, values, { duration }).play(),
+};
+const kinds = Object.keys(KINDS);
+
+describe.each(kinds)('a new %s', (kind) => {
+  const start = KINDS[kind];
+
+  test.each(kinds)('takes one property from a %s on another clock, which keeps the others', (older) => {
+    const root = new GameClock();
+    const box = { x: 0, y: 0 };
+    KINDS[older](root.child(), box, { x: 100, y: 100 }, 1000);
+    root.after(200, () => start(root, box, { x: -50 }, 100));
+    root.advance(3000);
+    expect(box).toEqual({ x: -50, y: 100 });
+  });
+
+  test.each([
+    ['delayed tween', (clock, tip) => tween(clock, tip, { alpha: 0 }, { delay: 300, duration: 200 })],
+    [
+      'timeline',
+      (clock, tip) => new Timeline(clock).tween(tip, { alpha: 0 }, { at: 300, duration: 200 }).play(),
+    ],
+  ])('keeps the property from an older %s, but only while it moves', (_, fadeOut) => {
+    const ends = [200, 100, 50].map((duration) => {
+      const clock = new GameClock();
+      const tip = { alpha: 0.5 };
+      fadeOut(clock, tip);
+      clock.after(200, () => start(clock, tip, { alpha: 1 }, duration));
+      clock.advance(2000);
+      return tip.alpha;
+    });
+    expect(ends).toEqual([1, 0, 0]);
+  });
+
+  test.each(kinds)('adds its offset to the goal of a %s', (older) => {
+    const clock = new GameClock();
+    const box = { x: 0 };
+    KINDS[older](clock, box, { x: to.offset(10) }, 100);
+    for (const time of [50, 100]) clock.after(time, () => start(clock, box, { x: to.offset(10) }, 100));
+    clock.advance(1000);
+    expect(box.x).toBe(30);
+  });
+
+  test('leaves a spring able to take the property back', () => {
+    const clock = new GameClock();
+    const view = { x: 0, zoom: 1 };
+    const camera = spring(clock, view, { x: 10, zoom: 1 }, { duration: 100 });
+    clock.advance(50);
+    start(clock, view, { x: 500, zoom: 2 }, 1000);
+    clock.advance(100);
+    const { x } = view;
+    expect([camera.active, camera.retarget({ x: 10 }), view.x]).toEqual([false, true, x]);
+    clock.advance(5000);
+    expect(view).toEqual({ x: 10, zoom: 2 });
+  });
+
+  test('can be awaited', async () => {
+    const clock = new GameClock();
+    const box = { x: 0 };
+    const seen = [];
+    const motion = start(clock, box, { x: 1 }, 100);
+    const waiting = (async () => seen.push(await motion, box.x))();
+    await new Promise(setImmediate);
+    expect(seen).toEqual([]);
+    clock.advance(200);
+    await waiting;
+    expect(seen).toEqual([true, 1]);
+  });
+
+  test('is written by a step and a rewind of its clock, which leave other clocks alone', () => {
+    const root = new GameClock();
+    const [room, other] = [root.child(), root.child()];
+    const box = { x: 0 };
+    const ease = vi.fn((t) => t);
+    for (let count = 0; count < 20; count++) tween(other, { x: 0 }, { x: 1 }, { duration: 100, ease });
+    start(room.child(), box, { x: 100 }, 100);
+    room.step(50);
+    const stepped = box.x;
+    room.rewind(25);
+    expect([box.x > 0, stepped > box.x, ease.mock.calls]).toEqual([true, true, []]);
+  });
+});
+
+test('offsets that overlap add up in one timeline, in retargets, and after a yoyo', () => {
+  const clock = new GameClock();
+  const box = { x: 0, y: 0, z: 0 };
+  const steps = new Timeline(clock);
+  for (const at of [0, 50, 100]) steps.tween(box, { x: to.offset(10) }, { at, duration: 100 });
+  steps.play();
+  const scroll = spring(clock, box, { y: to.offset(10) }, { duration: 100 });
+  tween(clock, box, { z: 5 }, { duration: 100, yoyo: true });
+  clock.advance(20);
+  scroll.retarget({ y: to.offset(10) });
+  tween(clock, box, { z: to.offset(10) }, { duration: 100 });
+  clock.advance(1000);
+  expect(box).toEqual({ x: 30, y: 20, z: 10 });
+});
+
+test.each([
+  [
+    'a lost race',
+    (clock, camera) =>
+      spawn(clock, function* () {
+        yield race([camera, 10]);
+      }),
+  ],
+  ['clear', (clock) => clock.clear()],
+  ['cancelTweens', (_, __, view) => cancelTweens(view)],
+])('%s stops a spring, and retarget starts it again', (_, stop) => {
+  const clock = new GameClock();
+  const view = { x: 0 };
+  const camera = spring(clock, view, { x: 100 }, { duration: 400 });
+  clock.advance(10);
+  stop(clock, camera, view);
+  clock.advance(5000);
+  expect([view.x < 50, camera.retarget({ x: 100 })]).toEqual([true, true]);
+  clock.advance(5000);
+  expect(view.x).toBe(100);
+});
+
+describe('a timeline takes a lost property back', () => {
+  const setUp = (options = {}) => {
+    const clock = new GameClock();
+    const box = { x: 0 };
+    const slide = new Timeline(clock, options).tween(box, { x: 100 }, { duration: 100 }).wait(100).play();
+    clock.advance(50);
+    tween(clock, box, { x: -50 }, { duration: 10 });
+    clock.advance(100);
+    expect(box.x).toBe(-50);
+    return { clock, box, slide };
+  };
+
+  test.each([
+    ['in its next leg', { times: 2 }, 75, 25],
+    ['on the way back of a yoyo', { yoyo: true }, 175, 75],
+  ])('%s', (_, options, ms, x) => {
+    const { clock, box } = setUp(options);
+    clock.advance(ms);
+    expect(box.x).toBe(x);
+  });
+
+  test('in reverse, and on a seek', () => {
+    const { clock, box, slide } = setUp();
+    slide.reverse();
+    clock.advance(75);
+    expect(box.x).toBe(75);
+    const away = tween(clock, box, { x: -50 }, { duration: 1000 });
+    slide.cancel();
+    slide.seek(10);
+    clock.advance(10);
+    expect([box.x, away.active]).toEqual([10, false]);
+  });
+
+  test('when it is skipped, even from motion that its own calls start', () => {
+    const clock = new GameClock();
+    const hero = { y: 0 };
+    new Timeline(clock)
+      .call(() => tween(clock, hero, { y: 9 }, { duration: 100 }))
+      .tween(hero, { y: 50 }, { at: 1000, duration: 100 })
+      .finish();
+    clock.advance(500);
+    expect(hero.y).toBe(50);
+  });
+});
+
+test('random motions that compete for a few properties agree with a model', () => {
+  const SCALES = [1, 0.5, 2];
+  const call = fc.record({
+    kind: fc.constantFrom('tween', 'timeline', 'spring', 'retarget'),
+    clock: fc.nat(2),
+    key: fc.constantFrom('x', 'y'),
+    offset: fc.boolean(),
+    gap: fc.integer({ min: 1, max: 120 }),
+    delay: fc.oneof(fc.constant(0), fc.nat(200)),
+    duration: fc.integer({ min: 20, max: 300 }),
+  });
+  /** How long a spring with no bounce takes to settle, in its own durations. */
+  const SETTLES = (() => {
+    const clock = new GameClock();
+    let time = 0;
+    spawn(clock, function* () {
+      yield spring(clock, { x: 0 }, { x: 1 }, { duration: 1 });
+      time = clock.now;
+    });
+    clock.advance(10);
+    return time;
+  })();
+
+  /** The position and velocity of a move at `time`. */
+  function stateOf({ springId, start, length, from, velocity, goal }, time) {
+    const t = time - start;
+    if (t >= length) return [goal, 0];
+    if (springId === undefined) return [from + ((goal - from) * t) / length, 0];
+    const rate = (2 * Math.PI * SETTLES) / length;
+    const slope = velocity + rate * (from - goal);
+    const decay = Math.exp(-rate * t);
+    return [goal + (from - goal + slope * t) * decay, (velocity - rate * slope * t) * decay];
+  }
+
+  function modelAt(moves, key, time) {
+    let owner = { rank: -1, start: 0, length: 0, goal: 0 };
+    for (const move of moves.filter((each) => each.key === key && each.start <= time)) {
+      if (move.start < owner.start + owner.length && owner.rank > move.rank) continue;
+      const [from, velocity] = stateOf(owner, move.start);
+      const goal = move.offset ? owner.goal + move.value : move.value;
+      owner = { ...move, from, goal, velocity: move.springId === owner.springId ? velocity : 0 };
+    }
+    return stateOf(owner, time)[0];
+  }
+
+  const property = fc.property(
+    fc.array(call, { maxLength: 12, size: 'max' }),
+    fc.integer({ min: 7, max: 200 }),
+    (calls, frame) => {
+      const root = new GameClock();
+      const clocks = SCALES.map((timeScale) => root.child({ timeScale }));
+      const box = { x: 0, y: 0 };
+      const [moves, springs, handles] = [[], [], []];
+      let time = 0;
+      for (const [rank, { kind, clock: which, key, offset, gap, delay, duration }] of calls.entries()) {
+        // The fractions keep any two events from falling on one instant.
+        time += gap + Math.SQRT2 / (rank + 7);
+        const [clock, scale, value] = [clocks[which], SCALES[which], 10 + 7.3 * rank * (rank % 2 ? 1 : -1)];
+        const old = kind === 'retarget' ? springs.at(-1) : undefined;
+        const values = { [old?.key ?? key]: offset ? to.offset(value) : value };
+        const move = { rank, key, offset, value, start: time };
+        if (kind === 'tween' || kind === 'timeline') {
+          moves.push({ ...move, start: time + delay / scale, length: duration / scale });
+          const options = { delay, duration };
+          root.after(time, () =>
+            kind === 'tween'
+              ? tween(clock, box, values, options)
+              : new Timeline(clock).tween(box, values, options).play(),
+          );
+        } else if (old === undefined) {
+          springs.push({ springId: rank, key, length: (duration * SETTLES) / scale });
+          moves.push({ ...move, ...springs.at(-1) });
+          root.after(time, () => (handles[rank] = spring(clock, box, values, { duration })));
+        } else {
+          moves.push({ ...move, ...old });
+          root.after(time, () => handles[old.springId].retarget(values));
+        }
+      }
+      moves.sort((a, b) => a.start - b.start);
+      while (root.now < time + 1500) {
+        root.advance(frame);
+        for (const key of ['x', 'y']) expect(box[key]).toBeCloseTo(modelAt(moves, key, root.now), 6);
+      }
+    },
+  );
+  fc.assert(property);
+});
