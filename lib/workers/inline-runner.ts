@@ -1,17 +1,18 @@
 import { now } from '../clock/global-clock.js';
 import type { Profiler } from '../profile/profiler.js';
 import {
+  abortError,
   type Job,
   JobHandle,
   type JobHost,
   type JobSettings,
   JobState,
-  startTimeout,
   timeoutError,
   UnfinishedJobs,
 } from './job.js';
 import { findJob, type JobModule } from './job-module.js';
 import { measureOn } from './measure-zone.js';
+import { startTimeout } from './node-threads.js';
 import { changeStage, Stage } from './protocol.js';
 import { reportResult } from './shared-memory.js';
 
@@ -77,6 +78,6 @@ export class InlineRunner implements JobHost {
   }
 
   async close(): Promise<void> {
-    for (const job of this.#unfinished.values()) job.abort('its pool was closed');
+    for (const job of this.#unfinished.values()) job.abort(abortError(job.name, 'its pool was closed'));
   }
 }

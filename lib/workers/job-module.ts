@@ -1,3 +1,5 @@
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 import { badType, checkString, show } from '../checks/arguments.js';
 import type { JobSource } from './protocol.js';
 
@@ -10,7 +12,12 @@ export type JobModule = ReadonlyMap<string, JobFunction>;
 const hosted = new Set<string>();
 /** For each module that `loadJobsHere` is waiting for, a function that fails the wait. */
 const loading = new Set<() => void>();
+/** The latest import of each module that is being imported. */
+const importing = new Map<string, Promise<unknown>>();
+let instances = 0;
 
+/** The parameter that is added to a module's URL, because Node keeps one instance for each URL. */
+const INSTANCE = 'tickwright-pool=';
 const OWN_FILE = 'put the jobs in a file of their own';
 
 /**
@@ -20,16 +27,18 @@ const OWN_FILE = 'put the jobs in a file of their own';
 export function checkModule(module: URL | string): string {
   const isUrl = module instanceof URL || (typeof module === 'string' && /^[a-z]{2,}:/i.test(module));
   if (!isUrl) badType('module', "a URL, like new URL('./jobs.js', import.meta.url)", module);
-  // Otherwise each new thread would load the module and start another thread, without end.
-  if (hosted.has(String(module)))
+  const url = String(module);
+  // Otherwise each new instance of the module would start another, without end. A pool's instance on the
+  // calling thread is recognised by its URL, either in the argument or in the stack.
+  if (hosted.has(url) || url.includes(INSTANCE) || new Error().stack?.includes(`${url}?${INSTANCE}`))
     throw new Error(`A module of jobs cannot start threads on itself; ${OWN_FILE}`);
-  return String(module);
+  return url;
 }
 
 /** Loads the jobs on a thread that was started to run them. */
-export function hostJobs(source: JobSource): Promise<JobModule> {
+export async function hostJobs(source: JobSource): Promise<JobModule> {
   hosted.add(source.module);
-  return loadJobs(source);
+  return initJobs(await import(source.module), source.data);
 }
 
 /**
@@ -48,7 +57,8 @@ export async function loadJobsHere(source: JobSource): Promise<JobModule> {
   if (loading.size === 0) process.on('beforeExit', failLoading);
   loading.add(fail);
   try {
-    return await Promise.race([loadJobs(source), stalled]);
+    const loaded = importInTurn(source.module).then((exports) => initJobs(exports, source.data));
+    return await Promise.race([loaded, stalled]);
   } finally {
     loading.delete(fail);
     if (loading.size === 0) process.off('beforeExit', failLoading);
@@ -59,9 +69,38 @@ function failLoading(): void {
   for (const fail of loading) fail();
 }
 
-async function loadJobs({ module, data }: JobSource): Promise<JobModule> {
-  const exported = Object.entries<JobFunction>(await import(module));
-  const jobs = new Map(exported.filter(([, value]) => typeof value === 'function'));
+/** Imports one instance of a module at a time, because they would meet in the cache of CommonJS. */
+function importInTurn(module: string): Promise<object> {
+  const next = (): Promise<object> => importInstance(module);
+  const turn = importing.get(module)?.then(next, next) ?? next();
+  importing.set(module, turn);
+  return turn.finally(() => importing.get(module) === turn && importing.delete(module));
+}
+
+/** Imports a new instance of a module. The files that it imports are not loaded again. */
+async function importInstance(module: string): Promise<object> {
+  const parameter = `${INSTANCE}${++instances}`;
+  const url = new URL(module);
+  if (url.protocol === 'data:') return import(module.replace(/[;,]/, `;${parameter}$&`));
+  if (url.protocol !== 'file:') return import(module);
+  url.search += url.search ? `&${parameter}` : parameter;
+  // Node keeps a CommonJS module by its path, and ignores the parameter.
+  const { cache } = createRequire(url);
+  const path = fileURLToPath(url);
+  const cached = cache[path];
+  delete cache[path];
+  try {
+    return await import(url.href);
+  } finally {
+    if (cached) cache[path] = cached;
+    else delete cache[path];
+  }
+}
+
+async function initJobs(exports: object, data: unknown): Promise<JobModule> {
+  const jobs = new Map<string, JobFunction>(
+    Object.entries(exports).filter(([, value]) => typeof value === 'function'),
+  );
   if (data === undefined) return jobs;
   const init = jobs.get('init');
   if (init === undefined)

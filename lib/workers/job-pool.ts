@@ -13,6 +13,7 @@ import { type DataLayout, deathError } from './protocol.js';
 import { type Data, packData, sameLayout } from './shared-data.js';
 import { refuseDeepArgs, reportNewBuffers, sharedBuffersIn } from './shared-memory.js';
 import { ThreadGroup, type WorkerHandle } from './thread-group.js';
+import { warnOfUnreadErrors } from './unread-errors.js';
 
 const MAX_THREADS = 256;
 /** Threads finish within one batch of each other, so small batches keep the final wait to a few percent. */
@@ -21,8 +22,8 @@ const BATCHES_PER_THREAD = 32;
 /** Options of `JobPool.create`. */
 export interface JobPoolOptions {
   /**
-   * The URL of a module whose exported functions are the jobs. Every thread loads it, including the calling
-   * one.
+   * The URL of a module whose exported functions are the jobs. Every thread, including the calling one, loads
+   * its own instance of it for this pool.
    */
   module: URL | string;
   /**
@@ -156,6 +157,7 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
     data?: JobArgument<Jobs[Name], 2>,
     options: ParallelForOptions = {},
   ): void {
+    warnOfUnreadErrors();
     this.#checkOpen();
     this.#checkNotForking('parallelFor');
     const job = findJob(this.#jobs, name);
@@ -189,6 +191,7 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
     args?: JobArgument<Jobs[Name], 0>,
     options: SubmitOptions = {},
   ): Job<JobResult<Jobs[Name]>> {
+    warnOfUnreadErrors();
     this.#checkOpen();
     findJob(this.#jobs, name);
     const settings = checkSubmitOptions(options);
@@ -200,14 +203,14 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
   }
 
   /**
-   * Stops the threads, and resolves once they have exited. Unfinished jobs fail with an `AbortError`. With
-   * `drain` (default false), the pool takes no new work but first finishes the jobs that it has. A later
-   * `close()` ends that wait.
+   * Takes no new work, finishes the running and queued jobs, and resolves once the threads have exited. With
+   * `drain: false` (default true), unfinished jobs fail with an `AbortError` instead. That also ends the wait
+   * of an earlier `close()`.
    *
    * Rejects with a `TypeError` for a bad option, and with an `Error` inside a batch of this pool.
    */
   async close(options: { drain?: boolean } = {}): Promise<void> {
-    const { drain = false } = checkOptions(options, ['drain']);
+    const { drain = true } = checkOptions(options, ['drain']);
     checkBoolean('drain', drain);
     this.#checkNotForking('close');
     this.#drained ??= this.#runner.drained();
@@ -216,15 +219,18 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
     await this.#closed;
   }
 
-  /** The same as `close()`, but does not wait. Throws an `Error` inside a batch of this pool. */
+  /**
+   * Aborts the unfinished jobs, and stops the threads without waiting for them. Throws an `Error` inside a
+   * batch of this pool.
+   */
   dispose(): void {
     this.#checkNotForking('dispose');
-    void this.close();
+    void this.close({ drain: false });
   }
 
-  /** Starts `close()`, and does not wait for it. */
+  /** The same as `dispose()`. */
   [Symbol.dispose](): void {
-    void this.close();
+    this.dispose();
   }
 
   /** The same as `close()`. */
@@ -235,7 +241,7 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
   /** The job is never queued, because a thread could start it before it was cancelled. */
   #cancelledJob(name: string, signal: AbortSignal): Job {
     const job = new JobState(0, name, this.#runner);
-    job.reject(signal.reason);
+    job.abort(signal.reason);
     return new JobHandle(job);
   }
 

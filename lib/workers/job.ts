@@ -1,13 +1,14 @@
 import { types } from 'node:util';
 import { onAbort } from '../checks/abort.js';
 import { badType, checkOptions, checkPositive, checkSignal, show } from '../checks/arguments.js';
-import { sleep } from '../clock/global-clock.js';
 import { changeStage, Stage } from './protocol.js';
 import { sharedInts } from './shared-data.js';
+import { addUnreadError, removeUnreadError } from './unread-errors.js';
 
 /**
  * A job that was submitted to a `JobPool`. Await it, or poll `done` and then read `result`. If the job fails,
- * its error is kept until you do one of those, so the error is never an unhandled rejection.
+ * its error is kept until you do one of those. An error that is still unread after a second, or when the
+ * process exits, is also reported as a process warning.
  *
  * @example
  * const job = pool.submit('findPath', { from: 'inn', to: 'mill' });
@@ -141,8 +142,9 @@ export class JobState {
   /** Returns the job's result or throws its error. Throws an `Error` if the job is not done. */
   readResult(): unknown {
     if (!this.poll()) throw new Error(`The job ${show(this.name)} is not done; check job.done, or await it`);
-    if (this.#failed) throw this.#value;
-    return this.#value;
+    if (!this.#failed) return this.#value;
+    removeUnreadError(this);
+    throw this.#value;
   }
 
   /** Calls `callback` when the job is done, or at once if it is done already. A job has one such callback. */
@@ -154,7 +156,7 @@ export class JobState {
   /** Returns false if the job has already started or ended. */
   cancel(): boolean {
     if (this.#host === undefined || !this.preventStart()) return false;
-    this.abort('it was cancelled');
+    this.abort(abortError(this.name, 'it was cancelled'));
     return true;
   }
 
@@ -169,7 +171,7 @@ export class JobState {
   /** Fails the job with the signal's reason, if `signal` aborts before the job starts. */
   cancelOn(signal: AbortSignal): void {
     const cancel = (): void => {
-      if (this.preventStart()) this.reject(signal.reason);
+      if (this.preventStart()) this.abort(signal.reason);
     };
     if (signal.aborted) cancel();
     else this.#releaseSignal = onAbort(signal, cancel);
@@ -180,12 +182,13 @@ export class JobState {
   }
 
   reject(error: unknown): void {
+    if (this.#host && !this.#onDone) addUnreadError(this, error);
     this.#settle(error, true);
   }
 
-  /** Fails the job with an `AbortError` whose message ends in `why`. */
-  abort(why: string): void {
-    this.reject(new DOMException(`The job ${show(this.name)} has no result: ${why}`, 'AbortError'));
+  /** Fails the job because the user has asked for that, so nobody needs to read the error. */
+  abort(reason: unknown): void {
+    this.#settle(reason, true);
   }
 
   #settle(value: unknown, failed: boolean): void {
@@ -199,15 +202,8 @@ export class JobState {
   }
 }
 
-/** Calls `onTimeout` after `ms`, and returns a function that prevents the call. */
-export function startTimeout(ms: number, onTimeout: () => void): () => void {
-  const controller = new AbortController();
-  const { signal } = controller;
-  sleep(ms, { signal, maxSpin: 0 }).then(
-    () => signal.aborted || onTimeout(),
-    () => {},
-  );
-  return (): void => controller.abort(null);
+export function abortError(name: string, why: string): DOMException {
+  return new DOMException(`The job ${show(name)} has no result: ${why}`, 'AbortError');
 }
 
 export function timeoutError(name: string, ms: number): DOMException {

@@ -1,6 +1,6 @@
-// Starts Node's worker threads, and gives their event loops a turn.
+// Starts Node's worker threads, gives their event loops a turn, and sets timeouts on them.
 import { type MessagePort, Worker } from 'node:worker_threads';
-import { now } from '../clock/global-clock.js';
+import { now, sleep } from '../clock/global-clock.js';
 import { platform } from '../platform/current.js';
 
 /**
@@ -50,4 +50,15 @@ export function yieldIsDue(): boolean {
 export async function yieldToEventLoop(): Promise<void> {
   await platform.settle();
   lastYield = now();
+}
+
+/** Calls `onTimeout` after `ms`, and returns a function that prevents the call. */
+export function startTimeout(ms: number, onTimeout: () => void): () => void {
+  const controller = new AbortController();
+  const { signal } = controller;
+  sleep(ms, { signal, maxSpin: 0 }).then(
+    () => signal.aborted || onTimeout(),
+    () => {},
+  );
+  return (): void => controller.abort(null);
 }

@@ -5,8 +5,7 @@
 // blocked its own event loop. The supervisor runs no jobs, so it is always listening.
 import { MessageChannel, receiveMessageOnPort, type Worker, workerData } from 'node:worker_threads';
 import { Control, ForkState, setForkState, wakeThread } from './control-block.js';
-import { startTimeout } from './job.js';
-import { startThread } from './node-threads.js';
+import { startThread, startTimeout } from './node-threads.js';
 import {
   changeStage,
   type JobRequest,

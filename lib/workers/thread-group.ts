@@ -3,6 +3,7 @@ import { show } from '../checks/arguments.js';
 import { BatchQueue } from './batch-queue.js';
 import { Control, ForkState, waitWhile, wakeThread } from './control-block.js';
 import {
+  abortError,
   type Job,
   JobHandle,
   type JobHost,
@@ -144,7 +145,7 @@ export class ThreadGroup implements JobHost {
   /** Aborts the unfinished jobs, and resolves once the threads have ended. */
   async close(): Promise<void> {
     this.collect();
-    for (const job of this.#jobs.values()) job.abort('its pool was closed');
+    for (const job of this.#jobs.values()) job.abort(abortError(job.name, 'its pool was closed'));
     this.#ended ??= new Error('This JobPool is closed');
     this.workers = [];
     this.#supervisor.ref();

@@ -20,7 +20,7 @@ test('a fork finishes while every thread is busy with a job', () => {
     .find((block) => block.includes("parallelFor('move'"))
     .replace('export function move', 'export function search() { for (;;); }\n$&')
     .replace('const x =', `for (let i = 0; i < pool.threads; i++) pool.submit('search');\n$&`);
-  expect(runModule(`${stuck}await pool.close();`, { NO_COLOR: '1', FORCE_COLOR: undefined })).toBe('8 8');
+  expect(runModule(`${stuck}pool.dispose();`, { NO_COLOR: '1', FORCE_COLOR: undefined })).toBe('8 8');
 });
 
 test('a polled job arrives while the game is paused and other jobs fail', () => {

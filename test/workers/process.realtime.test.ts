@@ -57,7 +57,7 @@ test.each([
   });
 });
 
-test.each(['pool', 'pool with no threads', 'system'])(
+test.each(['pool', 'pool with no threads', 'named pool, not awaited', 'system'])(
   'a module that starts a %s on itself is told so',
   (KIND) => {
     const { status, stderr } = runNode(['test/workers/fixtures/itself.js'], { KIND });

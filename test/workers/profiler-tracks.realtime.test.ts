@@ -27,9 +27,10 @@ test('a track can be read while its thread is busy, and outlasts a death and the
   const profiler = new Profiler();
   const pool = await poolOf(1, { profiler });
   await pool.submit('zoned', '"</script>\n');
-  const { release } = occupy(pool, 'exit');
+  const { job, release } = occupy(pool, 'exit');
   expect(tracksOf(profiler)['worker 1']).toEqual(['zoned', '"</script>\n']);
   release();
+  await expect(job).rejects.toThrow('A thread died');
   await pool.submit('echo');
   await pool.close();
   expect(tracksOf(profiler)['worker 1']).toEqual(['zoned', '"</script>\n', 'echo']);

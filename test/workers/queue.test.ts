@@ -28,12 +28,12 @@ test('queued counts the jobs that have neither started nor been cancelled', asyn
 });
 
 describe.each([0, 1])('with %i threads', (threads) => {
-  test('draining finishes every job, and takes no new work', async () => {
+  test('close() finishes every job, and takes no new work', async () => {
     const pool = await poolOf(threads);
     const jobs = [1, 2, 3].map((value) => pool.submit('later', value));
     const failing = pool.submit('misbehave', threads ? 'exit' : 'throw');
     const last = pool.submit('later', 4);
-    const closing = [pool.close({ drain: true }), pool.close({ drain: true })];
+    const closing = [pool.close(), pool[Symbol.asyncDispose](), pool.close({ drain: true })];
     expect(() => pool.submit('echo')).toThrow('This JobPool is closed');
     expect(() => pool.parallelFor('visit', 0)).toThrow('This JobPool is closed');
     await Promise.all(closing);
@@ -41,10 +41,14 @@ describe.each([0, 1])('with %i threads', (threads) => {
     expect(() => failing.result).toThrow(threads ? 'A thread died' : 'no way through');
   });
 
-  test('close() ends a drain that is stuck', async () => {
+  test.each([
+    ['close({ drain: false })', (pool) => pool.close({ drain: false })],
+    ['dispose()', (pool) => pool.dispose()],
+    ['using', (pool) => pool[Symbol.dispose]()],
+  ])('%s ends a close() that is stuck', async (_, abort) => {
     const pool = await poolOf(threads);
     const jobs = [1, 2].map(() => pool.submit('misbehave', threads ? 'wait' : 'never'));
-    await Promise.all([pool.close({ drain: true }), pool.close()]);
+    await Promise.all([pool.close(), abort(pool)]);
     for (const job of jobs) await expect(job).rejects.toMatchObject({ name: 'AbortError' });
     expect(pool.queued).toBe(0);
   });

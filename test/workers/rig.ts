@@ -17,7 +17,7 @@ export const PRELUDE = `
 
 export async function poolOf(threads, options = {}) {
   const pool = await JobPool.create({ module, threads, ...options });
-  onTestFinished(() => pool.close());
+  onTestFinished(() => pool.close({ drain: false }));
   return pool;
 }
 

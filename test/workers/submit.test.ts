@@ -55,14 +55,14 @@ describe.each([0, 1])('with %i threads', (threads) => {
     expect(await pool.submit('echo', 1)).toBe(1);
   });
 
-  test('closing aborts what is unfinished, keeps what is done, and refuses more', async () => {
+  test('closing with no drain aborts what is unfinished, keeps what is done, and refuses more', async () => {
     const pool = await poolOf(threads);
     const done = pool.submit('echo', 1);
     await done;
     const unfinished = threads
       ? [occupy(pool).job, pool.submit('echo')]
       : [pool.submit('misbehave', 'never')];
-    await pool[Symbol.asyncDispose]();
+    await pool.close({ drain: false });
     for (const job of unfinished) await expect(job).rejects.toMatchObject({ name: 'AbortError' });
     expect(done.result).toBe(1);
     expect(() => pool.submit('echo')).toThrow('This JobPool is closed');
