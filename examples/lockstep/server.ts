@@ -6,7 +6,7 @@ import { WebSocketServer } from 'ws';
 import { INPUT_SIZE, PLAYERS } from './arena.js';
 
 const server = new LockstepServer({ players: PLAYERS, inputSize: INPUT_SIZE, snapshotInterval: 2000 });
-const sockets = new WebSocketServer({ host: '127.0.0.1', port: 0, maxPayload: 4096 });
+const sockets = new WebSocketServer({ host: '127.0.0.1', port: 0 });
 sockets.on('connection', (socket) => server.accept(webSocketTransport(socket)));
 
 const loop = new GameLoop({ fps: server.hz });

@@ -14,10 +14,12 @@ export function checkCallbacks<T>(options: T, names: readonly (keyof T & string)
 export class CallbackQueue {
   readonly #calls: (() => void)[] = [];
   readonly #errors: ErrorCollector;
+  readonly #onWarning: (error: unknown) => void;
 
   constructor(onError: ((error: unknown) => void) | undefined) {
     // The wrapper keeps the collector from becoming the `this` of the user's function.
     this.#errors = new ErrorCollector(onError && ((error: unknown): void => onError(error)));
+    this.#onWarning = onError ?? ((error: unknown): void => console.error(error));
   }
 
   /** Queues a call of `listener`, if there is one. */
@@ -38,6 +40,11 @@ export class CallbackQueue {
   /** Makes the next `flush` report `error`, in order with the errors of the listeners. */
   fail(error: unknown): void {
     this.#calls.push(() => this.#errors.report(error));
+  }
+
+  /** Like `fail`, for a problem that must not interrupt the game. With no `onError`, it goes to the console. */
+  warn(error: unknown): void {
+    this.post(this.#onWarning, error);
   }
 
   /**

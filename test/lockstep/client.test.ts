@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LockstepClient } from '../../lib/lockstep/index.js';
 import { Mixer } from './support/mixer.js';
 import { expectOneEnding, FAR, pair, watch } from './support/pair.js';
@@ -212,11 +212,40 @@ describe('errors', () => {
     expect([a.client.closeReason, again.client.status]).toEqual(['error', 'playing']);
   });
 
-  test('an input of the wrong size, a state too large and a bad transport are named', () => {
+  test('a state over maxSnapshotSize is reported once by each player, and the match goes on', () => {
+    const logged = vi.spyOn(console, 'error').mockImplementation(() => {});
+    onTestFinished(() => logged.mockRestore());
+    const onError = vi.fn();
+    const room = new TestRoom({ maxSnapshotSize: 7, snapshotInterval: 1000 });
+    const [a, b] = [room.join(), room.join({ onError })];
+    room.run(70_000);
+    b.cut();
+    const spectator = room.join({ spectator: true });
+    room.run(3000);
+    for (const report of [logged, onError]) {
+      expect(report.mock.calls.map(String)).toEqual([expect.stringMatching(/8 bytes.*maxSnapshotSize of 7/)]);
+    }
+    expect([a.client.status, b.client.status]).toEqual(['playing', 'playing']);
+    expect(spectator.client.closeReason).toBe('no-snapshot');
+    expect(new Set(room.finish([a, b])).size).toBe(1);
+  });
+
+  test('snapshots continue when the state fits again', () => {
+    const room = new TestRoom({ players: 1, maxSnapshotSize: 8, snapshotInterval: 1000 });
+    const onError = vi.fn();
+    const { game } = room.join({ onError });
+    game.save = () => Uint8Array.of(...Mixer.prototype.save.call(game), 0);
+    room.run(70_000);
+    delete game.save;
+    room.run(3000);
+    room.join({ spectator: true });
+    room.run(3000);
+    expect(onError).toHaveBeenCalledOnce();
+    expectOneEnding(room);
+  });
+
+  test('an input of the wrong size and a bad transport are named', () => {
     expect(() => pair({ input: () => Uint8Array.of(1, 2) }).room.run(2000)).toThrow(/inputSize \(1\), got 2/);
-    expect(() => pair({}, FAR, { maxSnapshotSize: 7 }).room.run(11_000)).toThrow(
-      /8 bytes.*maxSnapshotSize of 7/,
-    );
     expect(() => pair({ connect: () => ({}) }).room.run(100)).toThrow(/connect\(\) must be a Transport/);
   });
 

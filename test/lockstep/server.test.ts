@@ -190,7 +190,12 @@ test('a room that has ended seats nobody, not even one whose hello was waiting',
   const hello = toServer.encode({ type: 'hello', version: 1, role: 0, have: 0, token: bytes(16) });
   const sent = [];
   server.dispose();
-  server.accept({ send: (message) => sent.push([...message]), close() {}, listen: (hear) => hear(hello) });
+  server.accept({
+    bufferedAmount: 0,
+    send: (message) => sent.push([...message]),
+    close() {},
+    listen: (hear) => hear(hello),
+  });
   server.update();
   expect([joins, sent]).toEqual([[], [[0, CLOSE_REASONS.indexOf('ended')]]]);
 });
@@ -228,3 +233,16 @@ test.each([
 ])('the option %o is refused', (bad, message) => {
   expect(() => new LockstepServer({ players: 2, inputSize: 1, ...bad })).toThrow(message);
 });
+
+test.each([undefined, NaN, '0', () => 0])(
+  'a transport whose bufferedAmount is %s is refused',
+  (bufferedAmount) => {
+    const calls = [];
+    const note = () => calls.push('called');
+    const transport = { send: note, close: note, listen: note, bufferedAmount };
+    expect(() => new TestRoom().server.accept(transport)).toThrow(
+      /bufferedAmount must be the number of unsent/,
+    );
+    expect(calls).toEqual([]);
+  },
+);

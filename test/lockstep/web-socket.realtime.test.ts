@@ -16,7 +16,7 @@ beforeEach(async () => {
   const onDesync = (desync) => desyncs.push(desync);
   const server = new LockstepServer({ players: 2, minPlayers: 1, inputSize: 1, hz: 30, onDesync });
   const http = createServer((_, response) => response.end('<!doctype html>')).listen(0, '127.0.0.1');
-  const sockets = new WebSocketServer({ server: http, maxPayload: 4096 });
+  const sockets = new WebSocketServer({ server: http });
   sockets.on('connection', (socket) => server.accept(webSocketTransport(socket)));
   await once(http, 'listening');
   const address = `127.0.0.1:${http.address().port}`;
@@ -53,7 +53,7 @@ test('a player whose socket is cut comes back to the same seat', async () => {
 
 test.each([
   ['text', 'hello', [1000, 'malformed']],
-  ['more than maxPayload', Buffer.alloc(5000), [1009, '']],
+  ['more than 4096 bytes', Buffer.alloc(5000), [1009, '']],
 ])('a socket that sends %s is closed, and the room goes on', async (_, data, expected) => {
   const socket = new WebSocket(`ws://${room.address}`);
   await once(socket, 'open');
@@ -61,6 +61,35 @@ test.each([
   const [code, reason] = await once(socket, 'close');
   expect([code, String(reason)]).toEqual(expected);
   await playOn();
+});
+
+test.each([
+  ['the default options', {}, 4096],
+  ['no limit', { maxPayload: 0 }, 4096],
+  ['compression', { perMessageDeflate: true }, 4096],
+  ['a lower limit', { maxPayload: 4050 }, 4050],
+])('a ws server with %s collects no long message, even before accept', async (_, options, limit) => {
+  const sockets = new WebSocketServer({ host: '127.0.0.1', port: 0, ...options });
+  await once(sockets, 'listening');
+  const lengths = [];
+  sockets.on('connection', (accepted) => {
+    webSocketTransport(accepted);
+    accepted.on('message', (data) => lengths.push(data.length));
+  });
+  const socket = new WebSocket(`ws://127.0.0.1:${sockets.address().port}`);
+  await once(socket, 'open');
+  for (const length of [limit, limit + 1]) socket.send(Buffer.alloc(length));
+  const [code] = await once(socket, 'close');
+  sockets.close();
+  expect([code, lengths]).toEqual([1009, [limit]]);
+});
+
+test('a client on a ws socket receives long messages', async () => {
+  const { socket, accepted } = await dialUnaccepted();
+  const received = new Promise((resolve) => webSocketTransport(socket).listen(resolve, resolve));
+  accepted.send(Buffer.alloc(100_000));
+  expect(await received).toHaveLength(100_000);
+  socket.close();
 });
 
 async function dialUnaccepted() {

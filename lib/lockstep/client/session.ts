@@ -73,7 +73,13 @@ export class ClientSession {
     this.#link = link;
     this.#callbacks = callbacks;
     this.#stateReporter =
-      player === undefined ? undefined : new StateReporter(config, (message) => link.send(message));
+      player === undefined
+        ? undefined
+        : new StateReporter(
+            config,
+            (message) => link.send(message),
+            (error) => callbacks.warn(error),
+          );
     this.#desyncReports =
       settings.onDesync &&
       new DesyncReports(config.hz, (desync) => callbacks.post(settings.onDesync, desync));
@@ -220,11 +226,7 @@ export class ClientSession {
     if (effects) for (const effect of effects) this.#callbacks.post(effect);
     this.#callbacks.post(this.#settings.onConfirmed, { tick, state, checksum: sum });
     this.#desyncReports?.confirm(tick, state);
-    try {
-      this.#stateReporter?.confirm(tick, state, sum, this.rollback.received);
-    } catch (error) {
-      this.#callbacks.fail(error);
-    }
+    this.#stateReporter?.confirm(tick, state, sum, this.rollback.received);
   }
 }
 

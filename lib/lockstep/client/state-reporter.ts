@@ -16,6 +16,8 @@ const MAX_PARTS_AT_ONCE = 16;
 export class StateReporter {
   readonly #config: RoomConfig;
   readonly #send: (message: ClientMessage) => void;
+  readonly #warn: (error: Error) => void;
+  #warned = false;
   /** The checksums that have not been sent yet. */
   #checksums: number[] = [];
   /** The tick after the last entry of `#checksums`. */
@@ -25,14 +27,15 @@ export class StateReporter {
   #unsent: Uint8Array | undefined;
   #nextPartAt = 0;
 
-  constructor(config: RoomConfig, send: (message: ClientMessage) => void) {
+  constructor(config: RoomConfig, send: (message: ClientMessage) => void, warn: (error: Error) => void) {
     this.#config = config;
     this.#send = send;
+    this.#warn = warn;
   }
 
   /**
-   * Records a confirmed tick. `received` is how many ticks the client holds. Throws a `RangeError` if a
-   * snapshot is due and the state is too large.
+   * Records a confirmed tick. `received` is how many ticks the client holds. A state that is too large makes no
+   * snapshot, and the first such state is reported.
    */
   confirm(tick: number, state: Uint8Array, checksum: number, received: number): void {
     const { snapshotTicks, maxSnapshotSize } = this.#config;
@@ -42,9 +45,10 @@ export class StateReporter {
     this.#end = ticks;
     if (ticks % snapshotTicks !== 0) return;
     if (state.length > maxSnapshotSize) {
-      throw new RangeError(
-        `save() gave ${state.length} bytes, over the room's maxSnapshotSize of ${maxSnapshotSize}`,
-      );
+      const size = `save() gave ${state.length} bytes, over the room's maxSnapshotSize of ${maxSnapshotSize}`;
+      if (!this.#warned) this.#warn(new RangeError(`${size}; late joining needs a larger limit`));
+      this.#warned = true;
+      return;
     }
     // A client that is catching up passes many snapshots at once, and would keep only the last two.
     if (ticks + 2 * snapshotTicks <= received) return;

@@ -35,7 +35,10 @@ export interface LockstepServerOptions {
   initialState?: Uint8Array;
   /** The time between snapshots, from 1000 to 60,000. Default 10,000. */
   snapshotInterval?: number;
-  /** The largest allowed saved state, in bytes, up to 16 MiB. Default 1 MiB. */
+  /**
+   * The largest snapshot, in bytes, up to 16 MiB. Default 1 MiB. While the state is larger, the match goes on
+   * with no new snapshot. Each player's client reports that once, to its `onError` or else to the console.
+   */
   maxSnapshotSize?: number;
   /**
    * A connection is closed when it has been silent for this long, or is this far behind in reading. From 1000

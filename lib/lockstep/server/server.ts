@@ -1,4 +1,4 @@
-import { checkInteger } from '../../checks/arguments.js';
+import { badType, checkInteger } from '../../checks/arguments.js';
 import { CallbackQueue } from '../callback-queue.js';
 import { checkTransport, type Transport } from '../transport/transport.js';
 import { Room } from './room.js';
@@ -41,10 +41,15 @@ export class LockstepServer implements Disposable {
 
   /**
    * Takes over a new connection from a player or a spectator. Throws a `TypeError` unless it is a
-   * `Transport`.
+   * `Transport` that has a `bufferedAmount`.
    */
   accept(transport: Transport): void {
-    this.#room.accept(checkTransport('transport', transport));
+    const { bufferedAmount } = checkTransport('transport', transport);
+    if (!Number.isFinite(bufferedAmount)) {
+      const expected = 'the number of unsent bytes, so that the room can close a client that does not read';
+      badType('transport.bufferedAmount', expected, bufferedAmount);
+    }
+    this.#room.accept(transport);
   }
 
   /**

@@ -15,8 +15,8 @@ export interface Transport {
    */
   listen(onMessage: (message: Uint8Array) => void, onClose: () => void): void;
   /**
-   * How many bytes were passed to `send` and are still held in this process. A server needs this, because
-   * otherwise a client that only pretends to read can fill the server's memory.
+   * How many bytes were passed to `send` and are still held in this process. `server.accept` requires this,
+   * to close a client that only pretends to read. A client's transport does not need it.
    */
   readonly bufferedAmount?: number;
 }

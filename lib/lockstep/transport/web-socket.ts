@@ -1,4 +1,5 @@
 import { badType } from '../../checks/arguments.js';
+import { MAX_MESSAGE_SIZE } from '../protocol/room-config.js';
 import type { Transport } from './transport.js';
 
 const CONNECTING = 0;
@@ -24,7 +25,8 @@ export interface WebSocketLike {
 /**
  * Makes a `Transport` from a standard WebSocket or one from `ws`, which may be open or still connecting. Send
  * nothing else on the socket afterwards. If the client's hello arrives before `server.accept`, the transport
- * keeps it. Throws a `TypeError` for anything but a WebSocket.
+ * keeps it. On a socket from a `ws` server, it lowers `maxPayload` to the 4096 bytes that a room accepts.
+ * Throws a `TypeError` for anything but a WebSocket.
  *
  * @example
  * const transport = webSocketTransport(new WebSocket('ws://127.0.0.1:8080'));
@@ -33,6 +35,7 @@ export function webSocketTransport(socket: WebSocketLike): Transport {
   if (typeof socket?.addEventListener !== 'function' || typeof socket.send !== 'function') {
     badType('socket', 'a WebSocket', socket);
   }
+  limitPayload(socket);
   // A Buffer is already a Uint8Array, and keeping that type saves `ws` a copy.
   if (socket.binaryType !== 'nodebuffer') socket.binaryType = 'arraybuffer';
   const sentEarly: Uint8Array[] = [];
@@ -83,6 +86,25 @@ export function webSocketTransport(socket: WebSocketLike): Transport {
       else for (const message of receivedEarly.splice(0)) onMessage(message);
     },
   };
+}
+
+/** The private fields of a `ws` socket that limit the size of a message. A limit of 0 means none. */
+interface WsInternals {
+  _isServer?: boolean;
+  _receiver?: { _maxPayload: number };
+  _extensions?: Record<string, { _maxPayload: number }>;
+}
+
+/**
+ * By default, `ws` collects up to 100 MiB of a message before the room can refuse it. `ws` has no public way to
+ * read or change that limit on a socket. The extension for compression has its own copy of the limit.
+ */
+function limitPayload(socket: object): void {
+  const { _isServer, _receiver, _extensions = {} } = socket as WsInternals;
+  if (!_isServer || !_receiver) return;
+  for (const reader of [_receiver, ...Object.values(_extensions)]) {
+    reader._maxPayload = Math.min(reader._maxPayload || Infinity, MAX_MESSAGE_SIZE);
+  }
 }
 
 /** Text becomes an empty message, which the protocol refuses as malformed. */

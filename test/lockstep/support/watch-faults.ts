@@ -6,6 +6,9 @@ export function watchFaults(room, network, slowest) {
   const watch = (end, sentAt, otherSentAt) => ({
     send: (bytes) => [sentAt.push(now()), end.send(bytes)],
     close: end.close,
+    get bufferedAmount() {
+      return end.bufferedAmount;
+    },
     listen: (onMessage, onClose) =>
       end.listen((bytes) => {
         const since = otherSentAt.shift();
