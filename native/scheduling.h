@@ -51,6 +51,9 @@ class Scheduling {
   // If the thread is waiting for a core, between BeginSleep and EndSleep, makes Linux choose again who runs
   // there. Any thread may call this at any time.
   void Nudge();
+
+  // Whether RaisePriority gave a real-time policy. Such a thread needs no help to wake.
+  bool real_time() const { return raised_ && !niced_; }
 #endif
 
  private:
@@ -71,16 +74,41 @@ class Scheduling {
   bool Get(Attributes& attributes) const;
   bool Set(const Attributes& attributes) const;
   const char* ShortenSlice(bool blocking);
-  void RestoreUsual(int32_t nice);
+  bool RestoreUsual(int32_t nice);
+  bool LowerNice();
+
+  // A nice value that RaisePriority has set, and the settings that it replaced.
+  struct Niced {
+    int32_t nice, usual_nice;
+    uint64_t usual_flags;
+  };
 
   const int thread_ = CallingThread();
   Attributes usual_{};
+  std::optional<Niced> niced_;
   uint64_t default_slice_ = 0;
   std::optional<const char*> obstacle_;  // The latest answer of ObstacleToSchedulingCalls.
   bool short_slice_ = false;
   std::mutex slice_mutex_;  // Keeps Nudge from shortening a slice that has just been restored.
 #elif defined(_WIN32)
-  void* multimedia_task_ = nullptr;
+  // Power throttling is off for the whole process while any of these exists.
+  struct Unthrottled {
+    Unthrottled();
+    Unthrottled(const Unthrottled&) = delete;
+    ~Unthrottled();
+    bool granted;
+  };
+
+  // A priority that has been set, and the one that it replaced.
+  struct Change {
+    int priority, usual;
+  };
+
+  static std::optional<Change> RaiseTo(int priority);
+  static void Undo(std::optional<Change>& change);
+
+  std::optional<Change> for_sleep_, for_request_;
+  std::optional<Unthrottled> unthrottled_by_sleep_, unthrottled_by_request_;
 #else
   unsigned usual_class_ = 0;
   int usual_offset_ = 0;

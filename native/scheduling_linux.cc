@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "scheduling.h"
 #include "seccomp.h"
 
@@ -18,6 +20,8 @@ namespace {
 constexpr uint64_t kShortestSliceNanos = 100'000;
 // With this flag, new threads and processes start with the default policy and slice.
 constexpr uint64_t kResetOnFork = 1;
+// It gives about nine times the CPU share of an ordinary thread, and stays behind sound servers, at -11.
+constexpr int32_t kRaisedNice = -10;
 
 // Linux sends SIGXCPU at the soft limit and SIGKILL at the hard one. Either ends the process.
 // The soft limit is never the higher one.
@@ -55,23 +59,24 @@ const char* Scheduling::ShortenSlice(bool blocking) {
 }
 
 // The call sets the nice value too, and the user may have changed that since `usual_` was read.
-void Scheduling::RestoreUsual(int32_t nice) {
+bool Scheduling::RestoreUsual(int32_t nice) {
   Attributes restored = usual_;
   restored.nice = nice;
   if (default_slice_ == 0 || usual_.slice == default_slice_) restored.slice = 0;  // Zero means the default.
   if (!Set(restored)) {
     restored.flags |= kResetOnFork;  // Clearing this flag needs rights.
-    Set(restored);
+    if (!Set(restored)) return false;
   }
   // The kernel does not say whether a slice is the default or the user's own. So the first call finds out.
   if (default_slice_ == 0 && Get(restored) && restored.slice != 0) {
     default_slice_ = restored.slice;
     if (usual_.slice != default_slice_) RestoreUsual(nice);
   }
+  return true;
 }
 
 void Scheduling::BeginSleep(bool blocking) {
-  if (!short_slice_ && !raised_) ShortenSlice(blocking);
+  if (!short_slice_ && !real_time()) ShortenSlice(blocking);
 }
 
 void Scheduling::EndSleep() {
@@ -106,19 +111,42 @@ Grant Scheduling::RaisePriority() {
   EndSleep();
   if (!Get(usual_)) return {false, "the kernel refused sched_getattr"};
   if (usual_.priority > 0 || usual_.deadline > 0) return {true, "the thread already has a real-time policy"};
-  if (RealTimeIsLimited()) {
-    return {false,
-            "under RLIMIT_RTTIME, one long frame of a real-time thread would kill the process; it needs "
-            "that limit to be unlimited (ulimit -R)"};
-  }
-  raised_ = Set({sizeof(Attributes), SCHED_FIFO, kResetOnFork, usual_.nice, 1, 0, 0, 0});
+  const bool limited = RealTimeIsLimited();
+  raised_ = !limited && Set({sizeof(Attributes), SCHED_FIFO, kResetOnFork, usual_.nice, 1, 0, 0, 0});
   if (raised_) return {true, "the real-time policy SCHED_FIFO, at priority 1"};
-  return {false, "a real-time policy needs CAP_SYS_NICE, or an RLIMIT_RTPRIO of at least 1 (ulimit -r)"};
+  const std::string no_real_time =
+      limited ? "under RLIMIT_RTTIME, one long frame of a real-time thread would kill the process"
+              : "a real-time policy needs CAP_SYS_NICE, or an RLIMIT_RTPRIO of at least 1 (ulimit -r)";
+  raised_ = LowerNice();
+  if (const int32_t nice = raised_ ? niced_->nice : usual_.nice; nice < 0) {
+    return {true, "a nice value of " + std::to_string(nice) + "; " + no_real_time};
+  }
+  return {false, no_real_time +
+                     "; a negative nice value needs CAP_SYS_NICE, or an RLIMIT_NICE over 20 (ulimit -e)"};
+}
+
+// Takes the lowest negative nice value that the thread is allowed, down to kRaisedNice.
+bool Scheduling::LowerNice() {
+  const uint64_t usual_flags = usual_.flags;
+  usual_.flags |= kResetOnFork;
+  for (int32_t nice = kRaisedNice; !niced_ && nice < std::min(usual_.nice, 0); nice++) {
+    if (RestoreUsual(nice)) niced_ = Niced{nice, usual_.nice, usual_flags};
+  }
+  return niced_.has_value();
 }
 
 void Scheduling::LowerPriority() {
-  // sched_getattr does not give a real-time thread's nice value.
-  if (raised_) RestoreUsual(getpriority(PRIO_PROCESS, static_cast<id_t>(thread_)));
+  if (niced_) {
+    EndSleep();
+    if (Get(usual_) && usual_.nice == niced_->nice) {  // Otherwise the user has set something else.
+      usual_.flags = niced_->usual_flags;
+      RestoreUsual(niced_->usual_nice);
+    }
+  } else if (raised_) {
+    // sched_getattr does not give a real-time thread's nice value.
+    RestoreUsual(getpriority(PRIO_PROCESS, static_cast<id_t>(thread_)));
+  }
+  niced_.reset();
   raised_ = false;
 }
 

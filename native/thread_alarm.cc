@@ -1,4 +1,3 @@
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
 
@@ -21,7 +20,7 @@ class ThreadAlarm final : public Alarm {
       return false;
     }
     SetRef(false);
-    FollowPriority();
+    owner_is_raised_ = sleep_.scheduling().raised();
     if (!thread_.Start([this, hints = sleep_.scheduling().hints()] { Run(hints); })) {
       napi_release_threadsafe_function(function_, napi_tsfn_abort);
       return false;
@@ -31,7 +30,17 @@ class ThreadAlarm final : public Alarm {
     return true;
   }
 
-  void FollowPriority() override { owner_is_raised_ = sleep_.scheduling().raised(); }
+  // On macOS only the thread itself can change its class. So this wakes it, and waits until it has done so.
+  // The early expiry is harmless, because ShouldRing sets the timer again.
+  void FollowPriority() override {
+    std::unique_lock lock(mutex_);
+    owner_is_raised_ = sleep_.scheduling().raised();
+    if (raised_ == owner_is_raised_) return;
+    timer_.Set(0);
+    timer_is_set_ = true;
+    changed_.notify_one();
+    changed_.wait(lock, [this] { return raised_ == owner_is_raised_; });
+  }
 
  private:
   void SetTimer(uint64_t nanos) override {
@@ -50,22 +59,23 @@ class ThreadAlarm final : public Alarm {
   void Run(os::Hints hints) {
     os::Scheduling scheduling(hints);
     if (hints != os::Hints::kOff) scheduling.HintAlarmThread();
-    for (bool raised = false; AwaitSet();) {
-      // A thread with a raised priority would gain little if it had to wait for this one.
-      if (raised != owner_is_raised_) {
-        raised = !raised;
-        raised ? void(scheduling.RaisePriority()) : scheduling.LowerPriority();
-      }
+    while (AwaitSet(scheduling)) {
       timer_.Wait();
       napi_call_threadsafe_function(function_, nullptr, napi_tsfn_nonblocking);
     }
   }
 
   // False once the alarm is stopping.
-  bool AwaitSet() {
+  bool AwaitSet(os::Scheduling& scheduling) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return timer_is_set_; });
     timer_is_set_ = false;
+    // A thread with a raised priority would gain little if it had to wait for this one.
+    if (raised_ != owner_is_raised_) {
+      raised_ = owner_is_raised_;
+      raised_ ? void(scheduling.RaisePriority()) : scheduling.LowerPriority();
+      changed_.notify_one();
+    }
     return !stopping_;
   }
 
@@ -96,7 +106,8 @@ class ThreadAlarm final : public Alarm {
   std::condition_variable changed_;
   bool timer_is_set_ = false;
   bool stopping_ = false;
-  std::atomic<bool> owner_is_raised_ = false;
+  bool owner_is_raised_ = false;
+  bool raised_ = false;  // The latest value of `owner_is_raised_` that the thread has followed.
   Thread thread_;
 };
 

@@ -9,7 +9,7 @@ namespace tickwright {
 // there does the same as NextSleep. Times are milliseconds on the thread's clock.
 struct Wait {
   static constexpr double kLongSleep = 0, kWoken = 1, kNapping = 2, kNapped = 3;
-  static constexpr double kMinNap = 0.03;
+  static constexpr double kMinNap = 0.03, kMaxNap = 2;
 
   double deadline, wake_at, nap_until, hold_from, hint;  // The plan.
   double stage, woke_at, spun_at, held;                  // What happened.
@@ -23,7 +23,7 @@ struct Wait {
     }
     if (nap_until > wake_at && time < nap_until - kMinNap) {
       stage = kNapping;
-      return nap_until;
+      return nap_until - time > kMaxNap ? (time + nap_until) / 2 : nap_until;
     }
     if (time < hold_from) return hold_from;
     return std::nullopt;

@@ -85,7 +85,7 @@ void Watchdog::Watch(uint64_t nanos) {
   if (stage_ != Stage::kRunning) return;
   if (searches_left_ > 0) {
     timer_.Set(nanos / 2);  // By then the JS thread is probably idle, and so the polling thread is waiting.
-  } else if (!owner_.raised()) {
+  } else if (!owner_.real_time()) {
     nudges_left_ = kNudges;
     timer_.Set(nanos + kPatienceNanos);
   }
@@ -126,11 +126,11 @@ void Watchdog::MatchPoller() {
   if (!poller_) return;
   if (!owner_is_raised_) {
     poller_->LowerPriority();
-    // It only ever sleeps, so the hint lasts until `poller_` ends.
-    if (owner_.hints() != os::Hints::kOff) poller_->BeginSleep(false);
   } else if (!poller_->raised()) {
     poller_->RaisePriority();
   }
+  // It only ever sleeps, so the hint lasts until `poller_` ends.
+  if (owner_.hints() != os::Hints::kOff) poller_->BeginSleep(false);
 }
 
 }  // namespace tickwright

@@ -40,7 +40,7 @@ for (const blocking of [false, true]) {
         (run) => `${percent(run.within50)} (${run.fps.toFixed(1)} fps, spins ${percent(run.spinning)})`,
       ),
     ]);
-    if (!model.addon || /Linux|busy/.test(name)) continue;
+    if (name === 'Linux' || model.hints === false || !(model.addon || /on mains/.test(name))) continue;
     targets.push(
       [
         `${name}, ${call}: % within 50 µs at 60 and 144 fps`,
@@ -50,6 +50,9 @@ for (const blocking of [false, true]) {
       ],
       ['the same at 240 fps', 100 * runs[2].within50, '≥', 95],
     );
+    if (!model.busy) continue;
+    const slowest = Math.min(...runs.map((run, index) => run.fps / RATES[index]));
+    targets.push(['the same, % of the cap that the slowest rate reaches', 100 * slowest, '≥', 99.9]);
   }
   printTable(
     `${call}, modelled: % of intervals within 50 µs`,

@@ -8,6 +8,7 @@ import {
   NODE_TIMER,
   TICKING_TIMER,
   type TimerTraits,
+  type Wait,
   WINDOWS_TIMER,
 } from '#dist/platform/wait.js';
 
@@ -17,9 +18,16 @@ export interface TimerModel {
   /** Whether the addon sleeps on it. If not, the alarm is a `setTimeout`, which counts whole milliseconds. */
   readonly addon: boolean;
   readonly canBlock?: false;
+  /** Whether a thread of normal priority keeps each core busy, under the scheduler of Windows. */
+  readonly busy?: true;
+  /** False if a sleep's hint, which raises the thread's priority, is ignored. */
+  readonly hints?: false;
   /** When a wait of `ms` that begins at `time` ends. `random` gives numbers from 0 to 1. */
   fires(time: number, ms: number, random: () => number): number;
 }
+
+/** The build leaves no `const enum` to import. The type checks the value. */
+const HINT: Wait.Hint = 4;
 
 const exponential = (mean: number, random: () => number): number => -mean * Math.log(1 - random());
 
@@ -32,22 +40,31 @@ function coalesced(share: number, most: number): TimerModel['fires'] {
   return (time, ms, random) => time + ms + random() * Math.min(ms * share, most);
 }
 
+/** alexheretic/spin-sleep#22: a short wait takes 0.45 on average and 0.73 at most, and one of 1 takes 1.5 to 2. */
+const slowWindows: TimerModel['fires'] = (time, ms, random) =>
+  time + (ms < 0.5 ? Math.max(ms, 0.17 + random() * 0.56) : ms + 0.5 + random() * 0.5);
+
+// The scheduler of Windows, from Microsoft's "Scheduling Priorities", "Context Switches" and "Multitasking":
+// - A thread that wakes with a higher priority than the running thread takes the core at once, for a full time slice.
+// - With the same priority, it waits until the running thread's slice ends. The model gives it no boost for waking.
+// - A running thread loses the core only when its slice ends, when it waits, or to a higher priority. So it keeps the
+//   core when it goes back to its usual priority.
+const TIME_SLICE = 20;
+/** The longest wait for a core that alexheretic/spin-sleep#22 reports. */
+const LONGEST_TURN = 30;
+
 export const TIMER_MODELS = {
   Linux: { traits: LINUX_TIMER, addon: true, fires: (time, ms) => time + ms },
   // rust-lang/rust#43376
   'Windows, at best': { traits: WINDOWS_TIMER, addon: true, fires: onTicks(0.5) },
-  // alexheretic/spin-sleep#22: a short wait takes 0.45 on average and 0.73 at most, and one of 1 takes 1.5 to 2.
-  'Windows, at worst': {
+  'Windows, at worst': { traits: WINDOWS_TIMER, addon: true, fires: slowWindows },
+  'Windows, every core busy': { traits: WINDOWS_TIMER, addon: true, busy: true, fires: slowWindows },
+  'Windows, busy, hints off': {
     traits: WINDOWS_TIMER,
     addon: true,
-    fires: (time, ms, random) =>
-      time + (ms < 0.5 ? Math.max(ms, 0.17 + random() * 0.56) : ms + 0.5 + random() * 0.5),
-  },
-  // The same source.
-  'Windows, every core busy': {
-    traits: WINDOWS_TIMER,
-    addon: true,
-    fires: (time, ms, random) => time + ms + random() * 30,
+    busy: true,
+    hints: false,
+    fires: slowWindows,
   },
   // oven-sh/bun#34834
   'Windows, the fallback': { traits: TICKING_TIMER, addon: false, fires: onTicks(15.625) },
@@ -93,6 +110,7 @@ export class ModelThread implements SleepPlatform {
   #hold = 0;
   #ring = (): void => {};
   #alarmAt: number | undefined;
+  #sliceEndsAt = Infinity;
 
   constructor(model: TimerModel, seed: number = 1) {
     this.#model = model;
@@ -107,6 +125,10 @@ export class ModelThread implements SleepPlatform {
 
   readonly now = (): number => {
     this.time += this.readCost;
+    while (this.time > this.#sliceEndsAt) {
+      this.time += LONGEST_TURN;
+      this.#sliceEndsAt += LONGEST_TURN + TIME_SLICE;
+    }
     return this.time;
   };
 
@@ -125,7 +147,7 @@ export class ModelThread implements SleepPlatform {
       set: (wakeAt: number): void => {
         const ms = this.#model.addon ? wakeAt - this.time : Math.max(Math.floor(wakeAt - this.time), 1);
         // The step from the alarm thread to the event loop takes some tens of microseconds on Linux.
-        this.#alarmAt = this.#wakeAfter(ms) + 0.02 + exponential(0.015, this.random);
+        this.#alarmAt = this.#wakeAfter(ms, this.alarmWait) + 0.02 + exponential(0.015, this.random);
       },
       soon: (): void => {
         this.#alarmAt = this.time;
@@ -147,6 +169,7 @@ export class ModelThread implements SleepPlatform {
     for (;;) {
       for (let hop = 0; hop < 8; hop++) await undefined;
       if (this.#alarmAt === undefined) return;
+      if (this.#alarmAt > this.time) this.#startSlice(this.#alarmAt);
       this.time = Math.max(this.time, this.#alarmAt);
       this.#alarmAt = undefined;
       this.#hold = 0;
@@ -156,13 +179,21 @@ export class ModelThread implements SleepPlatform {
   }
 
   /** Waking a core takes a little while on any system. */
-  #wakeAfter(ms: number): number {
-    return this.#model.fires(this.time, Math.max(ms, 0), this.random) + 0.01 + exponential(0.01, this.random);
+  #wakeAfter(ms: number, wait: Float64Array): number {
+    const { fires, busy, hints = true } = this.#model;
+    const ready = fires(this.time, Math.max(ms, 0), this.random) + 0.01 + exponential(0.01, this.random);
+    const preempts = hints && wait[HINT] === 1;
+    return busy && !preempts ? ready + this.random() * LONGEST_TURN : ready;
+  }
+
+  #startSlice(time: number): void {
+    if (this.#model.busy) this.#sliceEndsAt = time + TIME_SLICE;
   }
 
   readonly sleep = (time: number): void => {
     this.longestBlock = Math.max(this.longestBlock, time - this.time);
-    this.#holdUntil(this.#wakeAfter(time - this.time));
+    this.#holdUntil(this.#wakeAfter(time - this.time, this.blockingWait));
+    this.#startSlice(this.time);
     this.#resume();
   };
 

@@ -49,7 +49,7 @@ export class PreciseSleep {
     }
     let time = now();
     for (; deadline - time > NEAR; time = now()) {
-      this.#blockingPlan.plain(Math.min(deadline - NEAR / 2, time + NEAR));
+      this.#blockingPlan.plain(Math.min(deadline - NEAR / 2, time + NEAR), false);
       block();
     }
     if (time >= deadline) return;
@@ -104,9 +104,9 @@ export class PreciseSleep {
     const { now, alarmWait } = this.#platform;
     const time = now();
     if (deadline - time > NEAR) {
-      this.#alarmPlan.plain(Math.min(deadline - NEAR / 2, time + MAX_ALARM));
+      this.#alarmPlan.plain(Math.min(deadline - NEAR / 2, time + MAX_ALARM), false);
     } else if (maxSpin === 0 || deadline <= time) {
-      this.#alarmPlan.plain(deadline);
+      this.#alarmPlan.plain(deadline, true);
     } else {
       const full = time - HOLD_RESERVE / HOLD_SHARE;
       this.#budgetEmptyAt = Math.max(this.#budgetEmptyAt, full) + alarmWait[Wait.Held] / HOLD_SHARE;

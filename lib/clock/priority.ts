@@ -15,10 +15,10 @@ export interface RaisedPriority extends Disposable {
 const held = new Set<RaisedPriority>();
 
 /**
- * Asks the OS to run the calling thread ahead of others: under a real-time policy on Linux, in the multimedia
- * scheduler's "Games" class on Windows, and in the user-interactive class on macOS. Threads and processes that
- * it starts do not inherit this. A refusal does not throw: `granted` is false. Linux is not asked under a
- * finite `RLIMIT_RTTIME`, because one long frame would then kill the process.
+ * Asks the OS to run the calling thread ahead of others: under a real-time policy on Linux, at the priority
+ * "highest" on Windows, and in the user-interactive class on macOS. Threads and processes that it starts do not
+ * inherit this. Linux gives a negative nice value instead where real time is refused, or where `RLIMIT_RTTIME`
+ * would kill the process for one long frame. A refusal does not throw: `granted` is false.
  *
  * @example
  * using priority = raisePriority();

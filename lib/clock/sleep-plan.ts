@@ -55,20 +55,20 @@ export class SleepPlan {
     this.#wake = new WakeLatency(timer.firstLatency, timer.minLatency, timer.naps ? Infinity : COARSE);
   }
 
-  /** Plans one sleep until `deadline`, with no nap, spin or hint. */
-  plain(deadline: number): void {
+  /** Plans one sleep until `deadline`, with no nap or spin. `last` is false if more of the same wait follows. */
+  plain(deadline: number, last: boolean): void {
     const wait = this.#wait;
     if (this.#sleepsLong) this.#learn();
     this.#sleepsLong = false;
     wait[Wait.Deadline] = wait[Wait.WakeAt] = wait[Wait.NapUntil] = wait[Wait.HoldFrom] = deadline;
-    wait[Wait.Hint] = 0;
+    wait[Wait.Hint] = last && this.#timer.alwaysHints ? 1 : 0;
     wait[Wait.Stage] = Stage.LongSleep;
   }
 
   /** Plans a wait that begins at `time`, and that may hold the thread for `maxHold` before `deadline`. */
   precise(time: number, deadline: number, maxHold: number): void {
     const wait = this.#wait;
-    const { exact } = this.#timer;
+    const { exact, alwaysHints } = this.#timer;
     const ordinary = exact && this.#sleepsLong && wait[Wait.WokeAt] - wait[Wait.WakeAt] <= LATE;
     if (!ordinary || ++this.#longSleeps < FIRST_SAMPLES || this.#longSleeps % SAMPLE_EVERY === 0)
       this.#learn();
@@ -88,7 +88,7 @@ export class SleepPlan {
     wait[Wait.WakeAt] = wakeAt;
     wait[Wait.NapUntil] = this.#naps ? spinFrom : wakeAt;
     wait[Wait.HoldFrom] = deadline - maxHold;
-    wait[Wait.Hint] = busy ? 1 : 0;
+    wait[Wait.Hint] = busy || alwaysHints ? 1 : 0;
     wait[Wait.Stage] = Stage.LongSleep;
   }
 

@@ -50,7 +50,9 @@ export class WakeLatency {
     this.#next = (this.#next + 1) % SAMPLES;
     if (lateness > this.#thirdWorst || replaced >= this.#thirdWorst)
       this.#thirdWorst = thirdLargest(this.#samples);
-    const headroom = Math.max((this.#thirdWorst - this.median) * HEADROOM - HARMLESS, 0);
+    // Lateness within one tick of the timer has a fixed bound, so it needs no headroom.
+    const gap = this.#thirdWorst - Math.max(this.median, this.#least);
+    const headroom = Math.max(gap * HEADROOM - HARMLESS, 0);
     this.margin = Math.max(this.#thirdWorst + headroom, this.#least);
   }
 

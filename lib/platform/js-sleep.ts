@@ -4,6 +4,8 @@ import { Stage, Wait } from './wait.js';
 
 /** The shortest nap. A shorter one would use more CPU time than a spin of the same length. */
 const MIN_NAP = 0.03;
+/** A longer nap is taken half at a time, because macOS may end a sleep late by a share of its length. */
+const MAX_NAP = 2;
 /** A nap that has to block the event loop is cut into pieces of this length, and I/O gets a turn after each. */
 const NAP_PIECE = 0.25;
 /** After this many equal readings the clock counts as standing still, and a spin on it might never end. */
@@ -131,9 +133,10 @@ function nextSleep(wait: Float64Array, time: number, step: number): number | und
     wait[Wait.Stage] = Stage.Woken;
     wait[Wait.WokeAt] = time;
   }
-  if (wait[Wait.NapUntil] > wait[Wait.WakeAt] && time < wait[Wait.NapUntil] - MIN_NAP) {
+  const napUntil = wait[Wait.NapUntil];
+  if (napUntil > wait[Wait.WakeAt] && time < napUntil - MIN_NAP) {
     wait[Wait.Stage] = Stage.Napping;
-    return wait[Wait.NapUntil];
+    return napUntil - time > MAX_NAP ? (time + napUntil) / 2 : napUntil;
   }
   return time < wait[Wait.HoldFrom] ? wait[Wait.HoldFrom] : undefined;
 }

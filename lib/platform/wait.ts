@@ -52,6 +52,8 @@ export interface TimerTraits {
   readonly naps: boolean;
   /** Whether the timer itself is never late, so that a late wake-up has always waited for a core. */
   readonly exact?: boolean;
+  /** Whether every sleep gives the scheduler its hint, because the hint is cheap and one wait for a core costs frames. */
+  readonly alwaysHints?: boolean;
 }
 
 /** The addon's timer on Linux. */
@@ -61,7 +63,12 @@ export const LINUX_TIMER: TimerTraits = { firstLatency: 0.25, minLatency: 0, nap
 export const MACOS_TIMER: TimerTraits = { firstLatency: 0.25, minLatency: 0, naps: true };
 
 /** Windows' high-resolution timer, which fires on ticks of 0.5 ms, and on some machines a tick later. */
-export const WINDOWS_TIMER: TimerTraits = { firstLatency: 1.1, minLatency: 0.6, naps: false };
+export const WINDOWS_TIMER: TimerTraits = {
+  firstLatency: 1.1,
+  minLatency: 0.6,
+  naps: false,
+  alwaysHints: true,
+};
 
 /** Node's own timers on Linux and macOS. `setTimeout` counts whole milliseconds, but `Atomics.wait` is finer. */
 export const NODE_TIMER: TimerTraits = { firstLatency: 1, minLatency: 0, naps: true };

@@ -32,22 +32,59 @@ async function stagger({ thread, source }, count, period, options) {
   return { ...faults, held: thread.held / (thread.time - start) };
 }
 
-describe.each(NAMES.filter((name) => /at best|at worst|macOS, (?!the)|Linux/.test(name)))('%s', (name) => {
-  test.each([
-    [60, 0.99],
-    [144, 0.99],
-    [240, 0.95],
-  ])('at %s fps, a share of %s of the intervals is within 50 µs', async (fps, share) => {
-    for (const blocking of [false, true]) {
+describe.each(NAMES.filter((name) => /at best|at worst|every core|macOS, (?!the)|Linux/.test(name)))(
+  '%s',
+  (name) => {
+    test.each([
+      [60, 0.99],
+      [144, 0.99],
+      [240, 0.95],
+    ])('at %s fps, a share of %s of the intervals is within 50 µs', async (fps, share) => {
+      for (const blocking of [false, true]) {
+        const { thread, source } = rig(name);
+        const { within50, spinning } = await paceModel(thread, new FrameLimiter({ fps, source }), {
+          fps,
+          blocking,
+        });
+        expect(within50).toBeGreaterThanOrEqual(share);
+        expect((spinning * 1000) / fps).toBeLessThan(0.75);
+      }
+    });
+  },
+);
+
+test.each([60, 144, 240])(
+  'on Windows with every core busy, only the hint gives the full %s fps',
+  async (fps) => {
+    const rate = async (name, options) => {
       const { thread, source } = rig(name);
-      const { within50, spinning } = await paceModel(thread, new FrameLimiter({ fps, source }), {
-        fps,
-        blocking,
-      });
-      expect(within50).toBeGreaterThanOrEqual(share);
-      expect((spinning * 1000) / fps).toBeLessThan(0.75);
+      const limiter = new FrameLimiter({ fps, source, maxSpin: options.maxSpin });
+      return (await paceModel(thread, limiter, { fps, frames: 600, ...options })).fps / fps;
+    };
+    for (const options of [{}, { blocking: true }, { maxSpin: 0 }]) {
+      expect(await rate('Windows, every core busy', options)).toBeCloseTo(1, 3);
+      expect(await rate('Windows, busy, hints off', options)).toBeLessThan(0.9);
     }
-  });
+  },
+);
+
+test('on Windows, only the last part of a long sleep raises the priority', async () => {
+  const { thread, source } = rig('Windows, at best');
+  const slept = source.sleepUntil(thread.time + 5000);
+  expect(thread.alarmWait[Wait.Hint]).toBe(0);
+  await Promise.all([slept, thread.run()]);
+  expect(thread.alarmWait[Wait.Hint]).toBe(1);
+});
+
+test.each([
+  ['Chromium on Windows, on mains', 240],
+  ['macOS, default', 60],
+])('on %s at %s fps, 99 intervals in 100 are within 50 µs for any seed', async (name, fps) => {
+  for (const seed of [1, 2, 3, 4, 5]) {
+    const { thread, source } = rig(name, seed);
+    const { within50 } = await paceModel(thread, new FrameLimiter({ fps, source }), { fps });
+    expect(within50).toBeGreaterThanOrEqual(0.99);
+  }
 });
 
 test.each([50, 100, 125])(

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { raisePriority } from '../../lib/index.js';
 import { runModule, runNode } from '../support/run-node.js';
@@ -7,6 +8,7 @@ const hasSlices =
   linux && JSON.parse(runNode(['dist/cli/main.js', '--json', '--seconds=0.01']).stdout).hints.granted;
 const probe = raisePriority();
 probe.dispose();
+const realTime = probe.description.includes('SCHED_FIFO');
 
 const HELPERS = `
   const { execFileSync } = await import('node:child_process');
@@ -136,10 +138,8 @@ test.runIf(hasSlices && process.getuid() === 0)('children still inherit a negati
 });
 
 describe('raisePriority', () => {
-  test.runIf(linux && probe.granted)(
-    'is counted, is not inherited, and puts back what the thread had',
-    () => {
-      const { usual, ...seen } = check(`
+  test.runIf(realTime)('is counted, is not inherited, and puts back what the thread had', () => {
+    const { usual, ...seen } = check(`
       os.setPriority(2);
       const before = settings();
       const [first, second] = [raisePriority(), raisePriority()];
@@ -154,37 +154,79 @@ describe('raisePriority', () => {
       const between = settings().policy;
       second[Symbol.dispose]();
       return { usual: before, inherited, between, after: settings() };`);
-      expect(seen).toEqual({ inherited: [0, 0], between: 1, after: usual });
-    },
-  );
+    expect(seen).toEqual({ inherited: [0, 0], between: 1, after: usual });
+  });
 
   test.runIf(linux && process.getuid() === 0)('without rights it says what would allow it', () => {
-    const code = `execFileSync('prlimit', ['--rtprio=0', '--pid', String(process.pid)]);
+    const code = `execFileSync('prlimit', ['--rtprio=0', '--nice=0', '--pid', String(process.pid)]);
       dropRights();
       const priority = raisePriority();
       priority.dispose();
       return [priority, settings().policy]`;
     expect(check(code)).toEqual([
-      { granted: false, description: expect.stringMatching(/CAP_SYS_NICE.*RLIMIT_RTPRIO/) },
+      { granted: false, description: expect.stringMatching(/CAP_SYS_NICE.*RLIMIT_RTPRIO.*RLIMIT_NICE/) },
       0,
     ]);
   });
 
   test.runIf(linux).each(['200000', '200000:unlimited'])(
-    'under --rttime=%s it refuses, and a long frame lives',
+    'under --rttime=%s it takes no real-time policy, and a long frame lives',
     (limit) => {
       const code = `execFileSync('prlimit', ['--rttime=${limit}', '--pid', String(process.pid)]);
       const priority = raisePriority();
       for (const end = Date.now() + 350; Date.now() < end; );
       return [priority, settings().policy]`;
       expect(check(code)).toEqual([
-        { granted: false, description: expect.stringContaining('RLIMIT_RTTIME') },
+        expect.objectContaining({ description: expect.stringContaining('RLIMIT_RTTIME') }),
         0,
       ]);
     },
   );
 
-  test.runIf(linux && probe.granted)("leaves a user's own real-time policy alone, also under a limit", () => {
+  describe.runIf(linux && process.getuid() === 0 && realTime)('with the alarm thread', () => {
+    const prelude = 'process.versions.bun = "1";';
+    const limit = (flags) =>
+      `execFileSync('prlimit', [...${JSON.stringify(flags)}, '--pid', String(process.pid)]);`;
+    const raiseAndLower = `
+      const { readdirSync } = await import('node:fs');
+      const raisedThreads = () => readdirSync('/proc/self/task')
+        .map((id) => parse(readFileSync('/proc/self/task/' + id + '/sched', 'utf8')).prio)
+        .filter((prio) => prio !== usual.prio);
+      const pending = sleep(300);
+      const priority = raisePriority();
+      const during = raisedThreads();
+      await sleep(5);
+      sleepSync(5);
+      const child = ofChild().prio - usual.prio;
+      priority.dispose();
+      const after = raisedThreads();
+      await pending;
+      return { granted: priority.granted, during, child, after, slice: settings().slice - usual.slice };`;
+    const restored = { granted: true, child: 0, after: [], slice: 0 };
+
+    // Linux shows real-time priority 1 as 98, and a nice value plus 120.
+    test.each([
+      ['a real-time policy', '', 98],
+      ['a nice value of -10 under RLIMIT_RTTIME', limit(['--rttime=200000']), 110],
+    ])('both threads get %s, and dispose() restores both at once', (_, setup, prio) => {
+      expect(check(setup + raiseAndLower, { prelude })).toEqual({ ...restored, during: [prio, prio] });
+    });
+
+    test.runIf(spawnSync('prlimit', ['--nice=25', 'true']).status === 0)(
+      'an ordinary user gets the nice value that RLIMIT_NICE allows',
+      () => {
+        const code = `${limit(['--rtprio=0', '--nice=25'])} dropRights(); ${raiseAndLower}`;
+        expect(check(code, { prelude })).toEqual({ ...restored, during: [115, 115] });
+      },
+    );
+
+    test.runIf(hasSlices)('a thread with that nice value still gets the short slice', () => {
+      const code = `${limit(['--rttime=200000'])} raisePriority(); return inMidSleep(settings)`;
+      expect(check(code, { prelude })).toEqual({ slice: 100000, policy: 0, prio: 110 });
+    });
+  });
+
+  test.runIf(realTime)("leaves a user's own real-time policy alone, also under a limit", () => {
     const code = `execFileSync('prlimit', ['--rttime=60000000', '--pid', String(process.pid)]);
       execFileSync('chrt', ['--rr', '--pid', '1', String(process.pid)]);
       const priority = raisePriority();

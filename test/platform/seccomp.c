@@ -29,13 +29,12 @@ static const Named kActions[] = {
     {NULL, 0},
 };
 
-// "fork" is a clone that starts a process, and "dumpable" is prctl(PR_SET_DUMPABLE).
+// "fork" is a clone that starts a process.
 static const Named kCalls[] = {
     {"sched_getattr", SYS_sched_getattr},
     {"sched_setattr", SYS_sched_setattr},
     {"clone3", SYS_clone3},
     {"fork", SYS_clone},
-    {"dumpable", SYS_prctl},
     {"wait4", SYS_wait4},
     {NULL, 0},
 };
@@ -57,12 +56,11 @@ static void Filter(const char* text) {
 #define ADD(rule) *next++ = (struct sock_filter)rule
   for (char *rest = calls, *name; (name = strsep(&rest, ",")) != NULL;) {
     const unsigned call = Find(kCalls, name);
-    const int by_argument = call == SYS_clone || call == SYS_prctl;
+    const int by_argument = call == SYS_clone;
     ADD(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)));
     ADD(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, by_argument ? 3 : 1));
     if (by_argument) ADD(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)));
     if (call == SYS_clone) ADD(BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, CLONE_THREAD, 1, 0));
-    if (call == SYS_prctl) ADD(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PR_SET_DUMPABLE, 0, 1));
     ADD(BPF_STMT(BPF_RET | BPF_K, action));
   }
   ADD(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));

@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync } from 'node:fs';
+import { release } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -13,6 +14,10 @@ const AS_BUN = ['--import', 'data:text/javascript,process.versions.bun="1"'];
 const COMMAND = [join(root, 'dist/cli/main.js'), '--json', '--priority', '--seconds=0.02'];
 const FORBIDDEN = { granted: false, description: expect.stringMatching(/filter does not allow/) };
 const UNTESTED = { granted: false, description: expect.stringMatching(/no child process.*HINTS=on/) };
+const MAY_KILL = { granted: false, description: expect.stringMatching(/may kill a process.*HINTS=on/) };
+const NO_SERVICE = { SYSTEMD_EXEC_PID: '1' };
+const [major, minor] = release().split('.').map(Number);
+const canTestFilters = process.platform === 'linux' && (major > 5 || (major === 5 && minor >= 16));
 
 const HELPERS = `
   const fs = process.getBuiltinModule('fs');
@@ -33,17 +38,26 @@ const HELPERS = `
     try { return fs.readFileSync('/proc/' + name + '/status', 'utf8').includes('PPid:\\t' + process.pid + '\\n') } catch {}
   }).length;`;
 
-/** Runs Node under a stack of filters, in an empty folder and with core dumps on. */
+/** Runs Node under a stack of filters, in an empty folder and with core dumps on. It poses as a systemd service. */
 function runUnder(filters: string[], args: string[], env: NodeJS.ProcessEnv = {}) {
   const cwd = mkdtempSync(join(scratch, 'run-'));
   const command = [...filters.flatMap((filter) => [launcher, filter]), process.execPath, ...args];
   const cores = env.TICKWRIGHT_SCHEDULER_HINTS === 'on' ? '0' : '"$(ulimit -Hc)"';
-  const result = spawnSync('sh', ['-c', `ulimit -c ${cores}; exec "$@"`, 'sh', ...command], {
-    cwd,
-    env: { ...process.env, ...env },
-    encoding: 'utf8',
-    timeout: 50_000,
-  });
+  const result = spawnSync(
+    'sh',
+    [
+      '-c',
+      `ulimit -c ${cores}; export SYSTEMD_EXEC_PID=${env.SYSTEMD_EXEC_PID ?? '$$'}; exec "$@"`,
+      'sh',
+      ...command,
+    ],
+    {
+      cwd,
+      env: { ...process.env, ...env },
+      encoding: 'utf8',
+      timeout: 50_000,
+    },
+  );
   expect(readdirSync(cwd)).toEqual([]);
   return result;
 }
@@ -65,7 +79,7 @@ function check(filters: string[], code: string, env = {}) {
   return resultUnder(filters, ['--input-type=module', '-e', source], env);
 }
 
-describe.runIf(process.platform === 'linux')('under a seccomp filter', () => {
+describe.runIf(canTestFilters)('under a seccomp filter', () => {
   let unfiltered: { hints: object; priority: object };
   beforeAll(() => {
     const compile = (...flags) =>
@@ -76,7 +90,7 @@ describe.runIf(process.platform === 'linux')('under a seccomp filter', () => {
     unfiltered = { hints, priority };
   });
 
-  test.each([[['allow']], [['missing:clone3']], [['refuse:dumpable']]])(
+  test.each([[['allow']], [['missing:clone3']]])(
     '%j, the hint and the priority are as with no filter',
     (filters) => expect(resultUnder(filters, COMMAND)).toMatchObject(unfiltered),
   );
@@ -116,7 +130,6 @@ describe.runIf(process.platform === 'linux')('under a seccomp filter', () => {
   test.each([
     [['missing:clone3', 'refuse:fork'], 0],
     [['missing:clone3', 'kill-thread:fork'], 0],
-    [['kill:dumpable'], 0],
     [['kill:wait4'], 1],
   ])('%j stops the test of the filter, and the process lives', (filters, zombies) => {
     expect(check(filters, 'return [await ask(), children()]')).toEqual([UNTESTED, zombies]);
@@ -140,15 +153,47 @@ describe.runIf(process.platform === 'linux')('under a seccomp filter', () => {
     expect(check(['kill:wait4'], code)).toBe(1);
   });
 
-  test("a thread's own filter is tested for that thread", () => {
+  test("a thread's own filter is not tested, and other threads keep the result", () => {
     const code = `return [await ask(), await inWorker('addFilter("allow")'), await inWorker('addFilter("kill")'), await ask()]`;
     const { priority } = unfiltered;
-    expect(check(['allow'], code)).toEqual([priority, priority, FORBIDDEN, priority]);
+    expect(check(['allow'], code)).toEqual([priority, MAY_KILL, MAY_KILL, priority]);
   });
 
   test('raisePriority() notices a filter that was added since the last call', () => {
     const code = "await ask(); addFilter('kill'); raisePriority(); return ask()";
-    expect(check(['allow'], code)).toEqual(FORBIDDEN);
+    expect(check(['allow'], code)).toEqual(MAY_KILL);
+  });
+
+  test('a filter from an unknown launcher is not tested, so it cannot kill for the child', () => {
+    expect(check(['missing:clone3', 'kill:fork'], 'return ask()', NO_SERVICE)).toEqual(MAY_KILL);
+  });
+
+  test('a filter that the parent has too is tested, and one more on top of it is not', () => {
+    const underParent = (...launch) => {
+      const code = `const [program, ...args] = ${JSON.stringify([...launch, process.execPath, ...COMMAND])};
+        return JSON.parse(process.getBuiltinModule('child_process').execFileSync(program, args))`;
+      return check(['missing:clone3'], code, NO_SERVICE);
+    };
+    expect(underParent()).toMatchObject(unfiltered);
+    expect(underParent(launcher, 'kill:fork')).toMatchObject({ hints: MAY_KILL, priority: MAY_KILL });
+  });
+
+  const container = ['--pid', '--fork', '--mount-proc'];
+  test.runIf(spawnSync('unshare', [...container, 'true']).status === 0)(
+    "the filter of a container's first process is tested",
+    () => {
+      const output = execFileSync('unshare', [...container, launcher, 'allow', process.execPath, ...COMMAND]);
+      expect(JSON.parse(String(output))).toMatchObject(unfiltered);
+    },
+  );
+
+  test.each(['allow', 'kill'])('%s, the test leaves no page of the program to fault again', (filter) => {
+    const code = `const memory = Buffer.alloc(128 << 20, 1);
+      await ask();
+      const before = process.resourceUsage().minorPageFault;
+      memory.fill(2);
+      return process.resourceUsage().minorPageFault - before`;
+    expect(check([filter], code)).toBeLessThan(1000); // The buffer has 32,768 pages.
   });
 
   test('TICKWRIGHT_SCHEDULER_HINTS=off starts no child, and =on makes the calls untested', () => {

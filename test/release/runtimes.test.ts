@@ -6,9 +6,11 @@ import { needProgram, needTool, run } from './support.js';
 
 const CHECKS = 'test/fixtures/runtime-checks.mjs';
 const STAYS_LOADED = 'test/platform/stays-loaded.mjs';
+const PRIORITY = 'test/fixtures/windows-priority.mjs';
+const PRIORITY_LIBRARY = 'test/fixtures/thread-priority.c';
 const scratch = scratchFolder();
 // With no build/ folder, so that only a prebuild can load.
-const folder = copyPackage(scratch, 'prebuilds', CHECKS, STAYS_LOADED);
+const folder = copyPackage(scratch, 'prebuilds', CHECKS, STAYS_LOADED, PRIORITY, PRIORITY_LIBRARY);
 
 function expectToPass(command, env = {}) {
   for (const kind of ['native', 'js']) {
@@ -92,6 +94,18 @@ test.for(['node.exe', 'electron.exe'])(
     inWine([host, '--no-warnings', '-e', long], { TICKWRIGHT_BACKEND: 'native' });
     expect(log()).toMatch(/true/);
     inWine([host, 'dist/cli/main.js', '--priority', '--seconds=0.2'], { TICKWRIGHT_BACKEND: 'native' });
-    expect(log()).toMatch(/hints +granted: time-critical.*\npriority +granted: .*Games class/);
+    expect(log()).toMatch(/hints +granted: a higher priority.*\npriority +granted: .*"highest"/);
+    const flags = ['-target', 'x86_64-windows-gnu', '-O2', '-s', '-shared', '-o', 'priority.node'];
+    run([needTool(context, 'zig'), 'cc', ...flags, PRIORITY_LIBRARY], folder);
+    inWine([host, PRIORITY], { TICKWRIGHT_BACKEND: 'native' });
+    // 0 is normal, 2 is highest and 15 is time-critical.
+    expect(JSON.parse(log())).toEqual({
+      usual: 0,
+      asleep: 2,
+      blocked: 15,
+      frames: [0],
+      raised: 2,
+      disposed: 0,
+    });
   },
 );
