@@ -97,6 +97,8 @@ test.skipIf(process.platform === 'win32')('an OS signal does not cut a blocking 
     rmSync(sent);
     const handledWhileBlocked = signals;
     await sleep(20);
+    // libuv handles signals last in a turn, so a sleep that is overdue in its first turn ends before them.
+    await new Promise(setImmediate);
     console.log(early, handledWhileBlocked, signals > 0);`;
   expect(runModule(code, { NO_COLOR: '1', FORCE_COLOR: undefined })).toBe('0 0 true');
 });
