@@ -123,7 +123,7 @@ test('bad arguments are named', async () => {
 });
 
 test.each(['', 'process.versions.bun = "1";'])(
-  'a pending frame keeps the process alive, in its own async context, until its loop stops (%s)',
+  'a pending frame keeps the process alive, with no store of the code that began the run, until its loop stops (%s)',
   (prelude) => {
     const code = `${prelude}
     const { AsyncLocalStorage } = await import('node:async_hooks');
@@ -131,12 +131,12 @@ test.each(['', 'process.versions.bun = "1";'])(
     const storage = new AsyncLocalStorage();
     for (const [name, last] of [['a', 2], ['b', 4]]) storage.run(name, () => {
       const loop = new GameLoop({ fps: 100 });
-      loop.onFrameStart(({ index }) => index === last && (console.log(storage.getStore()), loop.stop()));
+      loop.onFrameStart(({ index }) => index === last && (console.log(name, storage.getStore()), loop.stop()));
       loop.run();
     });
     const slow = new GameLoop({ fps: 0.001 });
     slow.run();
     setTimeout(() => slow.stop(), 5);`;
-    expect(runModule(code)).toBe('a\nb');
+    expect(runModule(code)).toBe('a undefined\nb undefined');
   },
 );
