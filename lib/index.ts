@@ -16,6 +16,7 @@ export { ManualClock } from './clock/manual-clock.js';
 export { type RaisedPriority, raisePriority } from './clock/priority.js';
 export { Stopwatch, type StopwatchOptions } from './clock/stopwatch.js';
 export type { SleepOptions, SleepSyncOptions, TimeSource } from './clock/time-source.js';
+export { GameEvent } from './coroutine/game-event.js';
 export { type SpawnOptions, spawn } from './coroutine/spawn.js';
 export type { Coroutine } from './coroutine/waits.js';
 export {

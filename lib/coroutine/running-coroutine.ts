@@ -2,7 +2,8 @@ import type { ClockState } from '../game-clock/clock-state.js';
 import { MIN_DELAY, periodsBefore, TOLERANCE } from '../game-clock/precision.js';
 import type { Rewind } from '../game-clock/task.js';
 import { Task } from '../game-clock/task.js';
-import { beginWait, type StopWaiting, type Waiter } from './waiting.js';
+import { EventInbox } from './game-event.js';
+import { beginWait, type Cancellable, type StopWaiting, type Waiter } from './waiting.js';
 import { checkWait, type Script } from './waits.js';
 
 /** The most coroutines that may be starting one inside another. Each takes some of the stack. */
@@ -40,6 +41,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
 
   #script: Script<Result> | undefined;
   #stopWaiting: StopWaiting | undefined;
+  #inbox: EventInbox | undefined;
   #outcome = Outcome.Pending;
   #value: unknown;
   #failure: Failure | undefined;
@@ -69,6 +71,11 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
 
   override get description(): string {
     return 'a coroutine';
+  }
+
+  get inbox(): EventInbox {
+    this.#inbox ??= new EventInbox(() => this.#outcome !== Outcome.Pending);
+    return this.#inbox;
   }
 
   override fire(): void {
@@ -127,12 +134,12 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     if (this.active && this.#outcome !== Outcome.Pending) this.#step();
   }
 
-  cancelAll(tasks: Task[]): void {
+  cancelAll(tasks: Cancellable[]): void {
     if (tasks.length > 0) this.clock.collectErrors(RunningCoroutine.#cancelEach, this.clock, tasks);
   }
 
   // `tasks` grows while it is read. This is a loop and not a recursion, because a chain may be of any length.
-  static #cancelEach(clock: ClockState, tasks: Task[]): void {
+  static #cancelEach(clock: ClockState, tasks: Cancellable[]): void {
     const endings: (() => void)[] = [];
     for (const task of tasks) {
       if (!task.active) continue;
@@ -148,6 +155,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     executing = this;
     try {
       this.#resume();
+      this.#inbox?.sweep(this.active);
       if (!this.active) this.#runFinallyBlocks();
     } finally {
       executing = outer;
@@ -223,7 +231,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
   }
 
   /** Stops the wait, and adds the tasks that it was waiting for to `abandoned`. */
-  #leaveWait(abandoned: Task[]): Task[] {
+  #leaveWait(abandoned: Cancellable[]): Cancellable[] {
     this.#stopWaiting?.(abandoned);
     this.#stopWaiting = undefined;
     return abandoned;
@@ -236,8 +244,9 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
   }
 
   /** Ends the coroutine without running any of its code, and returns a function that runs its `finally` blocks. */
-  #abandon(abandoned: Task[]): () => void {
+  #abandon(abandoned: Cancellable[]): () => void {
     this.#leaveWait(abandoned);
+    this.#inbox?.sweep(false);
     this.endSilently(false);
     return (): void => {
       // A generator cannot be ended while it executes. A script that cancels itself goes on to its next `yield`.

@@ -2,10 +2,15 @@
 import { ErrorCollector } from '../checks/error-collector.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { Listener, type Task, TimelessTask, taskOf } from '../game-clock/task.js';
-import { isScript, type Script, type Wait, WaitCondition, WaitGroup } from './waits.js';
+import type { EndWatch, Timer } from '../game-clock/timer.js';
+import { type EventInbox, GameEvent } from './game-event.js';
+import { isScript, type Script, timerWatchOf, type Wait, WaitCondition, WaitGroup } from './waits.js';
+
+/** A task or a timer. */
+export type Cancellable = Pick<Task, 'active' | 'cancel'>;
 
 /** Ends a wait early. It adds the tweens and coroutines that it was waiting for, for the caller to cancel. */
-export type StopWaiting = (abandoned: Task[]) => void;
+export type StopWaiting = (abandoned: Cancellable[]) => void;
 
 /** Ends a wait with the value that the `yield` gives. */
 type Done = (value: unknown) => void;
@@ -13,6 +18,7 @@ type Done = (value: unknown) => void;
 /** The coroutine that waits. */
 export interface Waiter {
   readonly clock: ClockState;
+  readonly inbox: EventInbox;
   /** Starts a coroutine on the same clock. */
   spawn(script: Script<unknown>): Task;
   /** Makes the `yield` throw, unless the wait is over. Returns whether it did. */
@@ -24,7 +30,7 @@ export interface Waiter {
   /** If the wait is over, resumes right now instead of among the timers of the next advance. */
   resumeIfReady(): void;
   /** Cancels the tasks and all that they wait for, innermost first. */
-  cancelAll(tasks: Task[]): void;
+  cancelAll(tasks: Cancellable[]): void;
 }
 
 /** A wait for a number of milliseconds inside `all` or `race`. */
@@ -55,6 +61,9 @@ export function beginWait(wait: Wait, waiter: Waiter, done: Done): StopWaiting {
   if (wait instanceof WaitGroup) return waitForGroup(wait, waiter, done);
   const task = taskOf(wait);
   if (task !== undefined) return waitForTask(task, waiter, done);
+  if (wait instanceof GameEvent) return waiter.inbox.wait(wait, done);
+  const watch = timerWatchOf(wait);
+  if (watch !== undefined) return waitForTimer(wait as Timer, watch, waiter, done);
   if (typeof wait === 'number' || wait === undefined || wait instanceof WaitCondition || isScript(wait)) {
     // An earlier member of a group may have disposed the clock, and then nothing new can start on it.
     if (clock.disposed) return nothingToStop;
@@ -69,6 +78,19 @@ export function beginWait(wait: Wait, waiter: Waiter, done: Done): StopWaiting {
 function waitForTime(ms: number, { clock }: Waiter, done: Done): StopWaiting {
   const delay = new Delay(clock, ms, done);
   return (): void => void delay.cancel();
+}
+
+function waitForTimer(timer: Timer, watch: EndWatch, { clock }: Waiter, done: Done): StopWaiting {
+  let delay: Delay | undefined;
+  // The timer's clock is in the middle of a change, where the `finally` blocks of a race's losers must not run.
+  const stopWatching = watch((fired: boolean): void => {
+    if (!clock.disposed) delay = new Delay(clock, 0, () => done(fired));
+  });
+  return (abandoned: Cancellable[]): void => {
+    stopWatching();
+    if (delay === undefined) abandoned.push(timer);
+    else delay.cancel();
+  };
 }
 
 function waitForAdvance(waiter: Waiter, done: Done): StopWaiting {
@@ -117,7 +139,7 @@ function waitForTask(task: Task, waiter: Waiter, done: Done): StopWaiting {
   };
   if (task.active) task.onEnd(onEnd);
   else onEnd();
-  return (abandoned: Task[]): void => {
+  return (abandoned: Cancellable[]): void => {
     if (waiting) abandoned.push(task);
     waiting = false;
     task.offEnd(onEnd);
@@ -167,11 +189,11 @@ function waitForGroup(group: WaitGroup, waiter: Waiter, done: Done): StopWaiting
   let pending = kind === 'all' ? waits.length : 1;
   let allBegun = false;
 
-  const stop = (abandoned: Task[]): void => {
+  const stop = (abandoned: Cancellable[]): void => {
     for (const each of stops.splice(0)) each(abandoned);
   };
   const finish = (): void => {
-    const losers: Task[] = [];
+    const losers: Cancellable[] = [];
     stop(losers);
     done(winner ?? results);
     waiter.cancelAll(losers);
@@ -185,7 +207,9 @@ function waitForGroup(group: WaitGroup, waiter: Waiter, done: Done): StopWaiting
   for (const [index, wait] of waits.entries()) {
     // A failure must not skip the later members, or nothing would cancel them.
     try {
-      stops.push(beginWait(wait, waiter, (value) => memberDone(index, value)));
+      // A race that is already won must not use up a value that is kept for the next wait.
+      if (winner !== undefined && wait instanceof GameEvent) waiter.inbox.renew(wait);
+      else stops.push(beginWait(wait, waiter, (value) => memberDone(index, value)));
     } catch (error) {
       waiter.fail(error);
     }

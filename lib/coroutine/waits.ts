@@ -1,9 +1,13 @@
 import { badType, checkFunction, checkNonNegative } from '../checks/arguments.js';
+import { watchOfPlainTimer } from '../game-clock/plain-timer.js';
 import { isAsyncFunction } from '../game-clock/promises.js';
 import { taskOf } from '../game-clock/task.js';
+import type { EndWatch, Timer } from '../game-clock/timer.js';
+import { watchOfTimer } from '../game-clock/timer-task.js';
 import type { Spring } from '../motion/spring.js';
 import type { Timeline } from '../motion/timeline.js';
 import type { Tween } from '../motion/tween.js';
+import { GameEvent } from './game-event.js';
 
 const MAX_DEPTH = 256;
 
@@ -13,6 +17,8 @@ export type Wait =
   | undefined
   | WaitCondition
   | WaitGroup
+  | GameEvent<never>
+  | Timer
   | Tween
   | Spring<never>
   | Timeline
@@ -64,15 +70,27 @@ export class WaitGroup {
 /**
  * Waits until `condition` returns something truthy, which the `yield` gives. It is tried at once, and then
  * after each advance in which the clock runs. Throws a `TypeError` unless it is a function, and for an `async`
- * function, whose promise would always count as true.
+ * function, whose promise would always count as true. If it returns a promise, the `yield` throws that error.
  *
  * @example
  * yield until(() => boss.health <= 0);
  */
 export function until(condition: () => unknown): Wait {
-  if (isAsyncFunction(checkFunction('condition', condition)))
-    throw new TypeError('condition must not be an async function; to wait for a promise, yield the promise');
-  return new WaitCondition(condition);
+  if (isAsyncFunction(checkFunction('condition', condition))) refusePromise();
+  return new WaitCondition((): unknown => {
+    const value = condition();
+    return isThenable(value) && taskOf(value) === undefined ? refusePromise() : value;
+  });
+}
+
+function refusePromise(): never {
+  throw new TypeError(
+    'condition must not be an async function or return a promise; to wait for a promise, yield the promise',
+  );
+}
+
+function isThenable(value: unknown): boolean {
+  return typeof (value as Partial<PromiseLike<unknown>> | null)?.then === 'function';
 }
 
 /**
@@ -103,6 +121,13 @@ export function isScript(value: unknown): value is Script<unknown> {
   return (value as Partial<Record<symbol, unknown>> | null | undefined)?.[Symbol.toStringTag] === 'Generator';
 }
 
+/** How to wait for `value`, if it is a timer. */
+export function timerWatchOf(value: unknown): EndWatch | undefined {
+  return typeof value === 'object' && value !== null
+    ? (watchOfPlainTimer(value) ?? watchOfTimer(value))
+    : undefined;
+}
+
 /** Returns `wait`. Throws a `TypeError` or `RangeError` unless a coroutine can yield it. */
 export function checkWait(name: string, wait: unknown): Wait {
   if (typeof wait === 'number') return checkNonNegative(name, wait);
@@ -112,10 +137,12 @@ export function checkWait(name: string, wait: unknown): Wait {
     wait instanceof WaitGroup ||
     taskOf(wait) !== undefined ||
     isScript(wait) ||
-    typeof (wait as Partial<PromiseLike<unknown>> | null)?.then === 'function';
+    wait instanceof GameEvent ||
+    timerWatchOf(wait) !== undefined ||
+    isThenable(wait);
   if (known) return wait as Wait;
   const expected =
-    'milliseconds, nothing, until(), all(), race(), or a tween, spring, timeline, coroutine or promise';
+    'milliseconds, nothing, until(), all(), race(), or an event, timer, tween, spring, timeline, coroutine or promise';
   return badType(name, expected, wait);
 }
 

@@ -36,7 +36,15 @@ export class ClockState implements Reporter {
   parent: ClockState | undefined;
   /** The time on this clock at which `parentEntry` wakes it. No entry is due earlier, but the first may be due later. */
   armedFor = Infinity;
+  /** The latest deadline at which `joinTies` found several entries. It spares a large tie a search for each fire. */
+  tiesJoinedAt = -Infinity;
   disposed = false;
+  /** Once it is disposed: the name of the nearest clock above it that has one. */
+  disposedBelow: string | undefined = undefined;
+  /** Those who wait for plain timers, by entry. Each hears whether its timer fired. */
+  endWatchers: Map<number, Set<(fired: boolean) => void>> | undefined = undefined;
+  /** The ids of the plain timers that were last dropped together, which their handles cannot know. */
+  droppedIds: readonly number[] | undefined = undefined;
   /** The tree's `pausedEntries`, once a timer has been paused here. Until then, `release` need not look in it. */
   pausedEntries: ClockTree['pausedEntries'] = undefined;
 
@@ -238,11 +246,14 @@ export class ClockState implements Reporter {
     this.updateParentEntry();
   }
 
+  /** Throws an error that names the clock, or else the nearest named one above it, if it is disposed. */
   checkAlive(): void {
-    if (this.disposed)
-      throw new Error(
-        `${this.name === undefined ? 'This clock' : `The clock ${show(this.name)}`} is disposed`,
-      );
+    const { disposed, name, disposedBelow } = this;
+    if (!disposed) return;
+    if (name !== undefined) throw new Error(`The clock ${show(name)} is disposed`);
+    throw new Error(
+      `This clock${disposedBelow === undefined ? '' : `, below ${show(disposedBelow)},`} is disposed`,
+    );
   }
 
   /** Makes an entry that is due after `delay`. Throws if the clock is disposed or the tree is full. */
@@ -275,6 +286,7 @@ export class ClockState implements Reporter {
 
   /** Frees the entry. `parentEntry` stays as it is, because one empty wake-up is cheaper than moving it each time. */
   release(entry: number): void {
+    if (this.endWatchers !== undefined) this.tellWatchers(entry);
     this.detach(entry);
     if (this.pausedEntries?.has(entry)) this.pausedEntries.set(entry, undefined);
     this.pool.release(entry);
@@ -313,15 +325,26 @@ export class ClockState implements Reporter {
     return tasks;
   }
 
+  /** Cancels the plain timers, and returns the entries of the tasks. */
+  dropPlainTimers(): number[] {
+    const { pool } = this;
+    const tasks: number[] = [];
+    const droppedIds: number[] = [];
+    for (const entry of this.queue.toArray()) {
+      const payload = pool.payload(entry);
+      if (typeof payload === 'function') {
+        droppedIds.push(pool.idOf(entry));
+        this.release(entry);
+      } else if (!(payload instanceof ClockState)) tasks.push(entry);
+    }
+    if (droppedIds.length > 0) this.droppedIds = droppedIds;
+    return tasks;
+  }
+
   /** Cancels the plain timers, and then drops the tasks in firing order. Timers that their callbacks set are kept. */
   dropAll(disposing: boolean): void {
     const { pool } = this;
-    const tasks: number[] = [];
-    for (const entry of this.queue.toArray()) {
-      const payload = pool.payload(entry);
-      if (typeof payload === 'function') this.release(entry);
-      else if (!(payload instanceof ClockState)) tasks.push(entry);
-    }
+    const tasks = this.dropPlainTimers();
     // By id, because one task's callback may end another task, whose entry is then reused.
     for (const id of tasks.sort((a, b) => (pool.precedes(a, b) ? -1 : 1)).map((entry) => pool.idOf(entry))) {
       const entry = pool.entryOf(id);
@@ -339,6 +362,8 @@ export class ClockState implements Reporter {
    */
   close(): void {
     this.disposed = true;
+    for (let above = this.parent; above !== undefined; above = above.parent)
+      this.disposedBelow ??= above.name ?? above.disposedBelow;
     this.time.freeze();
     this.parent?.release(this.parentEntry);
     this.parent?.unlistChild(this);
@@ -393,6 +418,12 @@ export class ClockState implements Reporter {
     const deadline = isZero ? now : now + delay;
     const counts = tree.phase === Phase.Firing && (isZero || deadline <= this.time.endOfMove);
     this.pool.setDeadline(entry, !counts || tree.zeroDelays.admit(entry, this) ? deadline : Infinity);
+  }
+
+  private tellWatchers(entry: number): void {
+    const watchers = this.endWatchers?.get(entry);
+    this.endWatchers?.delete(entry);
+    for (const watcher of watchers ?? []) watcher(!this.isQueued(entry));
   }
 
   private detach(entry: number): void {

@@ -47,6 +47,9 @@ export function startEffect(clock: ClockState, factor: number, options: ScaleByO
   const now = presentOf(clock);
   let { effects } = clock.time.map;
   const replaced = key === undefined ? undefined : effects.find((each) => each.key === key);
+  // Effects that have both started and ended since the last frame give way, if there are very many of them.
+  if (effects.length >= MAX_EFFECTS)
+    effects = effects.filter(({ start, end }) => start === undefined || end > now);
   if (effects.length >= MAX_EFFECTS + (replaced === undefined ? 0 : 1))
     throw new RangeError(`A clock can have at most ${MAX_EFFECTS} speed effects`);
   if (replaced !== undefined) {

@@ -6,6 +6,7 @@ import { ClockState } from './clock-state.js';
 import { LocalTime } from './local-time.js';
 import { fireUntil } from './moves.js';
 import { startPlainTimer } from './plain-timer.js';
+import { refuseGenerator } from './promises.js';
 import type { Timer, TimerCallback } from './timer.js';
 import {
   type AfterOptions,
@@ -50,7 +51,7 @@ export function realTimers(source: TimeSource): GlobalTimers {
 
   /** Throws for an action or null too, because real time cannot be saved. */
   function inThisContext(callback: TimerCallback): TimerCallback {
-    checkFunction('callback', callback);
+    refuseGenerator(checkFunction('callback', callback));
     return bindToAsyncContext((cancelled: boolean) => clock.watch(callback(cancelled), callback));
   }
 

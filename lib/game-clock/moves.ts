@@ -8,6 +8,7 @@ import { TimerQueue } from '../wheel/queue.js';
 import { ClockState, type Payload } from './clock-state.js';
 import { periodsBefore, TOLERANCE } from './precision.js';
 import type { Undo } from './task.js';
+import { joinTies } from './ties.js';
 import { type ClockTree, Phase } from './tree.js';
 
 /** After a jump back by more than this many milliseconds, the queue is built again. */
@@ -187,7 +188,7 @@ export function fireUntil(
   shouldYield?: () => boolean,
 ): boolean {
   const { pool, tree } = top;
-  for (let yields = false; ; ) {
+  search: for (let yields = false; ; ) {
     const time = top.queue.nextWake;
     const wake = movesTree ? nextWakeOfTree(top) : time;
     if (!(wake <= limit)) return true;
@@ -195,6 +196,7 @@ export function fireUntil(
     let clock = top;
     let entry = top.queue.peek(time);
     while (entry !== Entry.None) {
+      if (joinTies(clock, pool.deadline(entry))) continue search;
       const payload = pool.payload(entry);
       if (!(payload instanceof ClockState)) break;
       clock = payload;

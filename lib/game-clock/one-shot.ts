@@ -59,7 +59,10 @@ export class OneShot extends TimerTask {
   override reschedule(ms: number): boolean {
     checkNonNegative('ms', ms);
     if (this.clock.disposed || (this.#keptForUndo && !this.#inCallback)) return false;
-    if (this.active && !this.pending) this.#becomePending();
+    if (this.active && !this.pending) {
+      this.checkKeyIsFree();
+      this.#becomePending();
+    }
     return super.reschedule(ms);
   }
 
@@ -77,6 +80,11 @@ export class OneShot extends TimerTask {
     } finally {
       this.#inCallback = false;
       if (!this.waiting) this.end(true);
+      else if (this.#keptForUndo) {
+        // Whoever waits for the timer must not wait for its undo span too.
+        this.completed = true;
+        this.announceEnd();
+      }
     }
   }
 
@@ -111,12 +119,12 @@ export class OneShot extends TimerTask {
 
   protected override end(completed: boolean): void {
     this.undo = this.#fires = undefined;
-    super.end(completed);
+    super.end(completed || this.#keptForUndo);
   }
 
   /** After a fire. With a key it counts as a new timer, so that `clock.timers` is always in the order of a tie. */
   #becomePending(): void {
-    this.#keptForUndo = false;
+    this.#keptForUndo = this.completed = false;
     if (this.key !== undefined) this.wakeLastIn(Infinity);
     this.claimKey();
   }
@@ -137,6 +145,7 @@ export class OneShot extends TimerTask {
   }
 
   #undoFire({ due, duration }: Fire): void {
+    this.keyHolder?.cancel();
     const { paused } = this;
     const undo = this.undo;
     // Another undo of the same rewind has cancelled this timer.

@@ -1,7 +1,9 @@
 import { checkFinite, checkNonNegative } from '../checks/arguments.js';
+import { Entry } from '../wheel/pool.js';
 import type { ClockState } from './clock-state.js';
 import { trimRounding } from './precision.js';
-import { progressOf, type Timer, type TimerCallback } from './timer.js';
+import { refuseGenerator } from './promises.js';
+import { type EndWatch, progressOf, type Timer, type TimerCallback } from './timer.js';
 
 // Two views of the same 8 bytes, which split a duration into two integers and join them again.
 const whole = /* @__PURE__ */ new Float64Array(1);
@@ -12,9 +14,16 @@ const enum Upper {
   Bias = 2 ** 30,
 }
 
+/** By how much `extend` has lengthened each timer. Few timers are extended, so the handle has no field for it. */
+const extensions = /* @__PURE__ */ new WeakMap<PlainTimer, number>();
+
+/** How to wait for a plain timer. Undefined for any other value. */
+export let watchOfPlainTimer: (value: object) => EndWatch | undefined;
+
 /** Starts a one-shot with no options. The caller has checked that `callback` is a function. */
 export function startPlainTimer(clock: ClockState, ms: number, callback: TimerCallback): Timer {
   checkNonNegative('ms', ms);
+  refuseGenerator(callback);
   return new PlainTimer(clock, clock.add(callback, ms + clock.lag), ms);
 }
 
@@ -30,10 +39,27 @@ export function startPlainTimer(clock: ClockState, ms: number, callback: TimerCa
 class PlainTimer implements Timer {
   readonly #clock: ClockState;
   readonly #entry: number;
-  /** While the entry has this generation, the timer is pending or its callback is running. */
-  readonly #generation: number;
+  /** While the entry has this generation, the timer is pending or its callback is running. `cancel` sets it to 0. */
+  #generation: number;
   #durationUpper: number;
   #durationLower: number;
+
+  static {
+    watchOfPlainTimer = (timer: object): EndWatch | undefined => {
+      if (!(#entry in timer)) return undefined;
+      const [clock, entry] = [timer.#clock, timer.#entry];
+      return (onEnd: (fired: boolean) => void): (() => void) => {
+        const generation = timer.#generation;
+        const watchers = clock.endWatchers?.get(entry) ?? new Set();
+        if (clock.pool.generation(entry) !== generation) {
+          onEnd(generation > 0 && !clock.droppedIds?.includes(generation * Entry.Limit + entry));
+          return (): void => {};
+        }
+        clock.endWatchers = (clock.endWatchers ?? new Map()).set(entry, watchers.add(onEnd));
+        return (): void => void watchers.delete(onEnd);
+      };
+    };
+  }
 
   constructor(clock: ClockState, entry: number, duration: number) {
     this.#clock = clock;
@@ -59,7 +85,7 @@ class PlainTimer implements Timer {
   }
 
   get progress(): number {
-    return progressOf(this);
+    return progressOf(this, extensions.get(this) ?? 0);
   }
 
   get timesLeft(): number {
@@ -94,6 +120,7 @@ class PlainTimer implements Timer {
   cancel(): boolean {
     if (!this.active) return false;
     this.#clock.release(this.#entry);
+    this.#generation = 0;
     return true;
   }
 
@@ -101,6 +128,7 @@ class PlainTimer implements Timer {
     const clock = this.#clock;
     checkNonNegative('ms', ms);
     if (clock.disposed || clock.pool.generation(this.#entry) !== this.#generation) return false;
+    extensions.delete(this);
     whole[0] = ms;
     this.#durationUpper = halves[1] - Upper.Bias;
     this.#durationLower = halves[0];
@@ -113,6 +141,7 @@ class PlainTimer implements Timer {
     const clock = this.#clock;
     checkFinite('ms', ms);
     if (!this.active || clock.disposed) return false;
+    extensions.set(this, Math.max((extensions.get(this) ?? 0) + ms, 0));
     if (this.paused) pauseEntry(clock, this.#entry, Math.max(this.remaining + ms, 0));
     else
       clock.armIn(

@@ -65,6 +65,15 @@ export function isAsyncFunction(value: object): boolean {
   return Reflect.get(value, Symbol.toStringTag) === 'AsyncFunction';
 }
 
+/** Throws for a generator function or a generator. Nothing would run its code. */
+export function refuseGenerator(value: unknown): void {
+  const tag = (value as { [Symbol.toStringTag]?: unknown } | null)?.[Symbol.toStringTag];
+  if (tag !== undefined && tag !== 'AsyncFunction' && typeof tag === 'string' && tag.includes('Generator'))
+    throw new TypeError(
+      'A generator does not run as a callback. Start it with spawn: () => spawn(clock, script)',
+    );
+}
+
 /**
  * If `result` is a promise, reports its rejection, unless the reason is a disposal.
  *
@@ -78,7 +87,10 @@ export function watchResult(clock: Reporter, result: unknown, callback: object, 
     throw new TypeError(
       'An action was used as a callback. Give the timer its result: after(ms, myAction(data))',
     );
-  if (!(result instanceof Promise)) return;
+  if (!(result instanceof Promise)) {
+    refuseGenerator(result);
+    return;
+  }
   const forget = (): void => clock.promises.delete(result);
   clock.promises.add(result);
   result.then(forget, (error: unknown): void => {

@@ -20,6 +20,9 @@ export function checkPeriod(name: string, ms: number): number {
     : badNumber(name, `a period of at least ${MIN_DELAY} ms`, ms);
 }
 
+/** The most periods by which `extend` may make a repeat overdue. They all fire at once. */
+export const MAX_OVERDUE = 10_000;
+
 export interface RepeatSettings extends TimerSettings {
   /** The most fires in total. */
   readonly times: number;
@@ -33,6 +36,8 @@ export interface RepeatRecord extends TimerRecord {
   readonly origin: Unbounded;
   readonly slot: number;
   readonly timesLeft: Unbounded;
+  /** Left out if 0. */
+  readonly overdue?: number;
   readonly whenLate: 'burst' | 'skip';
   neverSkips?: boolean;
 }
@@ -47,6 +52,8 @@ export class Repeat extends TimerTask {
   readonly whenLate: 'burst' | 'skip';
   readonly neverSkips: boolean;
 
+  /** The part of a negative `extend` that reached past now. It comes off the periods after the next fire. */
+  #overdue = 0;
   /** True from a fire until the end of that advance or step, if its further fires in there are skipped. */
   #skipping = false;
   #boundEndSkipping: (() => void) | undefined;
@@ -68,6 +75,7 @@ export class Repeat extends TimerTask {
     });
     repeat.origin = fromUnbounded(record.origin);
     repeat.slot = record.slot;
+    repeat.#overdue = record.overdue ?? 0;
     repeat.startAs(record);
   }
 
@@ -78,13 +86,16 @@ export class Repeat extends TimerTask {
 
   override reschedule(ms: number): boolean {
     checkPeriod('ms', ms);
-    this.slot = 0;
+    this.slot = this.#overdue = 0;
     return super.reschedule(ms);
   }
 
   override fire(): void {
     const { work } = this;
     this.slot++;
+    this.extended = 0;
+    const shortened = this.#overdue > 0;
+    if (shortened) this.#shortenPeriod();
     if (--this.timesLeft === 0) {
       this.end(true);
     } else if (this.whenLate === 'skip' || (this.clock.tree.skipping && !this.neverSkips)) {
@@ -93,7 +104,7 @@ export class Repeat extends TimerTask {
       this.clock.tree.afterTimers.push(this.#boundEndSkipping);
       this.wakeAt(Infinity);
     } else {
-      this.wakeAt(this.dueTime(this.slot));
+      this.wakeAt(shortened ? Math.max(this.dueTime(this.slot), this.clock.now) : this.dueTime(this.slot));
     }
     this.perform(work, false);
   }
@@ -126,6 +137,7 @@ export class Repeat extends TimerTask {
       slot,
       timesLeft: toUnbounded(this.timesLeft),
       whenLate: this.whenLate,
+      ...(this.#overdue > 0 && { overdue: this.#overdue }),
     });
     if (this.neverSkips) record.neverSkips = true;
     return record;
@@ -153,6 +165,21 @@ export class Repeat extends TimerTask {
   protected override get timeUntilFire(): number {
     if (!this.#skipping) return this.timeUntilWake;
     return this.dueTime(Math.max(this.slot, this.firstSlotAfter(this.clock.now))) - this.clock.now;
+  }
+
+  protected override keepOverdue(timeLeft: number): number {
+    const overdue = this.#overdue - timeLeft;
+    if (overdue > MAX_OVERDUE * this.duration)
+      throw new RangeError(`extend cannot make a repeat overdue by more than ${MAX_OVERDUE} periods`);
+    this.#overdue = Math.min(Math.max(overdue, 0), Number.MAX_VALUE);
+    return Math.max(-overdue, 0);
+  }
+
+  #shortenPeriod(): void {
+    if (this.whenLate === 'skip') this.#overdue %= this.duration;
+    const taken = Math.min(this.#overdue, this.duration);
+    this.#overdue -= taken;
+    this.origin -= taken;
   }
 
   #endSkipping(): void {

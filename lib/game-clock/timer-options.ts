@@ -16,7 +16,7 @@ import type { ClockState } from './clock-state.js';
 import { AbsoluteOneShot, OneShot } from './one-shot.js';
 import { startPlainTimer } from './plain-timer.js';
 import { MIN_DELAY } from './precision.js';
-import { isDisposal } from './promises.js';
+import { isDisposal, refuseGenerator } from './promises.js';
 import { checkPeriod, Repeat } from './repeat.js';
 import type { TimerCallback } from './timer.js';
 import { callOf, type TimerAction } from './timer.js';
@@ -26,7 +26,8 @@ import { type TimerSettings, type TimerTask, type TimerWork, timerWithKey } from
 export interface TimerOptions {
   /**
    * Lists the timer in `clock.timers` while it is pending. It replaces a pending timer with the same key, with no
-   * `fireOnCancel` call. A repeat that replaces a repeat keeps its next fire, unless `delay` is given. Default none.
+   * `fireOnCancel` call, so an action that has `fireOnCancel` can be replaced only by the same action and data.
+   * A repeat that replaces a repeat keeps its next fire, unless `delay` is given. Default none.
    */
   key?: string;
   /** Runs the callback once, with `true`, if the timer is cancelled, cleared or disposed while pending. Default false. */
@@ -121,6 +122,7 @@ export function startRepeat(
 }
 
 function checkWork(callback: TimerCallback | TimerAction | null): TimerWork {
+  refuseGenerator(callback);
   if (typeof callback === 'function' || callback === null) return callback;
   return callOf(callback) ?? badType('callback', 'a function, an action with its data, or null', callback);
 }

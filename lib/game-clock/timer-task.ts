@@ -4,7 +4,7 @@ import { trimRounding } from './precision.js';
 import { ReadOnlyMap } from './read-only-map.js';
 import { Task } from './task.js';
 import type { ActionCall } from './timer.js';
-import { progressOf, type Timer, type TimerCallback } from './timer.js';
+import { type EndWatch, progressOf, type Timer, type TimerCallback } from './timer.js';
 
 /** What a timer does when it fires. Null does nothing. */
 export type TimerWork = TimerCallback | ActionCall | null;
@@ -37,6 +37,8 @@ export interface TimerRecord {
   key?: string;
   /** Left out if it equals `duration`. */
   delay?: Unbounded;
+  /** How much `extend` has added to the present wait. Left out if 0. */
+  extended?: Unbounded;
   /** The time that it has left, if it is paused. */
   pausedWith?: Unbounded;
   fireOnCancel?: boolean;
@@ -44,6 +46,9 @@ export interface TimerRecord {
 
 /** The pending timer that has this key on this clock. */
 export let timerWithKey: (clock: ClockState, key: string | undefined) => TimerTask | undefined;
+
+/** How to wait for a timer with options. Undefined for any other value. */
+export let watchOfTimer: (value: object) => EndWatch | undefined;
 
 /** What repeats and one-shots with options have in common. Users hold a `TimerHandle`. */
 export abstract class TimerTask extends Task {
@@ -54,6 +59,8 @@ export abstract class TimerTask extends Task {
   readonly fireOnCancel: boolean;
   /** The delay that it was last given, which can differ from `duration`. */
   delay = 0;
+  /** How much `extend` has added to the present wait, for `progress`. */
+  extended = 0;
   /** `remaining` while it is paused. */
   pausedTimeLeft: number | undefined = undefined;
 
@@ -105,6 +112,7 @@ export abstract class TimerTask extends Task {
 
   /** Starts it, with the first fire after `delay`. Throws if the clock is disposed or the tree is full. */
   begin(delay: number, signal?: AbortSignal): this {
+    this.checkKeyIsFree();
     this.fireIn(delay, this.clock.lag);
     this.claimKey();
     this.cancelOn(signal);
@@ -146,6 +154,7 @@ export abstract class TimerTask extends Task {
     checkNonNegative('ms', ms);
     if (!this.active || this.clock.disposed) return false;
     this.duration = ms;
+    this.extended = 0;
     this.#setRemaining(ms, this.clock.lag);
     return true;
   }
@@ -153,7 +162,9 @@ export abstract class TimerTask extends Task {
   extend(ms: number): boolean {
     checkFinite('ms', ms);
     if (!this.pending || this.clock.disposed) return false;
-    this.#setRemaining(Math.max(this.#timeLeft(0) + ms, 0), 0);
+    const timeLeft = this.keepOverdue(this.#timeLeft(0) + ms);
+    this.extended = Math.max(this.extended + ms, 0);
+    this.#setRemaining(timeLeft, 0);
     return true;
   }
 
@@ -169,6 +180,31 @@ export abstract class TimerTask extends Task {
     if (delay !== undefined && this.pending) this.fireIn(delay, this.clock.lag);
   }
 
+  /** Takes the time that `extend` leaves, which may be negative, and returns the time until the next fire. */
+  protected keepOverdue(timeLeft: number): number {
+    return Math.max(timeLeft, 0);
+  }
+
+  /** The pending timer with this one's key, if replacing it would lose the `fireOnCancel` call of a different action. */
+  protected get keyHolder(): TimerTask | undefined {
+    const other = timerWithKey(this.clock, this.key);
+    if (other?.call === undefined || other === this || !other.fireOnCancel) return undefined;
+    return other.call.callback === this.call?.callback &&
+      other.call.name === this.call.name &&
+      sameJson(other.call.data, this.call.data)
+      ? undefined
+      : other;
+  }
+
+  protected checkKeyIsFree(): void {
+    const holder = this.keyHolder;
+    if (holder === undefined) return;
+    throw new Error(
+      `The timer ${show(this.key)} has the action ${show(holder.call?.name)} with fireOnCancel, ` +
+        'so only the same action and data can replace it. Cancel it first',
+    );
+  }
+
   protected get isSaved(): boolean {
     return typeof this.work !== 'function';
   }
@@ -180,13 +216,15 @@ export abstract class TimerTask extends Task {
     if (call?.data !== undefined) record.data = call.data;
     if (key !== undefined) record.key = key;
     if (delay !== this.duration) record.delay = toUnbounded(delay);
+    if (this.extended > 0) record.extended = toUnbounded(this.extended);
     if (pausedTimeLeft !== undefined) record.pausedWith = toUnbounded(pausedTimeLeft);
     if (this.fireOnCancel) record.fireOnCancel = true;
     return record;
   }
 
   /** Starts it as `record` says. It comes last in a tie. */
-  protected startAs({ delay, pausedWith, due }: TimerRecord): void {
+  protected startAs({ delay, pausedWith, due, extended = 0 }: TimerRecord): void {
+    this.extended = fromUnbounded(extended);
     this.delay = delay === undefined ? this.duration : fromUnbounded(delay);
     if (pausedWith !== undefined) this.pausedTimeLeft = fromUnbounded(pausedWith);
     this.start();
@@ -250,6 +288,14 @@ export abstract class TimerTask extends Task {
   }
 }
 
+/** Whether two JSON values are equal, in whatever order their fields are. */
+function sameJson(a: unknown, b: unknown): boolean {
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
+  const keys = Object.keys(a);
+  if (Array.isArray(a) !== Array.isArray(b) || keys.length !== Object.keys(b).length) return false;
+  return keys.every((key) => sameJson(Reflect.get(a, key), Reflect.get(b, key)));
+}
+
 /** The public face of a `TimerTask`. */
 class TimerHandle implements Timer {
   readonly #task: TimerTask;
@@ -258,6 +304,16 @@ class TimerHandle implements Timer {
     timerWithKey = (clock: ClockState, key: string | undefined): TimerTask | undefined => {
       const handle = key === undefined ? undefined : (clock.keyedTimers.get(key) as TimerHandle | undefined);
       return handle === undefined ? undefined : handle.#task;
+    };
+    watchOfTimer = (timer: object): EndWatch | undefined => {
+      if (!(#task in timer)) return undefined;
+      const task = timer.#task;
+      return (onEnd: (fired: boolean) => void): (() => void) => {
+        const listener = (): void => onEnd(task.completed);
+        if (task.active && !task.completed) task.onEnd(listener);
+        else listener();
+        return (): void => task.offEnd(listener);
+      };
     };
   }
 
@@ -274,7 +330,7 @@ class TimerHandle implements Timer {
   }
 
   get progress(): number {
-    return progressOf(this);
+    return progressOf(this, this.#task.extended);
   }
 
   get timesLeft(): number {

@@ -7,7 +7,7 @@ export interface Timer extends Disposable {
   readonly duration: number;
   /** The time until it next fires, or 0 once it is no longer active. */
   readonly remaining: number;
-  /** How much of `duration` has passed, from 0 to 1. It is 1 once the timer is no longer active. */
+  /** How much of `duration`, and of what `extend` has added, has passed, from 0 to 1. It is 1 once the timer is no longer active. */
   readonly progress: number;
   /** How many more times it will fire: 1 for a pending one-shot, and `Infinity` for a repeat with no `times`. */
   readonly timesLeft: number;
@@ -35,7 +35,8 @@ export interface Timer extends Disposable {
   reschedule(ms: number): boolean;
   /**
    * Moves the next fire `ms` later, and a repeat's later fires with it. A negative `ms` moves it earlier, but not
-   * before now. `duration` stays. Returns false if it is not active. Throws a `TypeError` or `RangeError` unless `ms` is finite.
+   * before now; a repeat takes the rest off its later periods. `duration` stays. Returns false if it is not active.
+   * Throws a `TypeError` or `RangeError` unless `ms` is finite, or if that rest is over 10,000 periods.
    */
   extend(ms: number): boolean;
   /** Stops `remaining` from counting down until `resume`. */
@@ -46,11 +47,14 @@ export interface Timer extends Disposable {
   dispose(): void;
 }
 
-/** The `progress` of a timer. A rewind or `extend` can leave more than `duration`. */
-export function progressOf({ remaining, duration }: Timer): number {
+/** The `progress` of a timer that `extend` has made longer by `extended`. A rewind can leave more than that whole time. */
+export function progressOf({ remaining, duration }: Timer, extended: number): number {
   if (remaining === 0) return 1;
-  return remaining < duration ? 1 - remaining / duration : 0;
+  return remaining < duration + extended ? 1 - remaining / (duration + extended) : 0;
 }
+
+/** Calls `onEnd` when a timer has ended, maybe at once and maybe while the clock is changing. Returns a function that stops that. */
+export type EndWatch = (onEnd: (fired: boolean) => void) => () => void;
 
 /** The parts of a `TimerAction`. */
 export interface ActionCall {

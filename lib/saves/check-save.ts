@@ -26,6 +26,7 @@ import {
 import { MAX_EFFECTS } from '../game-clock/effects.js';
 import { MAX_DEPTH, MAX_SCALE } from '../game-clock/game-clock.js';
 import { clearlyAfter, clearlyApart, MIN_DELAY } from '../game-clock/precision.js';
+import { MAX_OVERDUE } from '../game-clock/repeat.js';
 import { productOf } from '../game-clock/speed-curve.js';
 import { type ActionCall, callOf } from '../game-clock/timer.js';
 import { fromUnbounded } from '../game-clock/timer-task.js';
@@ -101,8 +102,8 @@ const SYSTEM = objectOf(
   true,
 );
 const CHILD = objectOf({ type: checkString, name: checkString, clock: OBJECT }, true);
-const AFTER = ['type', 'duration', 'due', 'action', 'data', 'key', 'delay', 'pausedWith', 'fireOnCancel'];
-const EVERY = [...AFTER, 'origin', 'slot', 'timesLeft', 'whenLate', 'neverSkips'];
+const AFTER = ['type', 'duration', 'due', 'action', 'data', 'key', 'delay', 'pausedWith', 'fireOnCancel', 'extended'];
+const EVERY = [...AFTER, 'origin', 'slot', 'timesLeft', 'whenLate', 'neverSkips', 'overdue'];
 const ENTRY_TYPES = ['after', 'every', 'system', 'child', 'motion'];
 const LATE_POLICIES = ['burst', 'skip'];
 
@@ -190,7 +191,15 @@ function checkTimer(timer: SavedTimer, keys: Set<string>): void {
   if (delay != null) checkBetween('entry.delay', delay, 0, Number.MAX_VALUE);
   if (pausedWith != null) checkBetween('entry.pausedWith', pausedWith, 0, Number.MAX_VALUE);
   if (fireOnCancel !== undefined) checkBoolean('entry.fireOnCancel', fireOnCancel);
+  if (timer.extended != null) checkBetween('entry.extended', timer.extended, 0, Number.MAX_VALUE);
   if (!repeats) return;
+  if (timer.overdue !== undefined)
+    checkBetween(
+      'entry.overdue',
+      timer.overdue,
+      0,
+      Math.min(MAX_OVERDUE * fromUnbounded(duration), Number.MAX_VALUE),
+    );
   SLOT('entry.slot', timer.slot);
   if (timer.origin !== null) checkFinite('entry.origin', timer.origin);
   if (timer.timesLeft !== null) checkInteger('entry.timesLeft', timer.timesLeft, 1);

@@ -96,8 +96,7 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
 /** Ends the tasks that a load does not keep. Returns whether there were any. */
 function endOldGame(top: ClockState): boolean {
   const tasks = top.subtree().flatMap((clock) => {
-    for (const entry of clock.queue.toArray())
-      if (typeof clock.pool.payload(entry) === 'function') clock.release(entry);
+    clock.dropPlainTimers();
     return clock.tasks();
   });
   for (const task of tasks) if (task.active) task.beforeLoad();

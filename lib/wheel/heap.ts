@@ -29,9 +29,24 @@ export class EntryHeap {
     if (last !== entry) this.siftUp(last, this.sinkHole(index));
   }
 
+  /** The entries that are due by `limit`, or undefined unless there are at least two. */
+  severalDueBy(limit: number): number[] | undefined {
+    if (!this.isDueBy(1, limit) && !this.isDueBy(2, limit)) return undefined;
+    const indexes = [0];
+    for (const index of indexes) {
+      if (this.isDueBy(index * 2 + 1, limit)) indexes.push(index * 2 + 1);
+      if (this.isDueBy(index * 2 + 2, limit)) indexes.push(index * 2 + 2);
+    }
+    return indexes.map((index) => this.entries[index]);
+  }
+
   /** The entries, in no order. */
   toArray(): number[] {
     return this.entries.slice(0, this.size);
+  }
+
+  private isDueBy(index: number, limit: number): boolean {
+    return index < this.size && this.pool.deadline(this.entries[index]) <= limit;
   }
 
   private siftUp(entry: number, from: number): void {

@@ -59,6 +59,13 @@ export class TimerQueue {
     return heap.size > 0 && this.pool.deadline(heap.first) <= limit ? heap.first : Entry.None;
   }
 
+  /** The entries that are due by `limit`, which must be finite, or undefined unless there are at least two. */
+  severalDueBy(limit: number): number[] | undefined {
+    const levels = this.levels;
+    if (levels !== undefined) while (levels.wake <= limit) levels.work(this.heap);
+    return this.heap.severalDueBy(limit);
+  }
+
   /**
    * The first entry whenever it is due, or `Entry.None`. A small slot is searched. A crowded one is moved down into
    * the heap ahead of its time, because searching it again after each removal would take quadratic time.

@@ -102,13 +102,13 @@ test('an async function is refused before it runs, and so is an unknown option',
   expect(body).not.toHaveBeenCalled();
 });
 
-test('an async condition is refused, but a function that returns a promise is not', () => {
+test('an async condition is refused, and so is a function that returns a promise', () => {
   const { root, clock, log, waitFor } = setUp();
   const promise = Promise.resolve();
   expect(() => until(async () => false)).toThrow(TypeError);
   spawn(clock, waitFor(until(() => promise)));
   root.advance(0);
-  expect(log).toEqual([[promise, 0]]);
+  expect(log).toEqual([[expect.stringMatching(/^caught condition must not .* return a promise/), 0]]);
 });
 
 test.each([

@@ -56,7 +56,7 @@ describe('hit-stop and bullet time', () => {
       const drawn = [], frozen = new Set();
       loop.onFrameEnd(() => {
         drawn.push(ball.previous + (ball.x - ball.previous) * physics.alpha);
-        if (world.paused) frozen.add(drawn.at(-1));
+        if (world.speed === 0) frozen.add(drawn.at(-1));
       });
       run(1000);
       return { frozen: [...frozen], lost: loop.clock.now - world.now, backward: drawn.some((x, i) => x < drawn[i - 1]) };`;
@@ -67,7 +67,7 @@ describe('hit-stop and bullet time', () => {
     const hits = Array.from({ length: 20 }, (_, index) => index + 1);
     const body = `${fight}
       let first;
-      loop.onFrameEnd(() => world.paused && (first ??= ball.x));
+      loop.onFrameEnd(() => world.speed === 0 && (first ??= ball.x));
       run(3000);
       return [first <= 2, ball.x > 60, world.now];`;
     const results = atEachRate(body, { hits });
@@ -77,7 +77,7 @@ describe('hit-stop and bullet time', () => {
   test('a menu, a hidden window, or a save from the menu, in any frame, changes nothing', () => {
     const body = `${fight}
       if (options.file) {
-        loadClock(loop.clock, options.file.clock, { actions });
+        loadClock(loop.clock, options.file.clock);
         Object.assign(ball, options.file.ball);
       } else bulletTime();
       let file;
@@ -92,7 +92,7 @@ describe('hit-stop and bullet time', () => {
         }
         frame();
       }
-      return { file, end: [world.now, world.timeScale, world.paused, ball.x] };`;
+      return { file, end: [world.now, world.speed, world.paused, ball.x] };`;
     const [plain, ...ends] = play(
       body,
       `[game(60, { hits: [3, 20] }).end, ...Array.from({ length: 179 }, (_, at) => {
@@ -105,6 +105,15 @@ describe('hit-stop and bullet time', () => {
     expect(ends).toEqual(Array(358).fill([near(plain[0]), 1, false, plain[3]]));
   });
 
+  test('a pause during the stop outlasts it', () => {
+    const body = `${fight}
+      while (world.speed > 0) frame();
+      world.pause();
+      run(1000);
+      return [world.paused, ball.x];`;
+    expect(atEachRate(body, { hits: [10] })).toEqual(four([true, 11]));
+  });
+
   test('a second bullet time lasts its full length, and loading an earlier save ends every effect', () => {
     const body = `${fight}
       const calm = saveClock(loop.clock);
@@ -112,10 +121,10 @@ describe('hit-stop and bullet time', () => {
       run(1500);
       bulletTime();
       run(1500);
-      const scale = world.timeScale;
+      const scale = world.speed;
       hitStop();
-      while (!world.paused) frame();
-      loadClock(loop.clock, calm, { actions });
+      while (world.speed > 0) frame();
+      loadClock(loop.clock, calm);
       run(1000);
       return [scale, world.now];`;
     expect(atEachRate(body)).toEqual(four([0.25, near(1000)]));
@@ -126,6 +135,7 @@ describe('saving', () => {
   const story = `
     const state = { doorX: 0, heroX: 0, keys: 0 };
     const simulate = () => {};
+    const actions = [];
     function giveKey() { state.keys++; options.onKey?.(); }
     ${effects}
     ${scenes}`;
@@ -228,6 +238,24 @@ describe('saving', () => {
     const text = offline.replace('2030-01-02', today).replace('60_000', String(closing));
     expect(play(`${text}\nreturn gold;`, 'game(60)')).toBe(gold);
   });
+});
+
+test.each([
+  ['clock.pause();', 0],
+  ['clock.timeScale = 2;', 172_800],
+  ['clock.scaleBy(2, { duration: 3_600_000 });', 90_000],
+])('offline progress after %s pays %i', (change, gold) => {
+  const text = offline.replace('clock.after(60_000, close());', change);
+  expect(play(`${text}\nreturn gold;`, 'game(60)')).toBe(gold);
+});
+
+test('buffs go on after a load, and stacks have a limit and run out one by one', () => {
+  const body = `${recipe('game-clock', 'Buffs')}
+    loadClock(player, copy(saveClock(player)));
+    for (let count = 0; count < 9; count++) stack('rage', 4000);
+    keepLonger('stun', 3500);
+    return [0, 1000, 2000, 1000].map((ms) => (player.advance(ms), [stacks('rage'), left('shield'), left('stun')]));`;
+  expect(play(body, 'game(60)')).toEqual([[5, 5000, 3500], [4, 4000, 2500], [3, 2000, 500], [0, 1000, 0]]);
 });
 
 test('the camera, damp and the contact with a platform are the same at any frame rate, also in slow motion', () => {

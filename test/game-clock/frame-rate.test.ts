@@ -1,7 +1,7 @@
 import { createClock } from '@sinonjs/fake-timers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { all, GameClock, GameLoop, race, spawn, Timeline, tween } from '../../lib/index.js';
+import { all, GameClock, GameEvent, GameLoop, race, spawn, Timeline, tween } from '../../lib/index.js';
 import { checkClock } from './invariants.js';
 
 const SPAN = 400;
@@ -101,6 +101,23 @@ const ACTIONS = {
     }
     movers.push(spawn(clock, script));
   },
+  effect({ clock, ms, scale, pick, effects }) {
+    const [duration, delay, fade] = [ms || Infinity, pick % 3 ? 0 : 1000 / 60, pick % 2 ? 0 : ms / 2];
+    effects.push(clock.scaleBy(scale, { duration, delay, fade, key: pick % 5 ? undefined : 'aim' }));
+  },
+  endEffect: ({ effects, pick }) => effects[pick % effects.length]?.dispose(),
+  at: ({ clock, ms, next, timers }) => timers.push(clock.at(ms * 5, next)),
+  extend: ({ timer, ms }) => timer?.extend(ms - 40),
+  emit: ({ event, ms }) => [event.emit(ms), event.emit(-ms)],
+  listen({ clock, event, timer, ms, next, movers, log }) {
+    function* script() {
+      for (const wait of [race([event, ms + 20]), event, timer ?? 5, all([event, 3])]) {
+        log.push(JSON.stringify(yield wait));
+        next();
+      }
+    }
+    movers.push(spawn(clock, script));
+  },
   cancelMover: ({ mover }) => mover?.cancel(),
   toggleMover: ({ mover }) => (mover?.paused ? mover.resume() : mover?.pause?.()),
   child: ({ clock, scale, clocks }) => clocks.push(clock.child({ timeScale: scale })),
@@ -124,6 +141,8 @@ function playTree(actions, advances) {
   const clocks = [loop.realClock, loop.clock, loop.clock.child({ timeScale: 0.7 })];
   const timers = [];
   const movers = [];
+  const effects = [];
+  const event = new GameEvent();
   const box = { x: 0 };
   let latest = [];
   let cursor = 0;
@@ -143,7 +162,21 @@ function playTree(actions, advances) {
     };
     const picked = { clock, timer: timers[pick % timers.length], mover: movers[pick % movers.length] };
     if (!clock.disposed)
-      ACTIONS[kind]({ ...picked, loop, clocks, timers, movers, box, log, ms, scale, next });
+      ACTIONS[kind]({
+        ...picked,
+        loop,
+        clocks,
+        timers,
+        movers,
+        effects,
+        event,
+        box,
+        log,
+        pick,
+        ms,
+        scale,
+        next,
+      });
   };
   for (const clock of clocks) clock.every(10, act);
   for (const ms of advances) {
@@ -153,9 +186,20 @@ function playTree(actions, advances) {
   return { log, errors };
 }
 
-test('a tree of clocks, with its tweens and coroutines, gives the same log however time is cut', () => {
+test('a tree of clocks, with its effects, events, tweens and coroutines, gives the same log however time is cut', () => {
   const action = fc.tuple(
-    fc.constantFrom(...Object.keys(ACTIONS), 'after', 'every', 'child', 'tween', 'coroutine'),
+    fc.constantFrom(
+      ...Object.keys(ACTIONS),
+      'after',
+      'every',
+      'child',
+      'tween',
+      'coroutine',
+      'effect',
+      'effect',
+      'emit',
+      'listen',
+    ),
     fc.nat(1000),
     fc.oneof(fc.integer({ min: 0, max: 60 }), fc.double({ min: 0, max: 60, noNaN: true })),
     fc.constantFrom(0, 0.1, 1 / 3, 0.7, 1, 1, 1.5, 2),

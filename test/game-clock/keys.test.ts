@@ -191,7 +191,7 @@ test("extend moves a repeat's later fires too", () => {
   const timer = clock.every(100, note('tick'), { times: 3 });
   clock.advance(150);
   timer.extend(25);
-  expect([timer.timesLeft, timer.progress]).toEqual([2, 0.25]);
+  expect([timer.timesLeft, timer.progress]).toEqual([2, 0.4]);
   clock.advance(500);
   expect(log).toEqual(['tick 100', 'tick 225', 'tick 325']);
 });

@@ -52,6 +52,8 @@ export class RandomGame {
     const timer = clock.timers.get(this.#pick(KEYS));
     const work = random.int(0, 7) === 0 ? null : this.#act({ id: random.int(0, 999) });
     const options = { key: this.#pick([undefined, ...KEYS]), fireOnCancel: random.int(0, 3) === 0 };
+    // Only the same action and data may replace an action that has `fireOnCancel`, so those have no key.
+    if (work !== null && options.key !== undefined) options.fireOnCancel = false;
     const name = this.#pick(KEYS);
     const repeat = (more) => clock.every(this.#delay() + 7, work, { ...options, ...more });
     this.#pick([
@@ -60,10 +62,11 @@ export class RandomGame {
       () => clock.after(this.#delay(), work, { ...options, elapsed: 3.3 }),
       () => repeat({ times: random.int(1, 4) }),
       () => repeat({ times: 3, delay: this.#delay(), whenLate: 'skip' }),
-      () => clock.timers.has('b') || repeat({ key: 'b', times: 40 }),
+      () => clock.timers.has('b') || repeat({ key: 'b', times: 40, fireOnCancel: false }),
       () => timer?.extend(random.int(-400, 400) / 7),
       () => (timer?.paused ? timer.resume() : timer?.pause()),
       () => timer?.cancel(),
+      () => clock.scaleBy(random.int(0, 4) / 2, { duration: this.#delay(), delay: this.#delay(), fade: random.int(0, 2) * 9, key: options.key }),
       () =>
         clock.children.has(name) ||
         clock.child({ name, start: random.int(-9, 9) * 1.1, timeScale: this.#pick(SCALES) }),
