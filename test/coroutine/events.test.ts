@@ -88,6 +88,9 @@ test('yield waits for the last fire of a repeat', () => {
 test('until refuses a promise that its condition returns later', () => {
   const clock = new GameClock();
   const check = async () => false;
-  listen(clock, until(() => clock.now > 0 && check()));
+  listen(
+    clock,
+    until(() => clock.now > 0 && check()),
+  );
   expect(() => clock.advance(1)).toThrow('yield the promise');
 });

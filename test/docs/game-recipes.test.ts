@@ -255,7 +255,12 @@ test('buffs go on after a load, and stacks have a limit and run out one by one',
     for (let count = 0; count < 9; count++) stack('rage', 4000);
     keepLonger('stun', 3500);
     return [0, 1000, 2000, 1000].map((ms) => (player.advance(ms), [stacks('rage'), left('shield'), left('stun')]));`;
-  expect(play(body, 'game(60)')).toEqual([[5, 5000, 3500], [4, 4000, 2500], [3, 2000, 500], [0, 1000, 0]]);
+  expect(play(body, 'game(60)')).toEqual([
+    [5, 5000, 3500],
+    [4, 4000, 2500],
+    [3, 2000, 500],
+    [0, 1000, 0],
+  ]);
 });
 
 test('the camera, damp and the contact with a platform are the same at any frame rate, also in slow motion', () => {

@@ -66,7 +66,13 @@ export class RandomGame {
       () => timer?.extend(random.int(-400, 400) / 7),
       () => (timer?.paused ? timer.resume() : timer?.pause()),
       () => timer?.cancel(),
-      () => clock.scaleBy(random.int(0, 4) / 2, { duration: this.#delay(), delay: this.#delay(), fade: random.int(0, 2) * 9, key: options.key }),
+      () =>
+        clock.scaleBy(random.int(0, 4) / 2, {
+          duration: this.#delay(),
+          delay: this.#delay(),
+          fade: random.int(0, 2) * 9,
+          key: options.key,
+        }),
       () =>
         clock.children.has(name) ||
         clock.child({ name, start: random.int(-9, 9) * 1.1, timeScale: this.#pick(SCALES) }),
