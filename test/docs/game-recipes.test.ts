@@ -23,10 +23,10 @@ const skipping = recipe('coroutines', 'A cutscene that can be skipped');
 function play(body, main) {
   const code = `
     import { mkdirSync, readFileSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
-    import { action, damp, GameClock, GameLoop, loadClock, motion, race, saveClock, spawn, spring, Timeline, tween, until } from 'tickwright';
+    import { action, damp, GameClock, GameLoop, loadClock, ManualClock, motion, race, saveClock, spawn, spring, Timeline, tween, until } from 'tickwright';
     const copy = (value) => JSON.parse(JSON.stringify(value));
     function game(fps, options = {}) {
-      const loop = new GameLoop();
+      const loop = new GameLoop({ source: new ManualClock() });
       let frames = 0;
       loop.tick(0);
       const frame = () => loop.tick((++frames * 1000) / fps);

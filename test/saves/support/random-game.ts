@@ -69,7 +69,7 @@ export class RandomGame {
       () =>
         clock.scaleBy(random.int(0, 4) / 2, {
           duration: this.#delay(),
-          delay: this.#delay(),
+          delay: this.#pick([0, 1000 / 60]),
           fade: random.int(0, 2) * 9,
           key: options.key,
         }),
