@@ -102,7 +102,18 @@ const SYSTEM = objectOf(
   true,
 );
 const CHILD = objectOf({ type: checkString, name: checkString, clock: OBJECT }, true);
-const AFTER = ['type', 'duration', 'due', 'action', 'data', 'key', 'delay', 'pausedWith', 'fireOnCancel', 'extended'];
+const AFTER = [
+  'type',
+  'duration',
+  'due',
+  'action',
+  'data',
+  'key',
+  'delay',
+  'pausedWith',
+  'fireOnCancel',
+  'extended',
+];
 const EVERY = [...AFTER, 'origin', 'slot', 'timesLeft', 'whenLate', 'neverSkips', 'overdue'];
 const ENTRY_TYPES = ['after', 'every', 'system', 'child', 'motion'];
 const LATE_POLICIES = ['burst', 'skip'];
