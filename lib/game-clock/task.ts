@@ -202,12 +202,13 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
 
   /** Like `wakeAt`, but a `delay` near 0 counts against the limits on chains of zero delays. */
   protected wakeIn(delay: number): void {
-    this.clock.armIn(this.entry, delay);
+    // Reading `lag` for the delay can call a followed source, which is user code and may have ended the task.
+    if (this.active) this.clock.armIn(this.entry, delay);
   }
 
   /** Like `wakeIn`, but in a tie it now comes after all that already exists on its clock. */
   protected wakeLastIn(delay: number): void {
-    this.clock.armLastIn(this.entry, delay);
+    if (this.active) this.clock.armLastIn(this.entry, delay);
   }
 
   /** False when it has ended, and inside `fire` until it has asked for a new time. */
