@@ -438,6 +438,9 @@ export class ClockState implements Reporter {
   }
 
   private insert(entry: number): void {
+    // An entry that comes a rounding error after a tie must still join it, as it would after a load.
+    const afterTie = this.pool.deadline(entry) - this.tiesJoinedAt;
+    if (afterTie > 0 && afterTie < MIN_DELAY) this.tiesJoinedAt = -Infinity;
     if (this.time.now >= this.queue.needsTimeAt) this.queue.setTime(this.time.now);
     this.queue.add(entry);
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { GameLoop, loadClock, saveClock } from '../../lib/index.js';
+import { GameEvent, GameLoop, loadClock, saveClock, spawn } from '../../lib/index.js';
 import { syncTest } from '../../lib/lockstep/index.js';
 import { checkClock } from '../game-clock/invariants.js';
 import '../support/seed.js';
@@ -41,6 +41,56 @@ test('a game that is saved, moved and rolled back gives the same log and text as
     }),
   );
   expect(lines).toBeGreaterThan(3000);
+});
+
+test('a game that is saved inside a callback and loaded into a fresh tree goes on the same, at any frame rate', {
+  tags: 'heavy',
+  timeout: 600_000,
+}, () => {
+  // In a tie between clocks, a parent's time can differ in its last digit.
+  const rounded = (log) =>
+    log.join('\n').replace(/-?\d+\.\d+(e-\d+)?/g, (text) => String(+Number(text).toFixed(7)));
+  /** Emits an event after each action. Returns what a coroutine, which no save holds, hears of them. */
+  function listen(game, afterAction = () => {}) {
+    const [acted, heard] = [new GameEvent(), []];
+    spawn(game.clock.child(), function* () {
+      for (;;) heard.push([yield acted, game.clock.now.toFixed(6)]);
+    });
+    game.afterAction = () => {
+      acted.emit(game.log.length);
+      afterAction();
+    };
+    return heard;
+  }
+  let lines = 0;
+  fc.assert(
+    fc.property(
+      fc.nat(),
+      fc.integer({ min: 1, max: 12 }),
+      fc.constantFrom(1, 7, 40),
+      (seed, saveAt, frames) => {
+        // What a repeat skips depends on the frame rate, so these games have none that does.
+        const steady = new RandomGame(seed, { whenLate: 'burst' });
+        let [actions, saved] = [0, undefined];
+        const heard = listen(steady, () => {
+          if (++actions === saveAt) saved = { text: steady.text, log: [...steady.log] };
+        });
+        for (let frame = 0; frame < 30; frame++) steady.clock.advance(17.1731);
+        if (saved === undefined) return;
+
+        const game = Object.assign(new RandomGame(seed + 1, { hasSetUp: false, whenLate: 'burst' }), saved);
+        const heardAfterLoad = listen(game);
+        const before = game.log.length;
+        const left = 30 * 17.1731 - JSON.parse(saved.text)[0].base.now;
+        for (let frame = 0; frame < frames; frame++) game.clock.advance(Math.max(left, 0) / frames);
+        checkClock(game.clock);
+        expect(rounded(game.log)).toBe(rounded(steady.log));
+        expect(heardAfterLoad).toEqual(heard.filter(([line]) => line > before));
+        lines += game.log.length - before;
+      },
+    ),
+  );
+  expect(lines).toBeGreaterThan(1000);
 });
 
 test.each([1, 2, 3])('such a game passes the sync test (seed %i)', { tags: 'heavy' }, (seed) => {

@@ -13,6 +13,9 @@ export class RandomGame {
   log = [];
   hash = 0;
   clock = new GameClock();
+  /** Called at the end of each action that has fired. */
+  afterAction = () => {};
+  #whenLate;
   #random;
   #act = action('act', (data, { clock, timer, cancelled }) => {
     const { key, remaining, progress, timesLeft, missed } = timer;
@@ -35,10 +38,12 @@ export class RandomGame {
     if (cancelled) return;
     if (this.#random.int(0, 9) === 0) timer.reschedule(this.#delay() + 5);
     this.change();
+    this.afterAction();
   });
 
   /** A load keeps the children of another game's set-up, so a game that is only there to be loaded into has none. */
-  constructor(seed, { hasSetUp = true } = {}) {
+  constructor(seed, { hasSetUp = true, whenLate = 'skip' } = {}) {
+    this.#whenLate = whenLate;
     if (!hasSetUp) this.clock.advance(1);
     this.#random = new Random(seed);
     for (let count = this.#random.int(5, 80); count > 0; count--) this.change();
@@ -61,7 +66,7 @@ export class RandomGame {
       () => clock.after(this.#delay(), work, options),
       () => clock.after(this.#delay(), work, { ...options, elapsed: 3.3 }),
       () => repeat({ times: random.int(1, 4) }),
-      () => repeat({ times: 3, delay: this.#delay(), whenLate: 'skip' }),
+      () => repeat({ times: 3, delay: this.#delay(), whenLate: this.#whenLate }),
       () => clock.timers.has('b') || repeat({ key: 'b', times: 40, fireOnCancel: false }),
       () => timer?.extend(random.int(-400, 400) / 7),
       () => (timer?.paused ? timer.resume() : timer?.pause()),
