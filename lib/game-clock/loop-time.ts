@@ -125,7 +125,8 @@ export class LoopTime {
     const drift = this.frameTime === undefined ? 0 : delta + dropped - (time - this.frameTime);
     this.drift = this.drift * DRIFT_MEMORY + drift;
     this.isReal = Math.abs(this.drift) <= LONG_WAIT * period;
-    if (Math.abs(drift) > LONG_WAIT * period) this.releaseResumed(Infinity);
+    // With made-up timestamps, the source's time says nothing about when in the frame a clock was resumed.
+    if (Math.abs(drift) > Math.min(LONG_WAIT * period, (delta + dropped) / 2)) this.releaseResumed(Infinity);
     this.frameTime = time;
     this.period = period;
     this.owed = delta;

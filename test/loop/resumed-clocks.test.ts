@@ -98,13 +98,16 @@ test('a clock gets the time since it was resumed, with its timers, also below a 
   expect([loop.realClock.now, loop.clock.now, fired]).toEqual([100, 40, [30]]);
 });
 
-test('timestamps that are not real time are left alone', async () => {
+test.each([
+  [5000, 100],
+  [45, 20],
+])('after %s ms of real time, a made-up frame of %s is left alone', async (real, frame) => {
   const { source, loop } = await DRIVERS.tick();
   loop.clock.pause();
-  source.advance(5000);
+  source.advance(real);
   loop.clock.resume();
-  loop.tick(7100);
-  expect(loop.clock.now).toBe(100);
+  loop.tick(7000 + frame);
+  expect(loop.clock.now).toBe(frame);
 });
 
 test('on animation frames, onPresent runs at once under either pace', async () => {
