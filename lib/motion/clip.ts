@@ -1,5 +1,6 @@
+import { countWhile } from '../base/numbers.js';
 import type { Track } from './track.js';
-import type { TweenTiming } from './tween-timing.js';
+import { type TweenTiming, totalOf } from './tween-timing.js';
 
 /** Times on a timeline this close, in milliseconds, are one instant, so that rounding does not separate them. */
 export const INSTANT = 1e-7;
@@ -73,15 +74,19 @@ export function progressOf({ path, start, timing }: Clip, time: number, later: b
   return timing.progress;
 }
 
-/**
- * The `index`th cue that a playhead meets in `legs` over `cues`, with its time since the first leg began.
- * A cue where a yoyo turns ends one leg and starts the next, so it is met twice. The second is a `duplicate`.
- */
-export function nthCue(
-  cues: readonly Cue[],
-  legs: Legs,
-  index: number,
-): { cue: Cue; time: number; duplicate: boolean; backward: boolean } {
+/** A cue as a playhead meets it. */
+export interface CueInLeg {
+  readonly cue: Cue;
+  /** Since the first leg began. */
+  readonly time: number;
+  /** A cue where a yoyo turns ends one leg and starts the next, so it is met twice. This marks the second time. */
+  readonly duplicate: boolean;
+  /** Whether the leg is the way back of a yoyo. */
+  readonly backward: boolean;
+}
+
+/** The `index`th cue that a playhead meets in `legs` over `cues`. */
+export function nthCue(cues: readonly Cue[], legs: Legs, index: number): CueInLeg {
   const leg = Math.floor(index / cues.length);
   const nth = index - leg * cues.length;
   const backward = legs.yoyo && leg % 2 === 1;
@@ -89,4 +94,77 @@ export function nthCue(
   const offset = backward ? legs.duration - cue.at : cue.at;
   const time = leg * (legs.duration + legs.repeatDelay) + offset;
   return { cue, time, duplicate: legs.yoyo && leg > 0 && offset <= INSTANT, backward };
+}
+
+/** The cues that a playhead meets over all legs. A cursor counts how many of them lie before the playhead. */
+export class Schedule {
+  readonly legs: Legs;
+  /** The cues of one leg: those of the timeline, and one more for the end of each tween. */
+  readonly cues: readonly Cue[];
+  /** The share of the cues that users have added. */
+  readonly addedShare: number;
+
+  constructor(added: readonly Cue[], legs: Legs) {
+    const ends: Cue[] = [];
+    for (const cue of added) {
+      const { order, action } = cue;
+      const at = typeof action === 'function' ? cue.at : Math.min(endOfClip(action), legs.duration);
+      if (at > cue.at + INSTANT) ends.push({ at, order, action, endOf: cue });
+    }
+    this.legs = legs;
+    this.cues = ends.concat(added).sort((a, b) => a.at - b.at);
+    this.addedShare = added.length / this.cues.length;
+  }
+
+  /** The time from the start of one leg to the start of the next. */
+  get legLength(): number {
+    return this.legs.duration + this.legs.repeatDelay;
+  }
+
+  /** The time after which its cues repeat. */
+  get period(): number {
+    return this.legLength * (this.legs.yoyo ? 2 : 1);
+  }
+
+  /** The cue that a playhead at `cursor` meets next, if there is one. */
+  next(cursor: number, direction: 1 | -1): CueInLeg | undefined {
+    const index = direction < 0 ? cursor - 1 : cursor;
+    return index >= 0 && index < this.cues.length * this.legs.times
+      ? nthCue(this.cues, this.legs, index)
+      : undefined;
+  }
+
+  /** The cursor for a jump to `time`. Cues at that very time count as passed, unless it is the start. */
+  cursorAt(time: number, backward: boolean): number {
+    if (time <= 0) return 0;
+    const { cues, legs } = this;
+    const edge = time + (backward ? -INSTANT : INSTANT);
+    const count = cues.length * Math.min(legs.times, Math.floor(time / this.legLength) + 2);
+    // Far into an endless loop the count would be too large for a double to hold exactly.
+    return countWhile(Math.min(count, 2 ** 52), (index) => nthCue(cues, legs, index).time <= edge);
+  }
+
+  /** Where `finish` stops when it goes forward. An endless timeline stops at the next end of a forward leg. */
+  endAfter(time: number, cursor: number): { time: number; cursor: number } {
+    const { duration, times, yoyo, repeatDelay } = this.legs;
+    let legs = times;
+    if (times === Infinity) {
+      const begun = Math.ceil(cursor / Math.max(this.cues.length, 1));
+      legs = Math.max(Math.ceil((time - INSTANT) / this.legLength), begun, 1);
+      if (yoyo && legs % 2 === 0) legs++;
+    }
+    return { time: totalOf(duration, legs, repeatDelay), cursor: legs * this.cues.length };
+  }
+
+  /** Moves a cursor that has just left a leg past all the whole periods that fit in `travel` milliseconds. */
+  skipLegs(cursor: number, cursorBefore: number, direction: 1 | -1, travel: number): number {
+    const perLeg = this.cues.length;
+    const played = cursor / perLeg;
+    // The last cue of a leg and the first of the next can fire together, so the cursor may be past the leg's end.
+    if (Math.floor(played) === Math.floor(cursorBefore / perLeg)) return cursor;
+    const left = Math.floor(direction > 0 ? this.legs.times - played : played);
+    const stride = this.legs.yoyo ? 2 : 1;
+    const legs = stride * Math.floor(Math.min((travel + INSTANT) / this.period, left / stride));
+    return legs > 0 ? cursor + direction * legs * perLeg : cursor;
+  }
 }

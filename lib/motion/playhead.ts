@@ -1,19 +1,18 @@
-import { countWhile } from '../base/numbers.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
 import { type Rewind, Task, type TaskRecord } from '../game-clock/task.js';
-import { type Cue, endOfClip, INSTANT, type Legs, nthCue, timeInLeg } from './clip.js';
+import { type Cue, type CueInLeg, endOfClip, INSTANT, type Legs, Schedule, timeInLeg } from './clip.js';
 import { type Mover, nextRank } from './property-owners.js';
 import { building, type CopyValue, type Label, type Savable, type TimelineState } from './saved-state.js';
 import { BEFORE_START, TimelineTargets } from './timeline-targets.js';
 import { Claim, type Track } from './track.js';
-import { totalOf } from './tween-timing.js';
 import { writersOf } from './writers.js';
 
 /** The most tweens and calls that `finish` passes, over all legs. */
 const MAX_SKIPPED = 1_000_000;
 /** How far ahead it looks to see which tweens are moving. That is past what counts as the present instant. */
 const JUST_AHEAD = 100 * INSTANT;
+const NO_LEGS: Legs = { duration: 0, times: 1, yoyo: false, repeatDelay: 0, total: 0 };
 
 /**
  * Plays a timeline. Its time is a linear function of the clock's, through an anchor. It wakes at each cue and at
@@ -33,10 +32,7 @@ export class Playhead extends Task implements Mover, Savable {
   /** Plays the timeline. Undefined once it has been played. */
   #firstPlay: (() => void) | undefined;
   #rank = 0;
-  /** The timeline's cues, and one more for the end of each tween. */
-  #cues: readonly Cue[] = [];
-  #tweenEnds = 0;
-  #legs: Legs = { duration: 0, times: 1, yoyo: false, repeatDelay: 0, total: 0 };
+  #schedule = new Schedule([], NO_LEGS);
   #anchor = 0;
   #anchorNow = 0;
   /** If it began to move between two frames: the clock's time at that moment. It stands still until then. */
@@ -51,6 +47,8 @@ export class Playhead extends Task implements Mover, Savable {
   #anchorCount = 0;
   /** True while `finish` passes the cues. A seek, a stop or a turn ends that, but a change of speed does not. */
   #skipping = false;
+  /** True after the load of a save that was made while it was skipping. */
+  #finishesNext = false;
 
   constructor(clock: ClockState, onComplete: (() => void) | undefined, play: () => void) {
     super(clock);
@@ -61,25 +59,19 @@ export class Playhead extends Task implements Mover, Savable {
 
   get time(): number {
     const time = this.#pinned ?? this.#anchor + (this.#now - this.#anchorNow) * this.#rate;
-    return Math.min(Math.max(time, 0), this.#legs.total);
+    return Math.min(Math.max(time, 0), this.#schedule.legs.total);
   }
 
   /** Takes in the timeline's contents, after a change to them. It must not be active. */
   load(cues: readonly Cue[], legs: Legs): void {
     const { time } = this;
-    const known = new Set(this.#cues);
-    const ends = cues.flatMap((cue): Cue[] => {
-      const at = typeof cue.action === 'function' ? cue.at : Math.min(endOfClip(cue.action), legs.duration);
-      return at > cue.at + INSTANT ? [{ ...cue, at, endOf: cue }] : [];
-    });
-    this.#cues = [...ends, ...cues].sort((a, b) => a.at - b.at);
-    this.#tweenEnds = ends.length;
-    this.#legs = legs;
+    const known = new Set(this.#schedule.cues);
+    this.#schedule = new Schedule(cues, legs);
     this.#targets.load(cues);
     // Cues that were added at the very time where the playhead stopped have not been passed yet.
-    for (this.#cursor = this.#cuesBefore(time); this.#cursor > 0; this.#cursor--) {
-      const last = nthCue(this.#cues, legs, this.#cursor - 1);
-      if (known.has(last.cue.endOf ?? last.cue) || last.time < time - INSTANT) break;
+    for (this.#cursor = this.#cuesBefore(time); ; this.#cursor--) {
+      const last = this.#schedule.next(this.#cursor, -1);
+      if (last === undefined || known.has(last.cue.endOf ?? last.cue) || last.time < time - INSTANT) break;
     }
   }
 
@@ -90,12 +82,12 @@ export class Playhead extends Task implements Mover, Savable {
 
   /** Passes all cues ahead at once, and completes. Returns false if there was nothing to finish. */
   finish(): boolean {
-    const end = this.#endOfSkip();
+    const end =
+      this.direction < 0 ? { time: 0, cursor: 0 } : this.#schedule.endAfter(this.time, this.#cursor);
     const done = this.completed && this.#cursor === end.cursor && Math.abs(this.time - end.time) <= INSTANT;
     if (!this.active && (done || this.clock.disposed)) return false;
     if (this.#skipping) return true;
-    const counted = 1 - this.#tweenEnds / this.#cues.length;
-    if (Math.abs(end.cursor - this.#cursor) * counted > MAX_SKIPPED + 0.5)
+    if (Math.abs(end.cursor - this.#cursor) * this.#schedule.addedShare > MAX_SKIPPED + 0.5)
       throw new RangeError(`Too many tweens and calls are ahead to finish: the limit is ${MAX_SKIPPED}`);
     this.#stopOnError(() => {
       this.#play(this.direction);
@@ -193,7 +185,14 @@ export class Playhead extends Task implements Mover, Savable {
     const waits = this.#startsAt > this.clock.now;
     return {
       kind: this.kind,
-      phase: this.#skipping ? 'ending' : this.paused ? 'paused' : waits ? 'waiting' : 'moving',
+      phase:
+        this.#skipping || this.#finishesNext
+          ? 'ending'
+          : this.paused
+            ? 'paused'
+            : waits
+              ? 'waiting'
+              : 'moving',
       rank: this.#rank,
       origin: this.#anchorNow + 0,
       time: this.#anchor + 0,
@@ -206,10 +205,10 @@ export class Playhead extends Task implements Mover, Savable {
 
   setState(state: TimelineState, standIn: Task): void {
     this.#rank = state.rank;
-    this.#anchor = Math.min(state.time, this.#legs.total);
+    this.#anchor = Math.min(state.time, this.#schedule.legs.total);
     this.#anchorNow = state.origin;
     this.#startsAt = state.phase === 'waiting' ? state.origin : -Infinity;
-    this.#skipping = state.phase === 'ending';
+    this.#finishesNext = state.phase === 'ending';
     this.paused = state.phase === 'paused';
     this.scale = state.timeScale;
     this.direction = state.reversed ? -1 : 1;
@@ -217,7 +216,10 @@ export class Playhead extends Task implements Mover, Savable {
     const { time } = this;
     const [least, most] = [this.#cuesBefore(time - MIN_DELAY), this.#cuesBefore(time + MIN_DELAY)];
     this.#cursor = Math.min(Math.max(state.passed, least), most);
-    this.wakeInPlaceOf(standIn, this.#skipping ? this.clock.now : Math.max(this.#deadline, this.clock.now));
+    this.wakeInPlaceOf(
+      standIn,
+      this.#finishesNext ? this.clock.now : Math.max(this.#deadline, this.clock.now),
+    );
     this.#targets.setState(this.#timeToWrite(time), state);
     if (time > 0) this.#targets.captureUpTo(time - MIN_DELAY);
   }
@@ -230,9 +232,9 @@ export class Playhead extends Task implements Mover, Savable {
   rewound({ carryBack }: Rewind): void {
     this.#startsAt = -Infinity;
     if (this.#rate === 0) return;
-    if (this.#legs.times === Infinity && this.direction > 0) {
+    if (this.#schedule.legs.times === Infinity && this.direction > 0) {
       const began = this.#anchorNow - this.#anchor / this.scale;
-      this.timeJumped(-carryBack(began, this.#period / this.scale));
+      this.timeJumped(-carryBack(began, this.#schedule.period / this.scale));
     }
     this.#cursor = this.#cuesBefore(this.time);
     this.#wakeAtNextCue();
@@ -244,9 +246,7 @@ export class Playhead extends Task implements Mover, Savable {
   }
 
   override fire(): void {
-    // It was saved by one of the calls that `finish` makes.
-    if (this.#skipping) {
-      this.#skipping = false;
+    if (this.#finishesNext) {
       this.finish();
       return;
     }
@@ -259,15 +259,16 @@ export class Playhead extends Task implements Mover, Savable {
       // All cues of one instant fire together, or a long row of them would count as a chain of zero delays.
       while (
         anchorCount === this.#anchorCount &&
-        this.#hasNextCue &&
-        Math.abs(this.#nextTime - time) <= INSTANT
-      ) {
+        Math.abs((this.#nextCue?.time ?? Infinity) - time) <= INSTANT
+      )
         this.#passCue();
-      }
       if (anchorCount !== this.#anchorCount) return;
       this.#lastWritten = undefined;
-      if (this.clock.tree.skipping) this.#skipLegs(time, cursor);
-      if (this.#hasNextCue || Math.abs(this.#nextTime - time) > INSTANT) this.#wakeAtNextCue();
+      if (this.clock.tree.skipping) {
+        const travel = (this.clock.endOfMove - this.clock.now) * this.scale - Math.abs(this.#nextTime - time);
+        this.#cursor = this.#schedule.skipLegs(this.#cursor, cursor, this.direction, travel);
+      }
+      if (this.#nextCue !== undefined || Math.abs(this.#nextTime - time) > INSTANT) this.#wakeAtNextCue();
       else this.#complete();
     });
     this.#pinned = undefined;
@@ -290,15 +291,15 @@ export class Playhead extends Task implements Mover, Savable {
   get #presentTime(): number {
     const { now, lag } = this.clock;
     const ahead = Math.max(now + lag - this.#now, 0) * this.#rate;
-    return Math.min(Math.max(this.time + ahead, 0), this.#legs.total);
+    return Math.min(Math.max(this.time + ahead, 0), this.#schedule.legs.total);
   }
 
   #timeAhead(ms: number): number {
-    return timeInLeg(this.#legs, this.#presentTime + ms * this.direction);
+    return timeInLeg(this.#schedule.legs, this.#presentTime + ms * this.direction);
   }
 
   #timeToWrite(time: number): number {
-    return time > 0 || this.#cursor > 0 ? timeInLeg(this.#legs, time) : BEFORE_START;
+    return time > 0 || this.#cursor > 0 ? timeInLeg(this.#schedule.legs, time) : BEFORE_START;
   }
 
   #startFromPresent(): void {
@@ -310,49 +311,22 @@ export class Playhead extends Task implements Mover, Savable {
     return this.active && !this.paused ? this.direction * this.scale : 0;
   }
 
-  /** The time after which its cues repeat. */
-  get #period(): number {
-    return (this.#legs.duration + this.#legs.repeatDelay) * (this.#legs.yoyo ? 2 : 1);
-  }
-
   /** The clock's time at the next cue. */
   get #deadline(): number {
     return this.#rate === 0 ? Infinity : this.#anchorNow + (this.#nextTime - this.#anchor) / this.#rate;
   }
 
-  get #hasNextCue(): boolean {
-    return this.direction < 0 ? this.#cursor > 0 : this.#cursor < this.#cues.length * this.#legs.times;
+  get #nextCue(): CueInLeg | undefined {
+    return this.#schedule.next(this.#cursor, this.direction);
   }
 
   /** The time of the next cue, or else of the end that it is heading for. */
   get #nextTime(): number {
-    const backward = this.direction < 0;
-    if (this.#hasNextCue) return nthCue(this.#cues, this.#legs, this.#cursor - Number(backward)).time;
-    return backward ? 0 : this.#legs.total;
+    return this.#nextCue?.time ?? (this.direction < 0 ? 0 : this.#schedule.legs.total);
   }
 
-  /** The cursor for a jump to `time`. Cues at that very time count as passed, unless it is the start. */
   #cuesBefore(time: number): number {
-    if (time <= 0) return 0;
-    const legs = this.#legs;
-    const edge = time + (this.active && this.direction < 0 ? -INSTANT : INSTANT);
-    const count =
-      this.#cues.length * Math.min(legs.times, Math.floor(time / (legs.duration + legs.repeatDelay)) + 2);
-    // Far into an endless loop the count would be too large for a double to hold exactly.
-    return countWhile(Math.min(count, 2 ** 52), (index) => nthCue(this.#cues, legs, index).time <= edge);
-  }
-
-  /** Where `finish` stops. An endless timeline stops at the next end of a forward leg. */
-  #endOfSkip(): { time: number; cursor: number } {
-    if (this.direction < 0) return { time: 0, cursor: 0 };
-    const { duration, times, yoyo, repeatDelay } = this.#legs;
-    let legs = times;
-    if (times === Infinity) {
-      const begun = Math.ceil(this.#cursor / Math.max(this.#cues.length, 1));
-      legs = Math.max(Math.ceil((this.time - INSTANT) / (duration + repeatDelay)), begun, 1);
-      if (yoyo && legs % 2 === 0) legs++;
-    }
-    return { time: totalOf(duration, legs, repeatDelay), cursor: legs * this.#cues.length };
+    return this.#schedule.cursorAt(time, this.active && this.direction < 0);
   }
 
   #play(direction: 1 | -1): void {
@@ -383,8 +357,9 @@ export class Playhead extends Task implements Mover, Savable {
   #anchorAt(time: number): void {
     // While a followed clock jumps far ahead, timelines that start each other or seek themselves could run without end.
     // So they wake after a delay, since the clock limits a chain of delays. An endless timeline skips whole legs instead.
-    const inChain = this.#legs.times < Infinity || this.#pinned !== undefined;
+    const inChain = this.#schedule.legs.times < Infinity || this.#pinned !== undefined;
     this.#anchorCount++;
+    this.#finishesNext = false;
     this.#pinned = undefined;
     this.#anchor = time;
     this.#anchorNow = this.#now;
@@ -398,27 +373,9 @@ export class Playhead extends Task implements Mover, Savable {
     else this.wakeIn(Math.max(delay, 0));
   }
 
-  /** At the end of a leg, skips the cues of all the whole legs that the clock's current jump passes over. */
-  #skipLegs(time: number, cursorBefore: number): void {
-    const perLeg = this.#cues.length;
-    const { times, yoyo } = this.#legs;
-    const played = this.#cursor / perLeg;
-    // The last cue of a leg and the first of the next can fire together, so the cursor may be past the leg's end.
-    if (Math.floor(played) === Math.floor(cursorBefore / perLeg)) return;
-    const travel = (this.clock.endOfMove - this.clock.now) * this.scale - Math.abs(this.#nextTime - time);
-    const left = Math.floor(this.direction > 0 ? times - played : played);
-    const stride = yoyo ? 2 : 1;
-    const legs = stride * Math.floor(Math.min((travel + INSTANT) / this.#period, left / stride));
-    if (legs > 0) this.#cursor += this.direction * legs * perLeg;
-  }
-
   #passCue(): void {
     const anchorCount = this.#anchorCount;
-    const { cue, duplicate, backward } = nthCue(
-      this.#cues,
-      this.#legs,
-      this.#cursor - Number(this.direction < 0),
-    );
+    const { cue, duplicate, backward } = this.#nextCue as CueInLeg;
     const { at, order, action, endOf } = cue;
     const calls = typeof action === 'function' && !duplicate;
     // If the call pauses or cancels the timeline, the targets must stay as the call saw them.
@@ -431,9 +388,10 @@ export class Playhead extends Task implements Mover, Savable {
       const context = { skipped: this.#skipping };
       this.clock.guard(() => this.clock.watch(action(context), action));
     } else if (typeof action !== 'function') {
-      const fromEnd = backward !== this.direction < 0;
-      if (fromEnd === (endOf !== undefined) || (endOfClip(action) <= at + INSTANT && endOf === undefined))
-        this.#targets.enter(action);
+      // A tween that plays backward begins at its end. One with no length has only the cue of its start.
+      const fromEnd = backward === this.direction > 0;
+      const begins = endOf === undefined ? !fromEnd || endOfClip(action) <= at + INSTANT : fromEnd;
+      if (begins) this.#targets.enter(action);
     }
   }
 

@@ -26,8 +26,8 @@ export class SpringTrack extends Track {
   restsAt: unknown = undefined;
   /** The rank of the latest call that gave it a goal. */
   rank = nextRank();
-  /** The goal that the spring was made with. */
-  private readonly firstGoal: Track;
+  /** The goal that the spring was made with, if that is an angle or an offset and so depends on the start. */
+  private readonly firstGoal: Track | undefined;
 
   /** `velocity` is in units per millisecond, and `duration` is the milliseconds in a unit of the curve's time. */
   constructor(goal: Track, curve: SpringCurve, velocity: unknown, duration: number) {
@@ -37,7 +37,7 @@ export class SpringTrack extends Track {
         ? 0
         : checkBetween(goal.name('velocity'), velocity, -MAX_DISTANCE, MAX_DISTANCE) * duration;
     this.curve = curve;
-    this.firstGoal = goal;
+    this.firstGoal = goal.constructor === Track ? undefined : goal;
     this.from = goal.from;
     this.toGo = goal.distance;
   }
@@ -56,8 +56,9 @@ export class SpringTrack extends Track {
   }
 
   override startFrom(value: number, base?: number): void {
-    this.firstGoal.startFrom(value, base);
-    this.aimAt(this.firstGoal);
+    const goal = this.firstGoal ?? new Track(this.part, this.key, this.to);
+    goal.startFrom(value, base);
+    this.aimAt(goal);
   }
 
   override getState(_started: boolean, copy: CopyValue): PropertyState {

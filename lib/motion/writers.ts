@@ -5,7 +5,6 @@ import type { ClockTree } from '../game-clock/tree.js';
 import { TweenTable } from './tween-table.js';
 
 const byTree = new WeakMap<ClockTree, TreeWriters>();
-const byClock = new WeakMap<ClockState, ClockWriters>();
 
 /** All that moves in one tree of clocks. */
 class TreeWriters implements ListMember<object | undefined> {
@@ -13,12 +12,14 @@ class TreeWriters implements ListMember<object | undefined> {
   count = 0;
   readonly table = new TweenTable();
   readonly timelines = new CallbackList();
+  /** Kept here so that a disposed clock, which leaves its tree, does not keep the tree's motion in memory. */
+  readonly byClock = new WeakMap<ClockState, ClockWriters>();
 
   /** `top` is the clock that was stepped or rewound, and undefined after an advance. */
   run(top: object | undefined): void {
     const lists = (top as ClockState | undefined)
       ?.subtree()
-      .flatMap((clock) => byClock.get(clock)?.list ?? []);
+      .flatMap((clock) => this.byClock.get(clock)?.list ?? []);
     // A pass over the whole table is quicker for each tween, so it is used when a large part has moved.
     if (lists !== undefined && lists.reduce((sum, { size }) => sum + size, 0) * 4 < this.count) {
       for (const list of lists) list.run();
@@ -35,10 +36,9 @@ export class ClockWriters {
   readonly ofTree: TreeWriters;
   private readonly afterMove: ClockTree['afterMove'];
 
-  constructor(tree: ClockTree) {
-    this.ofTree = byTree.get(tree) ?? new TreeWriters();
-    this.afterMove = tree.afterMove;
-    byTree.set(tree, this.ofTree);
+  constructor(ofTree: TreeWriters, { afterMove }: ClockTree) {
+    this.ofTree = ofTree;
+    this.afterMove = afterMove;
   }
 
   add(member: ListMember): void {
@@ -53,10 +53,16 @@ export class ClockWriters {
 }
 
 export function writersOf(clock: ClockState): ClockWriters {
-  let writers = byClock.get(clock);
+  const { tree } = clock;
+  let ofTree = byTree.get(tree);
+  if (ofTree === undefined) {
+    ofTree = new TreeWriters();
+    byTree.set(tree, ofTree);
+  }
+  let writers = ofTree.byClock.get(clock);
   if (writers === undefined) {
-    writers = new ClockWriters(clock.tree);
-    byClock.set(clock, writers);
+    writers = new ClockWriters(ofTree, tree);
+    ofTree.byClock.set(clock, writers);
   }
   return writers;
 }

@@ -232,7 +232,7 @@ class Unbuilt extends TimelessTask {
 
   #build(): void {
     if (!this.active) return;
-    const { clock, description } = this;
+    const { clock } = this;
     const { kind } = this.#state;
     let task: Savable | undefined;
     try {
@@ -246,7 +246,9 @@ class Unbuilt extends TimelessTask {
       } else task.abort();
     } catch (cause) {
       task?.abort();
-      clock.report(new Error(`Cannot build ${description} after the load: ${messageOf(cause)}`, { cause }));
+      clock.report(
+        new Error(`Cannot build ${this.description} after the load: ${messageOf(cause)}`, { cause }),
+      );
     }
     this.cancel();
   }

@@ -104,7 +104,7 @@ function taskRecord(
   if (lost === undefined) return undefined;
   if (task?.mustBeSaved) refuse(clock, lost, 'A save cannot hold a function, so remove that option');
   const fix =
-    'Use a timer with an action in its place, or move it to an unnamed child if it is only for show';
+    'Use a timer with an action, or a motion(), in its place, or move it to an unnamed child if it is only for show';
   refuse(clock, lost, fix + OR_SKIP);
 }
 

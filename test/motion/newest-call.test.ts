@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { cancelTweens, GameClock, race, spawn, spring, Timeline, to, tween } from '../../lib/index.js';
+import { cancelTweens, GameClock, GameLoop, ManualClock, race, spawn, spring, Timeline, to, tween } from '../../lib/index.js';
+import { isCollected } from '../support/collect.js';
 
 const KINDS = {
   tween: (clock, target, values, duration) => tween(clock, target, values, { duration }),
@@ -87,6 +88,32 @@ describe.each(kinds)('a new %s', (kind) => {
     room.rewind(25);
     expect([box.x > 0, stepped > box.x, ease.mock.calls]).toEqual([true, true, []]);
   });
+});
+
+test('a timeline that is replaced between two frames gets as far as that moment', async () => {
+  const source = new ManualClock();
+  const loop = new GameLoop({ source, fps: 10 });
+  const box = { x: 0 };
+  loop.run();
+  await source.advanceAsync(100);
+  KINDS.timeline(loop.clock, box, { x: 1000 }, 1000);
+  await source.advanceAsync(150);
+  tween(loop.clock, box, { x: 0 }, { duration: 100 });
+  expect(box.x).toBeCloseTo(150);
+  await source.advanceAsync(50);
+  expect(box.x).toBeCloseTo(75);
+  loop.dispose();
+});
+
+test('a disposed clock does not keep the motion of its old tree in memory', async () => {
+  const [room, box] = (() => {
+    const root = new GameClock();
+    const [child, target] = [root.child(), { x: 0 }];
+    for (const clock of [child, root]) tween(clock, clock === root ? target : { x: 0 }, { x: 1 }, { duration: 9 });
+    child.dispose();
+    return [child, new WeakRef(target)];
+  })();
+  expect([await isCollected(box), room.disposed]).toEqual([true, true]);
 });
 
 test('offsets that overlap add up in one timeline, in retargets, and after a yoyo', () => {
