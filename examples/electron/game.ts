@@ -3,10 +3,11 @@ import {
   type GameLoop,
   loadClock,
   type SavedClock,
+  type Script,
   type System,
   saveClock,
+  spawn,
   spring,
-  type Timer,
 } from 'tickwright';
 import { type SavedWorld, World } from './world.js';
 
@@ -16,30 +17,26 @@ export const HIT_STOP = 70;
 export interface SavedGame {
   clock: SavedClock;
   world: SavedWorld;
-  slow: boolean;
-  /** What is left of a hit-stop. A clock's save has no holds. */
-  hitStop: number;
 }
 
 /** A world with hit-stop, slow motion and saves. The player's pause is on `loop.clock`, and is not saved. */
 export class Game {
   readonly world: World;
   readonly physics: System;
-  /** The world's time. Slow motion scales it, and a hit-stop holds it. */
+  /** The world's time. Slow motion and hit-stop are speed effects on it, so they multiply and are saved. */
   readonly clock: GameClock;
   /** How far a hit has pushed the field. It is only for show, and is not saved. */
   readonly shake = { y: 0 };
 
-  /** The parent of `clock`. It goes on in a hit-stop. In a pause it stops, and so does a ramp to slow motion. */
-  readonly #effects: GameClock;
-  #hitStop: Timer | undefined;
-  #slow = false;
+  /** The parent of `clock`. It goes on in a hit-stop. In a pause it stops, and so do the effects. */
+  readonly #stage: GameClock;
 
   /** Throws if `saved` cannot be loaded, and then leaves nothing running. */
   constructor(loop: GameLoop, saved?: SavedGame) {
-    this.#effects = loop.clock.child();
-    this.clock = this.#effects.child({ name: 'world' });
-    this.world = new World(this.clock, () => this.#hit());
+    this.#stage = loop.clock.child();
+    this.clock = this.#stage.child({ name: 'world' });
+    this.world = new World(this.clock);
+    spawn(this.#stage, this.#reactToHits());
     // The name puts the system in the clock's save, so `alpha` is the same after a load.
     this.physics = loop.addSystem({
       name: 'physics',
@@ -56,39 +53,30 @@ export class Game {
   }
 
   toggleSlowMotion(): void {
-    this.#slow = !this.#slow;
-    this.clock.scaleTo(this.#slow ? 0.2 : 1, 300);
+    const slow = this.clock.effects.get('slow');
+    if (slow === undefined) this.clock.scaleBy(0.2, { fade: 300, key: 'slow' });
+    else slow.dispose();
   }
 
-  /** Call it between frames, as from a key's listener. */
   save(): SavedGame {
-    return {
-      clock: saveClock(this.clock),
-      world: this.world.save(),
-      slow: this.#slow,
-      hitStop: this.#hitStop?.active ? this.#hitStop.remaining : 0,
-    };
+    return { clock: saveClock(this.clock), world: this.world.save() };
   }
 
   /** Ends all its timers, tweens and systems. */
   dispose(): void {
-    this.#effects.dispose();
+    this.#stage.dispose();
   }
 
   #load(saved: SavedGame): void {
     loadClock(this.clock, saved.clock, { actions: this.world.actions });
     this.world.load(saved.world);
-    this.#slow = saved.slow;
-    if (saved.hitStop > 0) this.#stopFor(saved.hitStop);
   }
 
-  #hit(): void {
-    this.#stopFor(HIT_STOP);
-    spring(this.#effects, this.shake, { y: 0 }, { duration: 120, bounce: 0.6, velocity: { y: -0.4 } });
-  }
-
-  #stopFor(ms: number): void {
-    const hold = this.clock.hold();
-    this.#hitStop = this.#effects.after(ms, () => hold.dispose());
+  *#reactToHits(): Script {
+    for (;;) {
+      yield this.world.brickHit;
+      this.clock.scaleBy(0, { duration: HIT_STOP });
+      spring(this.#stage, this.shake, { y: 0 }, { duration: 120, bounce: 0.6, velocity: { y: -0.4 } });
+    }
   }
 }

@@ -1,4 +1,4 @@
-import { easings, GameLoop, Profiler, tween } from 'tickwright';
+import { GameLoop, Profiler, tween } from 'tickwright';
 import { showOverlay } from 'tickwright/overlay';
 import { drawNotice, drawPauseBanner, drawScore, drawWorld } from './draw.js';
 import { Game } from './game.js';
@@ -20,14 +20,14 @@ loop.addSystem({
   update() {
     drawWorld(context, game);
     drawPauseBanner(context, banner.shown);
-    drawScore(context, game.world.score, game.clock.timeScale);
+    drawScore(context, game.world.score, game.clock.speed);
     drawNotice(context, notice);
   },
 });
 
 function notify(text: string): void {
   notice.text = text;
-  tween(loop.realClock, notice, { shown: 0 }, { from: { shown: 1 }, duration: 2000, ease: easings.quadIn });
+  tween(loop.realClock, notice, { shown: 0 }, { from: { shown: 1 }, duration: 2000, ease: 'quadIn' });
 }
 
 function save(): void {
@@ -62,12 +62,7 @@ const KEYS: Record<string, (() => void) | undefined> = {
     if (loop.clock.paused) loop.clock.resume();
     else loop.clock.pause();
     // On the real clock, since the game's has just stopped.
-    tween(
-      loop.realClock,
-      banner,
-      { shown: loop.clock.paused ? 1 : 0 },
-      { duration: 250, ease: easings.backOut },
-    );
+    tween(loop.realClock, banner, { shown: loop.clock.paused ? 1 : 0 }, { duration: 250, ease: 'backOut' });
   },
   KeyS: () => game.toggleSlowMotion(),
   KeyW: save,

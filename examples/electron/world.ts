@@ -1,4 +1,4 @@
-import { action, easings, type GameClock, type Tween, tween } from 'tickwright';
+import { action, type GameClock, GameEvent, motion, tween } from 'tickwright';
 
 export const FIELD = { width: 800, height: 560, top: 70 };
 export const BRICK = { width: 76, height: 22, columns: 10, rows: 5 };
@@ -23,8 +23,6 @@ export interface Brick {
   row: number;
   /** From 0 to 1. */
   size: number;
-  /** The size at which it began to grow or to shrink. */
-  startSize: number;
   solid: boolean;
 }
 
@@ -33,8 +31,7 @@ export interface SavedWorld {
   paddle: Body;
   heading: { x: number; y: number };
   score: number;
-  /** Each brick, with the time that its tween has played. */
-  bricks: { brick: Brick; elapsed: number }[];
+  bricks: Brick[];
 }
 
 const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max);
@@ -43,34 +40,34 @@ const clamp = (value: number, min: number, max: number): number => Math.min(Math
 export class World {
   readonly ball: Body = { x: 400, y: 400, lastX: 400, lastY: 400 };
   readonly paddle: Body = { x: 400, y: PADDLE.y, lastX: 400, lastY: PADDLE.y };
+  readonly brickHit = new GameEvent<Brick>();
   bricks: Brick[] = [];
   score = 0;
   /** Where the player wants the paddle. Until they say, it follows the ball. */
   aim: number | undefined;
 
-  // A save can hold a timer that calls an action, but not one that calls a function.
+  // A save holds no functions. It names these instead.
   readonly #launchAction = action('launch', (angle: number) => this.#launch(angle));
   readonly #wallAction = action('wall', () => this.#buildWall());
-  readonly actions = [this.#launchAction, this.#wallAction];
+  readonly #grow = motion('grow', (index: number, { clock }) =>
+    tween(clock, this.bricks[index], { size: 1 }, { duration: 300, delay: index * 8, ease: 'backOut' }),
+  );
+  readonly #shrink = motion('shrink', (index: number, { clock }) =>
+    tween(clock, this.bricks[index], { size: 0 }, { duration: 300, ease: 'backIn' }),
+  );
+  readonly actions = [this.#launchAction, this.#wallAction, this.#grow, this.#shrink];
 
   readonly #clock: GameClock;
-  /** `saveClock` refuses tweens, but leaves out a child with no name. The tweens run there, and `save` records them. */
-  readonly #tweenClock: GameClock;
-  readonly #tweens = new WeakMap<Brick, Tween>();
-  readonly #onHit: () => void;
   #heading = { x: 0, y: 0 };
 
-  constructor(clock: GameClock, onHit: () => void) {
+  constructor(clock: GameClock) {
     this.#clock = clock;
-    this.#tweenClock = clock.child();
-    this.#onHit = onHit;
     this.#buildWall();
     this.#serve();
   }
 
   save(): SavedWorld {
-    const { ball, paddle, score } = this;
-    const bricks = this.bricks.map((brick) => ({ brick, elapsed: this.#tweens.get(brick)?.time ?? 0 }));
+    const { ball, paddle, score, bricks } = this;
     return structuredClone({ ball, paddle, heading: this.#heading, score, bricks });
   }
 
@@ -80,9 +77,7 @@ export class World {
     Object.assign(this.paddle, paddle);
     this.#heading = heading;
     this.score = score;
-    this.#tweenClock.clear();
-    this.bricks = bricks.map(({ brick }) => brick);
-    for (const { brick, elapsed } of bricks) this.#animate(brick, elapsed);
+    this.bricks = [...bricks];
   }
 
   step(dt: number): void {
@@ -126,32 +121,21 @@ export class World {
     this.#heading[reaches(lastX, brick.x, BRICK.width) ? 'y' : 'x'] *= -1;
     this.score += 10;
     brick.solid = false;
-    brick.startSize = brick.size;
-    this.#animate(brick);
+    const index = this.bricks.indexOf(brick);
+    this.#shrink(this.#clock, index, { key: `brick ${index}` });
     if (!this.bricks.some((each) => each.solid)) this.#clock.after(1000, this.#wallAction());
     // A hit-stop keeps `alpha` at 0, which would draw the step before the contact.
     this.#rememberPositions();
-    this.#onHit();
+    this.brickHit.emit(brick);
   }
 
   #buildWall(): void {
     this.bricks = Array.from({ length: BRICK.columns * BRICK.rows }, (_, index) => {
       const row = Math.floor(index / BRICK.columns);
       const x = 49 + (index % BRICK.columns) * 78;
-      return { x, y: 130 + row * 24, row, size: 0, startSize: 0, solid: true };
+      return { x, y: 130 + row * 24, row, size: 0, solid: true };
     });
-    for (const brick of this.bricks) this.#animate(brick);
-  }
-
-  /** Grows a solid brick, or shrinks one that was hit. With `elapsed`, it goes on from a save. */
-  #animate(brick: Brick, elapsed = 0): void {
-    const { size, delay, ease } = brick.solid
-      ? { size: 1, delay: this.bricks.indexOf(brick) * 8, ease: easings.backOut }
-      : { size: 0, delay: 0, ease: easings.backIn };
-    // A tween that is still in its delay would start later, and replace the new one.
-    this.#tweens.get(brick)?.cancel();
-    const options = { from: { size: brick.startSize }, duration: 300, delay, ease, elapsed };
-    this.#tweens.set(brick, tween(this.#tweenClock, brick, { size }, options));
+    for (const index of this.bricks.keys()) this.#grow(this.#clock, index, { key: `brick ${index}` });
   }
 
   #serve(): void {

@@ -22,7 +22,7 @@ function start(saved?) {
 }
 
 const picture = ({ world: { ball, paddle, score, bricks }, physics, clock }) =>
-  [score, physics.alpha, clock.now, clock.timeScale, paddle.x, ...Object.values(ball)].concat(
+  [score, physics.alpha, clock.now, clock.speed, paddle.x, ...Object.values(ball)].concat(
     bricks.map(({ size }) => size),
   );
 const near = (numbers) => numbers.map((value) => expect.closeTo(value, 5));
@@ -54,7 +54,7 @@ test('a pause keeps the rest of a hit-stop, and of a ramp to slow motion', () =>
   expect(game.save()).toEqual(before);
   loop.clock.resume();
   play(300);
-  expect([game.clock.paused, game.clock.timeScale]).toEqual([false, 0.2]);
+  expect([game.clock.paused, game.clock.speed]).toEqual([false, 0.2]);
 });
 
 test.each([

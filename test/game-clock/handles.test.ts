@@ -19,18 +19,22 @@ const HANDLES = [
   ['every', TIMER, ({ clock }) => clock.every(1000, nothing)],
   [
     'tween',
-    { readOnly: 'active finished paused progress time', others: 'cancel finish pause resume' },
+    { readOnly: 'active finished paused progress then time', others: 'cancel finish pause resume' },
     ({ clock }) => tween(clock, { x: 0 }, { x: 1 }, { duration: 1000 }),
   ],
   [
     'Timeline',
     {
-      readOnly: 'active duration finished paused reversed time',
+      readOnly: 'active duration finished paused reversed then time',
       others: 'add call cancel finish pause play resume reverse seek timeScale tween wait',
     },
     ({ clock }) => new Timeline(clock).wait(1000).play(),
   ],
-  ['spawn', { readOnly: 'active finished result', others: 'cancel' }, ({ clock }) => spawn(clock, forever)],
+  [
+    'spawn',
+    { readOnly: 'active finished result then', others: 'cancel' },
+    ({ clock }) => spawn(clock, forever),
+  ],
   [
     'a fixed-rate system',
     { readOnly: 'alpha name steps', others: 'enabled hz' },

@@ -1,6 +1,17 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { cancelTweens, GameClock, GameLoop, ManualClock, race, spawn, spring, Timeline, to, tween } from '../../lib/index.js';
+import {
+  cancelTweens,
+  GameClock,
+  GameLoop,
+  ManualClock,
+  race,
+  spawn,
+  spring,
+  Timeline,
+  to,
+  tween,
+} from '../../lib/index.js';
 import { isCollected } from '../support/collect.js';
 
 const KINDS = {
@@ -109,7 +120,8 @@ test('a disposed clock does not keep the motion of its old tree in memory', asyn
   const [room, box] = (() => {
     const root = new GameClock();
     const [child, target] = [root.child(), { x: 0 }];
-    for (const clock of [child, root]) tween(clock, clock === root ? target : { x: 0 }, { x: 1 }, { duration: 9 });
+    for (const clock of [child, root])
+      tween(clock, clock === root ? target : { x: 0 }, { x: 1 }, { duration: 9 });
     child.dispose();
     return [child, new WeakRef(target)];
   })();
