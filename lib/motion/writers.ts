@@ -17,16 +17,17 @@ class TreeWriters implements ListMember<object | undefined> {
 
   /** `top` is the clock that was stepped or rewound, and undefined after an advance. */
   run(top: object | undefined): void {
-    const lists = (top as ClockState | undefined)
-      ?.subtree()
-      .flatMap((clock) => this.byClock.get(clock)?.list ?? []);
-    // A pass over the whole table is quicker for each tween, so it is used when a large part has moved.
-    if (lists !== undefined && lists.reduce((sum, { size }) => sum + size, 0) * 4 < this.count) {
-      for (const list of lists) list.run();
-    } else {
-      this.table.run();
-      this.timelines.run();
-    }
+    if (top !== undefined && this.runFew(top as ClockState)) return;
+    this.table.run();
+    this.timelines.run();
+  }
+
+  /** Writes what is on `top` and below it, unless that is a large part. A pass over the table is then quicker. */
+  private runFew(top: ClockState): boolean {
+    const lists = top.subtree().flatMap((clock) => this.byClock.get(clock)?.list ?? []);
+    if (lists.reduce((sum, { size }) => sum + size, 0) * 4 >= this.count) return false;
+    for (const list of lists) list.run();
+    return true;
   }
 }
 
