@@ -1,16 +1,16 @@
 import { arcBetween, shortestTurn, slerp } from '../base/rotation.js';
 import { badType, checkFunction, checkNumber, checkString, isPlainObject } from '../checks/arguments.js';
-import { copy, type Fields, isOpaque, isTypedArray } from './plain-data.js';
+import { copy, type Fields, isTypedArray } from './copy.js';
 import type { TimedRecord } from './record-list.js';
 
 /**
- * How a `History` or a `SnapshotBuffer` blends two values. By default, numbers are blended linearly, inside
- * arrays and plain objects too, and all else is taken from the earlier value.
+ * How a `History` or a `SnapshotBuffer` copies and blends values. By default, numbers are blended linearly at any
+ * depth, and all else is taken from the earlier value.
  */
 export interface BlendOptions<Value> {
   /**
-   * The property that identifies the entities of an array, such as `'id'`. Entities may then come, go and
-   * change places. By default the items of an array are paired by index.
+   * The property whose number or string identifies an entity. Default `'id'`. Entities may come, go and change
+   * places in an array or a `Set`. Other items are paired by index.
    */
   key?: string;
   /** The names of properties that are never blended, such as a score. They count at any depth. */
@@ -23,26 +23,32 @@ export interface BlendOptions<Value> {
    */
   quaternions?: readonly string[];
   /**
-   * Replaces the default blending, so it cannot be combined with the other options here. Returns the
+   * Replaces the default blending, so it cannot be combined with the options above. Returns the
    * value `t` of the way from `earlier` to `later`. `t` is between 0 and 1, or above 1 while a
    * `SnapshotBuffer` extrapolates.
    */
   interpolate?: (earlier: Value, later: Value, t: number) => Value;
+  /**
+   * Copies a whole value, when it is recorded and when it is sampled. The default copies everything but functions
+   * and the keys of a `Map`, and throws for private fields or a cycle. The instances of classes that this function
+   * returns are used as they are, and only `interpolate` blends them.
+   */
+  copy?: (value: Value) => Value;
 }
 
-export const BLEND_KEYS = ['key', 'discrete', 'angles', 'quaternions', 'interpolate'] as const;
+export const BLEND_KEYS = ['key', 'discrete', 'angles', 'quaternions', 'interpolate', 'copy'] as const;
 
 type Rule = 'linear' | 'angle' | 'quaternion' | 'discrete';
 
 /** Copies and blends recorded values. It never changes a record, and returns nothing that `copy` would copy. */
 export class Blender<Value> {
-  readonly #key: string | undefined;
+  readonly #key: string;
   readonly #rules = new Map<string, Rule>();
   readonly #interpolate: BlendOptions<Value>['interpolate'];
   readonly #customCopy: ((value: Value) => Value) | undefined;
 
-  constructor(options: BlendOptions<Value>, customCopy?: (value: Value) => Value) {
-    const { key, discrete = [], angles = [], quaternions = [], interpolate } = options;
+  constructor(options: BlendOptions<Value>) {
+    const { key, discrete = [], angles = [], quaternions = [], interpolate, copy: customCopy } = options;
     for (const name of checkNames('angles', angles)) this.#rules.set(name, 'angle');
     for (const name of checkNames('quaternions', quaternions)) this.#rules.set(name, 'quaternion');
     for (const name of checkNames('discrete', discrete)) this.#rules.set(name, 'discrete');
@@ -52,7 +58,8 @@ export class Blender<Value> {
         'interpolate replaces the default blending, so leave out key, discrete, angles and quaternions',
       );
     }
-    this.#key = key;
+    this.#key = key ?? 'id';
+    this.#rules.set('id', 'discrete');
     this.#interpolate = interpolate === undefined ? undefined : checkFunction('interpolate', interpolate);
     this.#customCopy = customCopy === undefined ? undefined : checkFunction('copy', customCopy);
   }
@@ -60,19 +67,16 @@ export class Blender<Value> {
   /** Checks the argument called `name`, and returns a copy to keep. */
   accept(name: string, value: Value): Value {
     if (typeof value === 'number') checkNumber(name, value);
-    const takesInstances = this.#interpolate !== undefined || this.#customCopy !== undefined;
-    if (value === undefined || (!takesInstances && isOpaque(value))) {
-      badType(name, 'plain data, or else an object that the interpolate option can blend', value);
-    }
-    const kept = this.copy(value);
+    if (value === undefined || typeof value === 'function') badType(name, 'data', value);
+    const kept = this.copy(value, name);
     // The default blending follows plain data to any depth, so a cycle in a custom copy must be refused too.
-    return this.#customCopy && !this.#interpolate ? copy(kept) : kept;
+    return this.#customCopy && !this.#interpolate ? copy(kept, true, name) : kept;
   }
 
-  copy(value: Value): Value {
+  copy(value: Value, name?: string): Value {
     // Called with no `this`, because a browser's `structuredClone` refuses any other.
-    const copyValue: (value: Value) => Value = this.#customCopy ?? copy;
-    const result = copyValue(value);
+    const customCopy = this.#customCopy;
+    const result = customCopy ? customCopy(value) : copy(value, false, name);
     return result === undefined ? badType('The result of copy', 'a copy of its argument', result) : result;
   }
 
@@ -90,46 +94,71 @@ export class Blender<Value> {
 
   /** A copy of `base` with each number moved `t` of the way to its counterpart. A negative `t` moves it away. */
   #blend(base: unknown, other: unknown, t: number, rule: Rule): unknown {
-    if (rule === 'discrete') return copy(base);
-    if (typeof base === 'number') return blendNumber(base, other, t, rule);
-    const turned = rule === 'quaternion' ? blendQuaternions(base, other, t) : undefined;
-    if (turned !== undefined) return turned;
-    if (isPlainObject(base) && isPlainObject(other)) return this.#blendFields(base, other, t, rule);
-    if (!isList(base) || !isList(other)) return copy(base);
-    if (Array.isArray(base) && this.#idOf(base.find(isPlainObject)) !== undefined) {
-      return this.#blendEntities(base, other, t, rule);
-    }
+    if (typeof base === 'number') return rule === 'discrete' ? base : blendNumber(base, other, t, rule);
+    if (!isObject(base)) return base;
+    if (rule === 'discrete' || !isObject(other)) return this.#copyPart(base);
+    const isPlain = Boolean(isPlainObject(base));
+    if (!isPlain && !isList(base) && this.#customCopy) return base;
+    if (rule === 'quaternion' && isQuaternion(base)) return turnQuaternions(this.#copyPart(base), other, t);
+    if (isList(base)) return isList(other) ? this.#blendList(base, other, t, rule) : this.#copyPart(base);
+    const isSameKind = isPlain
+      ? isPlainObject(other)
+      : Object.getPrototypeOf(base) === Object.getPrototypeOf(other);
+    if (!isSameKind || this.#idOf(base) !== this.#idOf(other)) return this.#copyPart(base);
+    const result = isPlain ? { ...base } : this.#copyPart(base);
+    for (const name of Object.keys(result))
+      result[name] = this.#blend(result[name], other[name], t, this.#rules.get(name) ?? rule);
+    if (!isPlain) this.#blendContents(result, other, t, rule);
+    return result;
+  }
+
+  #copyPart<Part>(part: Part): Part {
+    return copy(part, this.#customCopy !== undefined);
+  }
+
+  #blendList(base: List, other: List, t: number, rule: Rule): List {
     // After an insertion or removal, an index no longer means the same thing in both.
-    if (base.length !== other.length) return copy(base);
-    if (Array.isArray(base)) return base.map((item, index) => this.#blend(item, other[index], t, rule));
-    // Extrapolating an array of integers could overflow it.
-    if (t < 0 && !base.constructor.name.startsWith('Float')) return copy(base);
-    return base.map((item, index) => this.#blend(item, other[index], t, rule) as number);
-  }
-
-  #blendFields(base: Fields, other: Fields, t: number, rule: Rule): Fields {
-    const fields = { ...base };
-    for (const name of Object.keys(fields)) {
-      fields[name] = this.#blend(fields[name], other[name], t, this.#rules.get(name) ?? rule);
+    const pairsByIndex = base.length === other.length;
+    if (!Array.isArray(base)) {
+      // Extrapolating an array of integers could overflow it.
+      if (!pairsByIndex || (t < 0 && !holdsFractions(base))) return this.#copyPart(base);
+      return base.map((item, index) => this.#blend(item, other[index], t, rule) as number);
     }
-    return fields;
-  }
-
-  #blendEntities(base: unknown[], other: List, t: number, rule: Rule): unknown[] {
     // Most entities keep their index, so the map is built only when one has not.
     let byId: Map<unknown, unknown> | undefined;
-    return base.map((entity, index) => {
-      const id = this.#idOf(entity);
-      if (id === undefined) return copy(entity);
-      if (id === this.#idOf(other[index])) return this.#blend(entity, other[index], t, rule);
+    return base.map((item, index) => {
+      const id = this.#idOf(item);
+      if (id === undefined) return this.#blend(item, pairsByIndex ? other[index] : undefined, t, rule);
+      if (id === this.#idOf(other[index])) return this.#blend(item, other[index], t, rule);
       byId ??= new Map(Array.from<unknown, [unknown, unknown]>(other, (each) => [this.#idOf(each), each]));
-      return this.#blend(entity, byId.get(id), t, rule);
+      return this.#blend(item, byId.get(id), t, rule);
     });
   }
 
-  #idOf(entity: unknown): unknown {
-    return this.#key === undefined ? undefined : (entity as Fields | null | undefined)?.[this.#key];
+  /** Blends in place the values of a `Map`, which are paired by their keys, or the entities of a `Set`. */
+  #blendContents(result: object, other: object, t: number, rule: Rule): void {
+    if (result instanceof Map && other instanceof Map) {
+      for (const [key, item] of result)
+        result.set(key, this.#blend(item, other.get(key), t, this.#rules.get(key) ?? rule));
+    } else if (result instanceof Set && other instanceof Set) {
+      const entities = [...other].filter((item) => this.#idOf(item) !== undefined);
+      const items = this.#blendList([...result], entities, t, rule);
+      result.clear();
+      for (const item of items) result.add(item);
+    }
   }
+
+  #idOf(entity: unknown): unknown {
+    return isObject(entity) ? (entity[this.#key] ?? undefined) : undefined;
+  }
+}
+
+function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null;
+}
+
+function holdsFractions(list: List): boolean {
+  return Array.isArray(list) || list.constructor.name.startsWith('Float');
 }
 
 type List = unknown[] | Float64Array;
@@ -151,23 +180,20 @@ function checkNames(option: string, names: readonly string[]): string[] {
 
 const AXES = ['x', 'y', 'z', 'w'] as const;
 
-/**
- * A copy of `base` turned `t` of the way to `other`, with length 1. It is undefined if `base` is not in the form
- * of a quaternion. A flat list may hold several, such as the bones of a skeleton.
- */
-function blendQuaternions(base: unknown, other: unknown, t: number): unknown {
-  if (isPlainObject(base)) {
-    if (!AXES.every((axis) => typeof base[axis] === 'number')) return undefined;
-    return Object.assign(copy(base), turn(partsOf(base, 0), partsOf(other, 0), t));
-  }
-  if (!isTypedArray(base) && !(Array.isArray(base) && typeof base[0] === 'number')) return undefined;
-  const result = copy(base);
+/** Whether this has the form of a quaternion. A flat list may hold several, such as the bones of a skeleton. */
+function isQuaternion(value: Fields): boolean {
+  if (isList(value)) return typeof value[0] === 'number';
+  return AXES.every((axis) => typeof value[axis] === 'number');
+}
+
+/** Turns `result` in place, `t` of the way to `other`, and gives it length 1. */
+function turnQuaternions(result: Fields, other: Fields, t: number): Fields {
+  if (!isList(result)) return Object.assign(result, turn(partsOf(result, 0), partsOf(other, 0), t));
+  const isPaired = result.length === 4 || result.length === other.length;
   // An array of integers cannot hold a quaternion of length 1.
-  const holdsFractions = Array.isArray(base) || base.constructor.name.startsWith('Float');
-  const isPaired = base.length === 4 || base.length === (other as Fields | null | undefined)?.length;
-  if (!holdsFractions || !isPaired || base.length % 4 !== 0) return result;
-  for (let start = 0; start < base.length; start += 4) {
-    const turned = turn(partsOf(base, start), partsOf(other, start), t);
+  if (!holdsFractions(result) || !isPaired || result.length % 4 !== 0) return result;
+  for (let start = 0; start < result.length; start += 4) {
+    const turned = turn(partsOf(result, start), partsOf(other, start), t);
     if (turned) for (const [index, axis] of AXES.entries()) result[start + index] = turned[axis];
   }
   return result;
@@ -180,10 +206,8 @@ function turn(from: Quaternion | undefined, to: Quaternion | undefined, t: numbe
 }
 
 /** The quaternion in an object, or at `start` in a list, scaled to length 1. Undefined if it is no rotation. */
-function partsOf(value: unknown, start: number): Quaternion | undefined {
-  const isList = Array.isArray(value) || isTypedArray(value);
-  if (!isList && !isPlainObject(value)) return undefined;
-  const parts: unknown[] = AXES.map((axis, index) => (isList ? value[start + index] : value[axis]));
+function partsOf(value: Fields, start: number): Quaternion | undefined {
+  const parts: unknown[] = AXES.map((axis, index) => value[isList(value) ? start + index : axis]);
   if (!parts.every((part) => typeof part === 'number')) return undefined;
   const [x, y, z, w] = parts;
   const length = Math.hypot(x, y, z, w);

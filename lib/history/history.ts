@@ -5,19 +5,11 @@ import { RecordList } from './record-list.js';
 const MAX_RECORDS = 1_000_000;
 
 /** Options of a `History`. */
-export interface HistoryOptions<Value> extends BlendOptions<Value> {
-  /**
-   * Copies a whole value, when it is recorded and when it is sampled. For example, `structuredClone`. The
-   * default copies arrays, typed arrays and plain objects, and keeps a `Map` or any other instance of a class by
-   * reference, so that changing the instance changes the past.
-   */
-  copy?: (value: Value) => Value;
-}
+export interface HistoryOptions<Value> extends BlendOptions<Value> {}
 
 /**
  * The values that something had over the last `span` milliseconds, for a rewind or for a server's lag
- * compensation. It reads no clock. Arrays, typed arrays and plain objects are copied on the way in and on the
- * way out. Instances of classes are kept by reference, unless the `copy` option copies them.
+ * compensation. It reads no clock. Values are copied on the way in and on the way out.
  *
  * Every method throws a `TypeError` or `RangeError` for a bad argument, and then changes nothing.
  *
@@ -33,9 +25,9 @@ export class History<Value = number> {
   readonly #records = new RecordList<Value>();
 
   constructor(span: number, options: HistoryOptions<Value> = {}) {
-    checkOptions(options, [...BLEND_KEYS, 'copy']);
+    checkOptions(options, BLEND_KEYS);
     this.#span = checkNonNegative('span', span);
-    this.#blender = new Blender(options, options.copy);
+    this.#blender = new Blender(options);
   }
 
   /** How many milliseconds back from the newest record it can be sampled. */
@@ -60,8 +52,7 @@ export class History<Value = number> {
 
   /**
    * Notes the value at `time`. Records may come in any order, and one for the same time replaces the first.
-   * Throws for an instance of a class unless there is an `interpolate` or a `copy`, and past a million records
-   * in the span.
+   * Throws for a value that cannot be copied, and past a million records in the span.
    */
   record(time: number, value: Value): void {
     checkFinite('time', time);

@@ -20,7 +20,7 @@ test('it blends between records in any order, and holds the nearest outside them
 });
 
 test('numbers inside plain data are blended, and all else comes from the earlier record', () => {
-  const sprite = new Map();
+  const sprite = () => {};
   const history = historyOf([
     [0, { at: [0, 0], bones: Float32Array.of(2), pose: 'run', sprite, gone: 1, list: [1], range: Infinity }],
     [10, { at: [4, 8], bones: Float32Array.of(4), pose: 'jump', sprite: null, list: [3, 3], range: 0 }],
@@ -87,7 +87,7 @@ test('bad input is refused and changes nothing', () => {
   expect(() => new History(1, { lerp() {} })).toThrow('Unknown option "lerp"');
   expect(() => history.record(NaN, 1)).toThrow('time must be');
   expect(() => history.record(1, NaN)).toThrow('value must be');
-  expect(() => history.record(1, new Map())).toThrow('interpolate');
+  expect(() => history.record(1, () => {})).toThrow('value must be');
   expect(() => history.record(1, circular)).toThrow('circular');
   expect(() => history.sample('1')).toThrow(TypeError);
   expect(history.size).toBe(1);
