@@ -61,7 +61,7 @@ export const CLOCKS: Record<string, Factory<ClockContender>> = {
 
 function tickwright(maxExtrapolation?: number): Factory<BufferContender> {
   return (source) => {
-    const buffer = new SnapshotBuffer<Entity[]>({ source, key: 'id', maxExtrapolation });
+    const buffer = new SnapshotBuffer<Entity[]>({ source, maxExtrapolation });
     return {
       record: (time, state) => buffer.record(time, state),
       setSpeed: (speed) => {

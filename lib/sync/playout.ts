@@ -27,6 +27,8 @@ const MIN_SPEED = 1e-9;
 /** Both lags are in local milliseconds, so they stay valid when the server's speed changes. */
 interface Arrival {
   readonly local: number;
+  /** The snapshot's server time. */
+  readonly time: number;
   /** How much later than `Playout.#offset` predicts this snapshot arrived. */
   lag: number;
   /** The least lag at which drawing would not have passed the previous snapshot before this one arrived. */
@@ -103,6 +105,25 @@ export class Playout {
     }
   }
 
+  /** The server turns out to have run at `speed` from the local time `since`. Measures the arrivals again. */
+  correctSpeed(speed: number, since: number, local: number): void {
+    const scaled = this.#scaled;
+    const ratio = scaled.speed / speed;
+    const drawing = this.timeAt(local);
+    scaled.setSpeed(local - this.#delay, speed);
+    this.#time.jump(scaled.at(local - this.#delay), drawing);
+    this.#offset = this.#newest - scaled.at(local);
+    this.#misses = this.#setback = 0;
+    this.#arrivals = this.#arrivals.filter((arrival) => arrival.local >= since);
+    for (const arrival of this.#arrivals) {
+      const gap = (arrival.neededLag - arrival.lag) * ratio;
+      arrival.lag = arrival.local - local + (this.#newest - arrival.time) / speed;
+      arrival.neededLag = arrival.lag + gap;
+    }
+    if (this.#arrivals.length > 0) this.#steer(local);
+    else this.#headFor(local, this.#delay, true);
+  }
+
   #plannedAt(local: number): number {
     return this.#time.at(this.#scaled.at(local - this.#delay));
   }
@@ -125,7 +146,7 @@ export class Playout {
     else if (!wasQueued) this.#misses += miss;
 
     if (!wasQueued) {
-      pushLimited(this.#arrivals, { local, lag, neededLag: lag + gap }, MAX_ARRIVALS);
+      pushLimited(this.#arrivals, { local, time, lag, neededLag: lag + gap }, MAX_ARRIVALS);
       while (this.#arrivals.length > RECENT && this.#arrivals[0].local < local - MAX_AGE)
         this.#arrivals.shift();
       if (Math.abs(this.#misses) > IGNORED) this.#acceptMisses(local);
@@ -186,8 +207,20 @@ export class Playout {
     const usual = percentile(sorted, 0.5);
     const slower = lags.slice(-2 * IGNORED).every((lag) => lag > usual + JUMP_OVER);
     const faster = lags.slice(-RECENT).every((lag) => lag < percentile(sorted, 0.25) - MARGIN);
-    if (!slower && !faster) return sorted;
-    this.#arrivals = this.#arrivals.slice(slower ? -2 * IGNORED : -RECENT);
+    // A step of the latency widens the range of the lags, but not the usual change from one to the next.
+    const usualChange = median(lags.slice(1).map((lag, index) => Math.abs(lag - lags[index])));
+    const calmer = spread(lags.slice(-RECENT), 0) < usualChange - MARGIN;
+    const latest = lags.slice(-RECENT / 2);
+    const rougher = median(latest) > usual && spread(latest, 0.3) > 2 * spread(sorted, 0.1) + MARGIN;
+    const kept = slower ? 2 * IGNORED : faster || calmer ? RECENT : rougher ? RECENT / 2 : Infinity;
+    if (kept >= lags.length) return sorted;
+    this.#arrivals = this.#arrivals.slice(-kept);
     return this.#neededLags();
   }
+}
+
+/** The width of the range of `values`, without the share `cut` at each end. */
+function spread(values: ArrayLike<number>, cut: number): number {
+  const sorted = Float64Array.from(values).sort();
+  return percentile(sorted, 1 - cut) - percentile(sorted, cut);
 }

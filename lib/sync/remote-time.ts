@@ -1,6 +1,7 @@
 import { ScaledTime, SlewedTime } from './adjusted-time.js';
 import { pushLimited } from './numbers.js';
 import { type Bounds, highest, OffsetEstimator, PROOF } from './offset-estimator.js';
+import { SpeedMeter } from './speed-meter.js';
 
 // All times here are in milliseconds.
 
@@ -8,39 +9,53 @@ import { type Bounds, highest, OffsetEstimator, PROOF } from './offset-estimator
 const JUMP_OVER = 100;
 /** If one sample shows the estimate this far ahead, the other clock may have paused, so the estimate waits. */
 const WAIT_OVER = 500;
-/** An estimate that is further ahead than this goes back, instead of waiting for the other clock. */
-const MAX_LEAD = 2000;
 /** A reading counts as a seek if it is this much further ahead than jitter can explain. */
 const SEEK_OVER = 3;
 /** From this `patience` on, readings change so rarely that one change must be enough to start the estimate. */
 const COARSE = 100;
 
+type State =
+  /** There has been no sample. */
+  | 'unknown'
+  /** The readings stand still. */
+  | 'stopped'
+  /** The readings stood still, and have changed once. That is a seek, unless a second change follows. */
+  | 'starting'
+  | 'running'
+  /** It runs, but the latest change of the reading may have been a seek with no playing after it. */
+  | 'afterSeek'
+  /** It runs, but an answer was earlier than the one before it. So this time may go back too. */
+  | 'wentBack';
+
 /** The estimate behind a `SyncedClock`. `local` is always the source's time. */
 export class RemoteTime {
   readonly estimator = new OffsetEstimator();
-  ready = false;
   /** The speed that the game has given. `#scaled` runs at a measured one while the samples disagree with that. */
   speed: number;
 
   readonly #scaled: ScaledTime;
-  readonly #meter = new SpeedMeter();
+  readonly #meter = new SpeedMeter(PROOF, 0);
   readonly #stops = new StopDetector();
   readonly #time = new SlewedTime();
-  #running = false;
+  #state: State = 'unknown';
   /** The time that is shown until the estimate has passed it. This keeps the shown time from going back. */
   #heldAt = 0;
   /** How many samples in a row have shown a large error. It is negative if this time was behind. */
   #misses = 0;
-  /** Whether the other clock has been seen to go back, since the samples last agreed with this time. */
-  #wentBack = false;
   #lastTrip = { sent: -Infinity, remote: -Infinity, received: -Infinity };
-  /** Whether the latest change of the reading may have been a seek, with no playing after it. */
-  #maybeSought = false;
 
   constructor(speed: number) {
     this.speed = speed;
     this.#scaled = new ScaledTime(speed);
     this.estimator.changeSpeed(speed, speed);
+  }
+
+  get ready(): boolean {
+    return this.#state !== 'unknown';
+  }
+
+  get #running(): boolean {
+    return this.#state === 'running' || this.#state === 'afterSeek' || this.#state === 'wentBack';
   }
 
   /** The other clock's milliseconds in each local one. */
@@ -55,6 +70,7 @@ export class RemoteTime {
   setSpeed(speed: number, local: number): void {
     if (speed === this.speed) return;
     this.speed = speed;
+    this.#meter.clear();
     this.#runAt(speed, local);
   }
 
@@ -66,13 +82,13 @@ export class RemoteTime {
     if (sent < Math.min(last.sent, last.received) && last.received <= local) return;
     this.#lastTrip = { sent, remote, received };
     // Two pings that were under way together may have reached the other clock in either order.
-    this.#wentBack ||=
-      remote < last.remote - Math.max(last.received - sent, 0) * Math.max(this.#scaled.speed, 1);
+    if (remote < last.remote - Math.max(last.received - sent, 0) * Math.max(this.#scaled.speed, 1))
+      this.#state = 'wentBack';
     const scaled = this.#scaled;
     const middle = (sent + received) / 2;
     // The speed may have changed during the trip, and not at the same instant on both sides.
     const doubt = Math.abs(scaled.speed - scaled.speedAt(sent)) * (received - sent);
-    this.#add(middle, remote, local, {
+    this.#add(received, remote, local, {
       time: scaled.at(middle),
       lower: remote - scaled.at(received) - doubt,
       upper: remote - scaled.at(sent) + doubt,
@@ -83,9 +99,8 @@ export class RemoteTime {
     const stops = this.#stops;
     const previous = stops.reading;
     const isSeek = previous === undefined || (reading !== previous && this.#isSeek(reading, previous, local));
-    const mayResume = !this.#running && !(this.#maybeSought && !stops.stopped);
+    const mayResume = this.#state === 'stopped' || (this.#state === 'starting' && stops.stopped);
     stops.add(reading, local, this.#scaled.speed, isSeek);
-    this.ready = true;
     if (reading === previous) {
       if (stops.stopped) this.#stop(reading, local);
       return;
@@ -98,11 +113,14 @@ export class RemoteTime {
       this.#time.jump(this.#scaled.at(local), reading);
       this.#misses = 0;
     }
-    this.#maybeSought = isSeek || mayResume;
     // One change of a stopped clock may be a small seek. Only a second change shows that the clock runs.
-    if (!this.#running && (isSeek || (mayResume && stops.patience < COARSE))) return;
+    if (!this.#running && (isSeek || (mayResume && stops.patience < COARSE))) {
+      this.#state = 'starting';
+      return;
+    }
     const time = this.#scaled.at(local);
     this.#add(local, reading, local, { time, lower: reading - time, upper: Infinity });
+    this.#state = isSeek || mayResume ? 'afterSeek' : 'running';
   }
 
   #runAt(speed: number, local: number): void {
@@ -125,96 +143,53 @@ export class RemoteTime {
     // The estimate kept running until the stop was certain. Keep that small lead, so that time does not go back.
     const time = this.at(local);
     const tooFar = time > reading + (this.#stops.patience + JUMP_OVER) * Math.max(this.#scaled.speed, 1);
-    this.#heldAt = this.#maybeSought || tooFar ? reading : Math.max(time, reading);
-    this.#running = false;
+    const maybeSought = this.#state === 'starting' || this.#state === 'afterSeek';
+    this.#heldAt = maybeSought || tooFar ? reading : Math.max(time, reading);
+    this.#state = maybeSought ? 'starting' : 'stopped';
   }
 
-  /** Learns from a sample in which the other clock read `remote`, at about `takenAt`. */
-  #add(takenAt: number, remote: number, local: number, bounds: Bounds): void {
+  /** Learns from a sample in which the other clock read `remote`, and which arrived at `arrivedAt`. */
+  #add(arrivedAt: number, remote: number, local: number, bounds: Bounds): void {
     const { estimator } = this;
     const time = this.#scaled.at(local);
     const error = this.#running ? errorOf(this.#time.at(time) - time, bounds) : 0;
     const direction = Math.abs(error) > JUMP_OVER ? Math.sign(error) : 0;
     this.#misses = direction === Math.sign(this.#misses) ? this.#misses + direction : direction;
-    this.#meter.add(takenAt, remote);
+    this.#meter.add(arrivedAt, remote);
 
     const misses = Math.abs(this.#misses);
-    const doubtsSpeed = misses >= PROOF || this.#scaled.speed !== this.speed;
-    const speed = doubtsSpeed ? this.#meter.measure(this.speed, estimator.jitter) : undefined;
-    const changesSpeed = speed !== undefined && speed !== this.#scaled.speed;
+    const current = this.#scaled.speed;
+    const doubtsSpeed = misses >= PROOF || current !== this.speed;
+    const speed = doubtsSpeed ? this.#meter.measure(current, this.speed, estimator.jitter) : current;
+    const changesSpeed = speed !== current;
     // Samples that do not lie on one line may be wrong, so it takes twice as many of them.
-    const isProved = misses >= (speed === undefined ? 2 * PROOF : PROOF);
-    const jumps = !this.ready || isProved || (error > WAIT_OVER && !this.#wentBack);
+    const isProved = misses >= (changesSpeed || this.#meter.isSteady(estimator.jitter) ? PROOF : 2 * PROOF);
+    const jumps = !this.ready || isProved || (error > WAIT_OVER && this.#state !== 'wentBack');
     if (changesSpeed || (jumps && errorOf(estimator.offsetAt(time), bounds) !== 0)) estimator.restart();
     estimator.add(bounds);
     if (changesSpeed) this.#runAt(speed, local);
     this.#headFor(time + estimator.offsetAt(time), local, jumps);
   }
 
-  /** Moves to `target`, at once if `jumps`. The shown time goes back only if the other clock did, or is far behind. */
+  /** Moves to `target`, at once if `jumps`. The shown time goes back only if the other clock did. */
   #headFor(target: number, local: number, jumps: boolean): void {
     const time = this.#scaled.at(local);
     const shown = this.at(local);
-    const misses = Math.abs(this.#misses);
     if (jumps) {
       this.#heldAt = shown;
       this.#time.jump(time, target);
     }
-    if (jumps || misses === 0) {
-      const isTooFarAhead = shown - target > MAX_LEAD && (misses === 0 || misses >= PROOF);
-      if (!this.ready || isTooFarAhead || (this.#wentBack && shown - target > JUMP_OVER))
-        this.#heldAt = -Infinity;
-      this.#wentBack = false;
+    if (jumps || this.#misses === 0) {
+      if (!this.ready || (this.#state === 'wentBack' && shown - target > JUMP_OVER)) this.#heldAt = -Infinity;
+      this.#state = 'running';
     }
     this.#time.steer(time, target, this.estimator.drift);
-    this.ready = this.#running = true;
   }
 }
 
 /** How far `offset` is above what `bounds` allow. It is negative if it is below. A reading counts as exact. */
 function errorOf(offset: number, bounds: Bounds): number {
   return Math.max(offset - highest(bounds), 0) + Math.min(offset - bounds.lower, 0);
-}
-
-/** The least number of samples from which a speed is measured. Fewer could be wrong. */
-const MIN_SAMPLES = 3;
-const MAX_SAMPLES = 256;
-/** The samples span this many times the jitter. Over a shorter time, the jitter would hide the speed. */
-const MIN_SPAN = 16;
-/** Milliseconds by which a sample may be off on a link with no jitter, because clocks are read coarsely. */
-const TOLERANCE = 5;
-
-/** The other clock read `remote` at about the local time `local`. */
-interface Point {
-  readonly local: number;
-  readonly remote: number;
-}
-
-/** Measures the other clock's speed from its latest samples, for when the game does not say what it is. */
-class SpeedMeter {
-  readonly #points: Point[] = [];
-
-  add(local: number, remote: number): void {
-    pushLimited(this.#points, { local, remote }, MAX_SAMPLES);
-  }
-
-  /** Gives `expected` if the samples allow that, and undefined if they do not lie on a line that runs forward. */
-  measure(expected: number, jitter: number): number | undefined {
-    const points = this.#points;
-    let start = points.length - MIN_SAMPLES;
-    if (start < 0) return undefined;
-    const last = points[points.length - 1];
-    while (start > 0 && last.local - points[start].local < MIN_SPAN * jitter) start--;
-    const first = points[start];
-    if (!(last.local > first.local)) return undefined;
-    const span = last.local - first.local;
-    const speed = (last.remote - first.remote) / span;
-    const noise = TOLERANCE + 4 * jitter * Math.max(speed, expected);
-    const isOffLine = ({ local, remote }: Point): boolean =>
-      Math.abs(remote - first.remote - (local - first.local) * speed) > noise;
-    if (speed < 0 || points.slice(start).some(isOffLine)) return undefined;
-    return speed > 0 && Math.abs(speed - expected) * span <= noise ? expected : speed;
-  }
 }
 
 /** Milliseconds for which any clock may give the same reading and still count as running. */

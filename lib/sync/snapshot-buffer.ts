@@ -7,6 +7,7 @@ import { RecordList, type TimedRecord } from '../history/record-list.js';
 import { checkSpeed, ScaledTime } from './adjusted-time.js';
 import { checkTime, pushLimited } from './numbers.js';
 import { Playout } from './playout.js';
+import { SpeedMeter } from './speed-meter.js';
 
 /** The most snapshots that are kept. It is a second of delay at 1,000 snapshots a second. */
 const MAX_SNAPSHOTS = 1024;
@@ -21,6 +22,9 @@ const LONG_PROOF_TIME = 400;
 const SLOW_PROOF_TIME = 1500;
 /** Milliseconds. A suspect that is this much older than the one before it is from another clock. */
 const MAX_REORDER = 1000;
+/** A speed is measured from this many parts, over at least this many milliseconds. A burst after a stall is shorter. */
+const SPEED_PARTS = 8;
+const SPEED_SPAN = 300;
 
 /** Options of a `SnapshotBuffer`. */
 export interface SnapshotBufferOptions<State> extends BlendOptions<State> {
@@ -37,10 +41,10 @@ interface Snapshot<State> extends TimedRecord<State> {
 /**
  * Turns a server's snapshots into smooth motion, by drawing a little in the past. It needs no pings: from the
  * times of arrival it picks the least delay that keeps the motion smooth. Snapshots may be late, repeated or
- * out of order. Plain data is copied on the way in and on the way out.
+ * out of order. States are copied on the way in and on the way out.
  *
  * @example
- * const others = new SnapshotBuffer<Player[]>({ key: 'id', angles: ['heading'] });
+ * const others = new SnapshotBuffer<Player[]>({ angles: ['heading'] });
  * socket.on('snapshot', ({ time, players }) => others.record(time, players));
  * loop.addSystem({ update: () => draw(others.sample() ?? []) });
  */
@@ -49,14 +53,15 @@ export class SnapshotBuffer<State = unknown> {
   readonly #maxExtrapolation: number;
   readonly #blender: Blender<State>;
   readonly #snapshots = new RecordList<State>();
+  /** The speed that the game has given. `#scaled` runs at a measured one while the snapshots disagree with that. */
+  #speed = 1;
   readonly #scaled = new ScaledTime(1);
+  readonly #meter = new SpeedMeter(SPEED_PARTS, SPEED_SPAN);
   /** The latest snapshots, if their times do not fit the others. */
   #suspects: Snapshot<State>[] = [];
   #playout: Playout | undefined;
   /** A snapshot between these server times may be a repeat. */
   #seen = { from: Infinity, to: -Infinity };
-  /** True from a proved jump ahead until a snapshot fits again. A fast server's further jumps then need no proof. */
-  #runsAhead = false;
   #time = 0;
   /** Drawing never goes back before this server time, until the server's clock jumps. */
   #notBefore = -Infinity;
@@ -76,16 +81,16 @@ export class SnapshotBuffer<State = unknown> {
   }
 
   /**
-   * The speed of the server's clock, from 0 for a pause to a billion. Default 1. Set it when the game knows it. It
-   * counts from that instant, which is drawn `delay` later, and never makes `time` go back. Throws a `TypeError` or
-   * `RangeError` for a bad value.
+   * The speed of the server's clock, from 0 for a pause to a billion. Default 1. Set it when the game knows it, or
+   * else the buffer measures it. It counts from that instant, which is drawn `delay` later, and never makes `time` go
+   * back. Throws a `TypeError` or `RangeError` for a bad value.
    */
   get speed(): number {
-    return this.#scaled.speed;
+    return this.#speed;
   }
 
   set speed(speed: number) {
-    this.#scaled.setSpeed(this.#source.now(), checkSpeed(speed));
+    if (checkSpeed(speed) !== this.#speed) this.#runAt(speed + 0);
   }
 
   /** The server time that the last `sample()` drew, in milliseconds, or 0. Send it along for lag compensation. */
@@ -101,15 +106,13 @@ export class SnapshotBuffer<State = unknown> {
   /**
    * Adds the state that the server had at `serverTime`, in milliseconds. Call it as soon as the snapshot
    * arrives. Throws a `TypeError` or `RangeError`, and changes nothing, if `serverTime` is not finite, or if
-   * `state` is an instance of a class and there is no `interpolate`.
+   * `state` cannot be copied.
    */
   record(serverTime: number, state: State): void {
     const time = checkTime('serverTime', serverTime);
     if (typeof state === 'number') checkFinite('state', state);
     const snapshot = { time, value: this.#blender.accept('state', state), arrivedAt: this.#source.now() };
-    const fits = !this.#playout?.isImplausible(time, snapshot.arrivedAt);
-    this.#runsAhead &&= !fits && time > (this.#snapshots.last?.time ?? Infinity);
-    if (!fits && !this.#runsAhead) {
+    if (this.#playout?.isImplausible(time, snapshot.arrivedAt)) {
       this.#addSuspect(snapshot);
     } else {
       this.#suspects = [];
@@ -139,6 +142,13 @@ export class SnapshotBuffer<State = unknown> {
     this.#snapshots.clear();
     this.#time = 0;
     this.#notBefore = -Infinity;
+    this.#runAt(this.#speed);
+  }
+
+  #runAt(speed: number): void {
+    this.#speed = speed;
+    this.#scaled.setSpeed(this.#source.now(), speed);
+    this.#meter.clear();
   }
 
   #add(snapshot: Snapshot<State>): void {
@@ -146,6 +156,11 @@ export class SnapshotBuffer<State = unknown> {
     const snapshots = this.#snapshots;
     this.#playout ??= new Playout(this.#scaled, this.#maxExtrapolation, time, arrivedAt);
     this.#playout.add(time, arrivedAt);
+    if (this.#speed > 0 && time > (snapshots.last?.time ?? -Infinity)) {
+      this.#meter.add(arrivedAt, time);
+      const speed = this.#meter.measure(this.#scaled.speed, this.#speed);
+      if (speed !== this.#scaled.speed) this.#playout.correctSpeed(speed, this.#meter.since, arrivedAt);
+    }
     snapshots.set(snapshot);
     this.#seen.from = Math.min(this.#seen.from, time);
     this.#seen.to = Math.max(this.#seen.to, time);
@@ -158,14 +173,11 @@ export class SnapshotBuffer<State = unknown> {
   /** Starts again from the suspects, once they show that the server's clock has jumped. */
   #addSuspect(snapshot: Snapshot<State>): void {
     const previous = this.#suspects.at(-1)?.time ?? -Infinity;
-    if (snapshot.time < previous - MAX_REORDER * Math.max(this.speed, 1)) this.#suspects = [];
+    if (snapshot.time < previous - MAX_REORDER * Math.max(this.#scaled.speed, 1)) this.#suspects = [];
     pushLimited(this.#suspects, snapshot, MAX_SNAPSHOTS);
     if (!this.#hasJumped()) return;
     const latest = this.#suspects.splice(0).slice(-PROOF);
     const wentBack = snapshot.time < (this.#snapshots.last?.time ?? Infinity);
-    const [before, last] = latest.slice(-2);
-    this.#runsAhead =
-      !wentBack && last.time - before.time > 2 * (last.arrivedAt - before.arrivedAt) * this.speed;
     if (wentBack) this.#notBefore = -Infinity;
     this.#playout = undefined;
     this.#snapshots.clear();
@@ -180,7 +192,7 @@ export class SnapshotBuffer<State = unknown> {
     if (lasted >= (suspects.length < LONG_PROOF ? SLOW_PROOF_TIME : LONG_PROOF_TIME)) return true;
     if (first.time >= middle.time || middle.time >= last.time) return false;
     // Old snapshots that are sent again arrive in a burst, much faster than their times advance.
-    const isPaced = (last.arrivedAt - first.arrivedAt) * this.speed >= (last.time - first.time) / 2;
+    const isPaced = (last.arrivedAt - first.arrivedAt) * this.#scaled.speed >= (last.time - first.time) / 2;
     return first.time > this.#seen.to || (last.time < this.#seen.from && isPaced);
   }
 }

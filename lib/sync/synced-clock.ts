@@ -27,7 +27,7 @@ export interface RoundTrip {
 /**
  * Another clock, as estimated here: a server's, another process's or the music's. It learns the offset and the
  * drift from samples, and corrects itself by running at most 5% fast or slow. When several samples agree that it is
- * more than 100 ms off, it jumps ahead, or waits. It goes back when the other clock has. It sends nothing itself.
+ * more than 100 ms off, it jumps ahead, or waits. It goes back only if the other clock has. It sends nothing itself.
  *
  * Give one clock either round trips or readings. Every method throws a `TypeError` or `RangeError` for a bad
  * argument, and then changes nothing.

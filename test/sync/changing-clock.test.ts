@@ -69,10 +69,29 @@ describe.each([0, 0.25, 0.5, 0.9, 2, 5])('at a speed of %s for 30 s', (speed) =>
 
   test.each([250, 1000])('with a ping every %s ms and no speed set, it does not stay 2 s off', (period) => {
     const [, changed, after] = follow(changes, { period });
-    expect(Math.max(worst(changed, 4 * period), worst(after, 4 * period))).toBeLessThan(2000);
+    expect(worst(changed, 4 * period)).toBeLessThan(2000);
+    // It has run ahead at the old speed, and waits for the other clock.
+    expect(worst(after, Math.max(speed, 4) * period)).toBeLessThan(2000);
+    if (speed > 0) expect(worst(changed, 25_000) / Math.max(speed, 1)).toBeLessThan(20);
     expect(worst(after, 25_000)).toBeLessThan(10);
-    if (speed <= 2) expect(goesBack([...changed, ...after])).toBe(false);
+    expect(goesBack([...changed, ...after])).toBe(false);
   });
+});
+
+test.each([1000, 5000, 20_000])(
+  'with a ping every %s ms, it waits through a pause that nobody announces',
+  (period) => {
+    for (const lasts of [3000, 7000, 12_000, 60_000]) {
+      const changes = [{ lasts: 60_100 }, { speed: 0, lasts }, { speed: 1, lasts: 8 * period + 20_000 }];
+      const [, paused, after] = follow(changes, { period });
+      expect([goesBack([...paused, ...after]), after.at(-1).error < 50]).toEqual([false, true]);
+    }
+  },
+);
+
+test('with a ping every 5 s, it goes back when the other clock restarts in a pause', () => {
+  const changes = [START, { speed: 0, lasts: 20_000 }, { restart: true, speed: 1, lasts: 40_000 }];
+  expect(follow(changes, { period: 5000 })[2].at(-1).error).toBeLessThan(50);
 });
 
 test.each([40, -40, 25, 70])('a step of %s is learned within 15 s', (step) => {

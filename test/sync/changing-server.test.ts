@@ -68,17 +68,26 @@ describe.each([0.01, 0.1, 0.5, 0.9, 1.1, 2, 5, 10])('at a speed of %s', (speed) 
     expect(worst(from(changed, 3000), ({ age, delay }) => age / speed - 67 - delay)).toBeLessThan(25);
   });
 
-  test('without it, it stays within 2 s, and delay tells how far behind it is', () => {
+  test('without it, it measures the speed, and is then as smooth', () => {
     const [, changed, after] = follow(changes);
     const behind = ({ age }) => age - 60 * speed;
     expect(worst(changed, behind)).toBeLessThan(2000);
-    const mean = (measure) => from(changed, 2000).reduce((sum, frame) => sum + measure(frame), 0) / 1800;
-    expect(Math.abs(Math.max(mean(behind), 0) - mean(({ delay }) => delay))).toBeLessThan(
-      50 * Math.max(speed, 1),
-    );
+    expect(worst(from(changed, 15_000), ({ moved }) => moved / FRAME / speed - 1)).toBeLessThan(0.06);
+    expect(worst(from(changed, 15_000), ({ age, delay }) => age / speed - 60 - delay)).toBeLessThan(2);
     expect([goesBack([...changed, ...after]), after.at(-1).age]).toEqual([false, expect.closeTo(112, -1)]);
   });
 });
+
+test.each([0.5, 0.9, 2])(
+  'with jitter and loss at a speed of %s that is not set, under 2% of frames are uneven',
+  (speed) => {
+    for (let seed = 1; seed <= 5; seed++) {
+      const frames = from(follow([{ speed, lasts: 20_000 }], { jitter: 15, loss: 0.05, seed })[0], 10_000);
+      const uneven = frames.filter(({ moved }) => Math.abs(moved / FRAME / speed - 1) > 0.1);
+      expect(uneven.length / frames.length).toBeLessThan(0.02);
+    }
+  },
+);
 
 test('a speed that changes with every snapshot is followed without a stop', () => {
   const ramp = Array.from({ length: 200 }, (_, index) => ({

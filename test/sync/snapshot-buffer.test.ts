@@ -83,6 +83,34 @@ test('it blends with key, discrete and angles, and extrapolates the newest entit
   ]);
 });
 
+test('with no options, it pairs entities by id and copies a Map', () => {
+  const { source, buffer } = rig();
+  const scores = new Map([['red', 0]]);
+  buffer.record(0, {
+    scores,
+    ships: [
+      { id: 1, x: 0 },
+      { id: 2, x: 10 },
+    ],
+  });
+  buffer.record(50, {
+    scores: scores.set('red', 4),
+    ships: [
+      { id: 2, x: 20 },
+      { id: 3, x: 99 },
+    ],
+  });
+  scores.clear();
+  source.advance(125);
+  expect(buffer.sample()).toEqual({
+    scores: new Map([['red', 2]]),
+    ships: [
+      { id: 1, x: 0 },
+      { id: 2, x: 15 },
+    ],
+  });
+});
+
 test('interpolate gets a t above 1 past the newest snapshot', () => {
   const { buffer, run } = rig({ interpolate: (_earlier, _later, t) => t });
   run(20, { arrives: (tick) => tick < 10 });
@@ -189,7 +217,7 @@ test('bad input is refused and changes nothing', () => {
     expect(() => buffer.record(bad, 1)).toThrow('serverTime must be');
     expect(() => buffer.record(1, bad)).toThrow('state must be');
   }
-  expect(() => buffer.record(1, new Map())).toThrow('interpolate');
+  expect(() => buffer.record(1, { seen: new WeakSet() })).toThrow(/^state.seen is .* copy option/);
   expect(() => Object.assign(buffer, { delay: 1 })).toThrow(TypeError);
   expect(buffer.sample()).toBeUndefined();
 });
