@@ -35,7 +35,7 @@ export type ServerMessage =
   Snapshot | { type: 'pong'; sent: number; remote: number } | { type: 'result'; hit: boolean };
 
 /** The score must not be blended, and a ship must turn the short way round. */
-export const BLENDING = { key: 'id', discrete: ['hits'], angles: ['heading'] };
+export const BLENDING = { discrete: ['hits'], angles: ['heading'] };
 
 export const isIdle = ({ dx, dy }: Move): boolean => dx === 0 && dy === 0;
 

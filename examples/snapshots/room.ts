@@ -75,10 +75,10 @@ export class Room {
     this.#time = this.loop.clock.now;
     for (const [index, bot] of this.#bots.entries()) fly(bot, 90 + 50 * index, this.#time);
     for (const player of this.#players) {
-      const move = player.moves.take();
-      if (!move) continue;
-      applyMove(player.ship, move);
-      player.lastMove = move.number;
+      for (const move of player.moves.take(this.loop.clock.timeScale)) {
+        applyMove(player.ship, move);
+        player.lastMove = move.number;
+      }
     }
   }
 

@@ -200,6 +200,34 @@ test('the delay of moves falls again when the link gets better', () => {
   expect(made - player.lastMove).toBeLessThan(5);
 });
 
+test.each(SEEDS)(
+  'a player who never rests is smooth on a bad link, and on time 2 s after it, seed %i',
+  (seed) => {
+    const network = { ...USUAL };
+    const { join, run, steps } = simulate(seed, network);
+    const steer = square();
+    let made = 0;
+    const pilot = join(() => {
+      made++;
+      return steer();
+    });
+    const watcher = join();
+    const late = () => (made - pilot.player.lastMove) * FRAME;
+    run(5000);
+    Object.assign(network, WORST);
+    // The longer trips up and down must be waited for once.
+    run(2000);
+    expect(share(steps(15_000, seenBy(watcher, pilot)), (step) => step < 0.4)).toBeLessThan(0.06);
+    expect(late()).toBeGreaterThan(700);
+    Object.assign(network, USUAL);
+    run(2000);
+    expect(late()).toBeLessThan(400);
+    expect(watcher.client.server.now() - watcher.client.snapshots.time).toBeLessThan(400);
+    expect(share(steps(5000, seenBy(watcher, pilot)), (step) => step < 0.4)).toBeLessThan(0.02);
+    expect(late()).toBeLessThan(200);
+  },
+);
+
 test('a player who sends too many moves is no faster, and only the newest are kept', () => {
   const { room, steps } = simulate(1, USUAL);
   const player = room.join(() => {});
@@ -209,7 +237,7 @@ test('a player who sends too many moves is no faster, and only the newest are ke
   expect(player.lastMove).toBeGreaterThan(10_000 - MAX_MOVES);
 });
 
-test('a queue keeps the order, and skips only idle moves', () => {
+test('a queue keeps the order, and loses no move', () => {
   const bursts = fc.array(fc.array(fc.constantFrom(0, 1), { maxLength: 2 }), {
     minLength: 1900,
     maxLength: 1900,
@@ -218,15 +246,15 @@ test('a queue keeps the order, and skips only idle moves', () => {
     fc.property(bursts, (ticks) => {
       const queue = new MoveQueue();
       const [sent, taken] = [[], []];
-      for (const burst of [Array(20).fill(0), ...ticks, ...Array(MAX_MOVES).fill([])]) {
+      for (const burst of [Array(20).fill(0), ...ticks, ...Array(2 * MAX_MOVES).fill([])]) {
         for (const dx of burst) {
           if (sent.length - (taken.findLast(Boolean)?.number ?? 0) >= MAX_MOVES) break;
           sent.push({ type: 'move', number: sent.length + 1, dx, dy: 0 });
           queue.add(sent.at(-1));
         }
-        taken.push(queue.take());
+        taken.push(...queue.take());
       }
-      expect(taken.filter((move) => move?.dx)).toEqual(sent.filter((move) => move.dx));
+      expect(taken).toEqual(sent);
     }),
     { numRuns: 20 },
   );
