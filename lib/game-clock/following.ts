@@ -14,7 +14,17 @@ export interface FollowSource {
   now(): number;
   /** While this is false, `now` is not read. */
   readonly ready?: boolean;
+  /**
+   * For a song that loops: the position, in milliseconds, at which it goes on from `loopStart`. All that is on the clock
+   * then runs on through the loop point. `now` may start again there, or keep counting. Default: no loop.
+   */
+  readonly loopEnd?: number | undefined;
+  /** Milliseconds. Default 0. */
+  readonly loopStart?: number | undefined;
 }
+
+/** Milliseconds by which a song's position may be off, because it moves in steps. A larger difference is a seek. */
+const LOOP_TOLERANCE = 300;
 
 /** What each followed clock does when a load has set its time. */
 const loadHandlers = new WeakMap<ClockState, () => void>();
@@ -51,8 +61,17 @@ export function childFollowing(
   maxGap: number,
 ): GameClock {
   if (typeof source?.now !== 'function') badType('source', 'an object with a now() method', source);
-  const read = (): number | undefined =>
-    source.ready === false ? undefined : checkBetween('source.now()', source.now(), -MAX_TIME, MAX_TIME);
+  let loopEnd = Infinity;
+  let loopLength = Infinity;
+  const read = (): number | undefined => {
+    if (source.ready === false) return undefined;
+    const now = checkBetween('source.now()', source.now(), -MAX_TIME, MAX_TIME);
+    const { loopStart = 0, loopEnd: end = Infinity } = source;
+    checkBetween('source.loopStart', loopStart, -MAX_TIME, MAX_TIME);
+    loopEnd = checkBetween('source.loopEnd', end, loopStart + 1, Infinity);
+    loopLength = loopEnd - loopStart;
+    return now < loopEnd ? now : loopStart + ((now - loopStart) % loopLength);
+  };
   let target = read();
   /** How fast the source went in the latest advance. */
   let speed = 0;
@@ -71,6 +90,19 @@ export function childFollowing(
       if (each === clock) time.setTo(now);
       return each === clock;
     });
+
+  /** Passes the loop point as often as the song has, in `delta` on its way to `position`. Gives the time to go to. */
+  const passLoopPoint = (position: number, delta: number): number => {
+    const missing = clock.now + delta - position;
+    const loops = Math.round(missing / loopLength);
+    const isSeek = Math.abs(missing - loops * loopLength) > LOOP_TOLERANCE + delta / 2;
+    if (loops === 0 || isSeek || position === clock.now || position < loopEnd - loopLength) return position;
+    // An estimated position passed the loop point a little early.
+    if (loops < 0) return clock.now;
+    step(clock, Math.max(loopEnd - clock.now, 0), delta > maxGap);
+    if (!clock.disposed) jumpTo(clock.now - loops * loopLength);
+    return position;
+  };
 
   loadHandlers.set(clock, (): void => {
     time.start = -MAX_TIME;
@@ -92,6 +124,8 @@ export function childFollowing(
     if (target === undefined) return;
     // A jump would move the loaded deadlines.
     if (!endBacklog(clock) && !wasReady) jumpTo(target);
+    if (loopEnd < Infinity) target = passLoopPoint(target, delta);
+    if (clock.disposed) return;
     const distance = target - clock.now;
     const span = delta * stateOf(root).speed;
     const madeEarly = clock.tree.begunEarly ? stateOf(root).delta : 0;
