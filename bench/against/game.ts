@@ -1,7 +1,7 @@
 // A small game that prints its capture. Its argument scales the work of the system "ai".
 import { GameLoop, Profiler } from 'tickwright';
 
-const FRAMES = 600;
+const FRAMES = 200;
 const aiLoad = Number(process.argv[2]);
 const cells = Float64Array.from({ length: 4096 }, (_, index) => index);
 

@@ -7,7 +7,7 @@ const MAX_SECONDS = 600;
 const MAX_WORK = 1000;
 
 export const HELP = `Usage: tickwright [options]
-       tickwright report FILE [options]
+       tickwright report FILE... [options]
 
 Paces frames with tickwright and then with setInterval, and compares the two.
 
@@ -25,7 +25,7 @@ Paces frames with tickwright and then with setInterval, and compares the two.
 
 "tickwright report" prints the table of a capture, which is a file with the JSON of profiler.capture().
 
-  --against OLD      compare it with an older capture, and mark the changes that are larger than noise
+  --against OLD...   compare with older captures; with three or more on each side, mark what changed
   --source-maps DIR  show the original names, files and lines, from the source maps under DIR
   --html FILE        write the capture as a page
   --trace FILE       write it as a trace, for Perfetto or Chrome DevTools
@@ -60,8 +60,8 @@ export class InputError extends Error {}
 export class UsageError extends InputError {}
 
 export interface ReportFlags {
-  file: string;
-  against?: string;
+  files: string[];
+  against: string[];
   'source-maps'?: string;
   html?: string;
   trace?: string;
@@ -84,13 +84,24 @@ export interface Flags {
 
 /** Parses the arguments that follow "report". */
 export function parseReportFlags(args: string[]): ReportFlags {
-  const { values, positionals } = parse(args, REPORT_OPTIONS, 1);
-  if (positionals.length === 0 && !values.help) throw new UsageError('report needs the file of a capture');
-  return { ...values, file: positionals[0] };
+  const { values, tokens } = parse(args, REPORT_OPTIONS, true);
+  const [files, against]: string[][] = [[], []];
+  for (const token of tokens) {
+    if (token.kind === 'option' && token.name === 'against') against.push(token.value as string);
+    // A shell turns "--against old*.json" into one flag and several files.
+    else if (token.kind === 'positional')
+      (against.length > 0 && files.length > 0 ? against : files).push(token.value);
+  }
+  if (files.length === 0 && !values.help) throw new UsageError('report needs the file of a capture');
+  if (files.length > 1 && against.length === 0)
+    throw new UsageError(`unexpected argument ${show(files[1])}; several captures need --against`);
+  if (files.length > 1 && (values.html || values.trace))
+    throw new UsageError(`--html and --trace show one capture, got ${files.length}`);
+  return { ...values, files, against };
 }
 
 export function parseFlags(args: string[]): Flags {
-  const { values } = parse(args, OPTIONS, 0);
+  const { values } = parse(args, OPTIONS, false);
   const fps = parseRatio(String(values.fps ?? 60));
   if (!(fps >= 1 && fps <= MAX_FPS)) {
     throw new UsageError(
@@ -126,13 +137,12 @@ export function parseFlags(args: string[]): Flags {
 function parse(
   args: string[],
   options: Record<string, { type: 'string' | 'boolean' }>,
-  maxPositionals: number,
-): { values: Record<string, unknown>; positionals: string[] } {
+  takesFiles: boolean,
+): { values: Record<string, unknown>; tokens: NonNullable<ReturnType<typeof parseArgs>['tokens']> } {
   // Not strict, because parseArgs' own messages run to several lines and echo control characters.
-  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
-  let seen = 0;
+  const { values, tokens } = parseArgs({ args, options, strict: false, tokens: true });
   for (const token of tokens) {
-    if (token.kind === 'positional' && ++seen > maxPositionals)
+    if (token.kind === 'positional' && !takesFiles)
       throw new UsageError(`unexpected argument ${show(token.value)}`);
     if (token.kind !== 'option') continue;
     if (!Object.hasOwn(options, token.name)) throw new UsageError(`unknown option ${show(token.rawName)}`);
@@ -141,7 +151,7 @@ function parse(
       throw new UsageError(`${token.rawName} needs a value`);
     if (!takesValue && token.value !== undefined) throw new UsageError(`${token.rawName} takes no value`);
   }
-  return { values, positionals };
+  return { values, tokens };
 }
 
 /** A decimal or a fraction; NaN for anything else. */

@@ -11,7 +11,7 @@ try {
   const args = process.argv.slice(2);
   const flags = args[0] === 'report' ? parseReportFlags(args.slice(1)) : parseFlags(args);
   if (flags.help) process.stdout.write(HELP);
-  else if ('file' in flags) (await import('./report-command.js')).report(flags);
+  else if ('files' in flags) (await import('./report-command.js')).report(flags);
   else if (flags.version) console.log(createRequire(import.meta.url)('tickwright/package.json').version);
   // Imported here, so that a bad TICKWRIGHT_ setting is reported like any other mistake.
   else await (await import('./compare.js')).compare(flags);

@@ -36,7 +36,8 @@ export function checkOutputs(
   }
 }
 
-function isSameFile(a: string, b: string): boolean {
+/** Whether two paths lead to one file, also through links. */
+export function isSameFile(a: string, b: string): boolean {
   const [first, second] = [a, b].map((file) => statSync(file, { bigint: true, throwIfNoEntry: false }));
   return first?.isFile() === true && first.dev === second?.dev && first.ino === second.ino;
 }

@@ -1,20 +1,28 @@
+import { show } from '../checks/arguments.js';
 import { pageData } from '../profile/html/data.js';
 import { formatHtml } from '../profile/html/document.js';
 import { formatTable } from '../profile/table.js';
 import { formatTrace } from '../profile/trace.js';
-import { formatComparison } from './against.js';
-import type { ReportFlags } from './flags.js';
+import { formatComparison, type Run, runOf } from './against.js';
+import { type ReportFlags, UsageError } from './flags.js';
 import { applyFolderMaps } from './folder-maps.js';
-import { checkOutputs, write } from './outputs.js';
+import { checkOutputs, isSameFile, write } from './outputs.js';
 import { readCapture } from './read-capture.js';
 
-/** Prints a capture's table, or its comparison with an older capture, and writes its page and its trace. */
-export function report({ file, against, html, trace, 'source-maps': maps }: ReportFlags): void {
-  let capture = readCapture(file);
-  const old = against === undefined ? undefined : readCapture(against);
-  checkOutputs({ '--html': html, '--trace': trace }, against === undefined ? [file] : [file, against]);
+/** Prints a capture's table, or a comparison with older captures, and writes the capture's page and trace. */
+export function report({ files, against, html, trace, 'source-maps': maps }: ReportFlags): void {
+  const runs = against.length === 0 ? undefined : ([readRuns(against), readRuns(files)] as const);
+  let capture = readCapture(files[0]);
+  checkOutputs({ '--html': html, '--trace': trace }, [...files, ...against]);
   if (maps !== undefined) capture = applyFolderMaps(capture, maps);
-  process.stdout.write(`${old ? formatComparison(old, capture) : formatTable(capture)}\n`);
+  process.stdout.write(`${runs ? formatComparison(...runs) : formatTable(capture)}\n`);
   if (html) write(html, formatHtml(pageData(capture)));
   if (trace) write(trace, formatTrace(capture));
+}
+
+function readRuns(files: readonly string[]): Run[] {
+  const runs = files.map((file) => runOf(readCapture(file)));
+  const repeated = files.find((file, at) => files.slice(0, at).some((other) => isSameFile(file, other)));
+  if (repeated === undefined) return runs;
+  throw new UsageError(`${show(repeated)} is given twice; each capture must be from a run of its own`);
 }

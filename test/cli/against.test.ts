@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatComparison } from '../../lib/cli/against.js';
+import { formatComparison, runOf } from '../../lib/cli/against.js';
 import { Random } from '../../lib/lockstep/index.js';
 import { rig } from '../profile/rig.js';
 
@@ -15,54 +15,53 @@ function capture(seed, costs, frames = 300) {
   return profiler.capture();
 }
 
+/** One run for each of `speeds`, which scales all of its times as a busy machine does. */
+const runs = (seed, costs, speeds = [1, 1.01, 0.99], frames = 300) =>
+  speeds.map((speed, run) => {
+    const scaled = (index) =>
+      Object.fromEntries(Object.entries(costs(index)).map(([name, ms]) => [name, ms * speed]));
+    return runOf(capture(10 * seed + run, scaled, frames));
+  });
 const verdicts = (old, now) =>
   formatComparison(old, now).match(/(slower|faster|added|removed) {2}[^(\n]+$/gm) ?? [];
 const usual = () => ({ physics: 2, ai: 1, render: 4 });
+const doubled = () => ({ ...usual(), ai: 2 });
 
 test('it marks a change of 10% in either direction, and nothing else', () => {
   for (let seed = 0; seed < 5; seed++) {
-    const old = capture(seed, usual);
-    expect(verdicts(old, capture(seed + 100, usual))).toEqual([]);
-    expect(
-      verdicts(
-        old,
-        capture(seed + 200, () => ({ physics: 1.8, ai: 1.1, render: 4 })),
-      ),
-    ).toEqual(['slower  ai', 'faster  physics']);
+    const old = runs(seed, usual);
+    expect(verdicts(old, runs(seed + 100, usual))).toEqual([]);
+    const changed = runs(seed + 200, () => ({ physics: 1.8, ai: 1.1, render: 4 }));
+    expect(verdicts(old, changed)).toEqual(['slower  ai', 'faster  physics']);
   }
 });
 
-test('a slow start is noise, but a spike in every tenth frame is a change', () => {
-  const old = capture(1, usual);
-  expect(
-    verdicts(
-      old,
-      capture(2, (index) => ({ ...usual(), ai: index < 30 ? 5 : 1 })),
-    ),
-  ).toEqual([]);
-  expect(
-    verdicts(
-      old,
-      capture(2, (index) => ({ ...usual(), ai: index % 10 === 0 ? 9 : 1 })),
-    ),
-  ).toEqual(['slower  ai']);
+test('ranges that overlap, or that are far apart only by their own noise, mark nothing', () => {
+  expect(verdicts(runs(1, usual, [1, 1, 1.5]), runs(2, usual, [1.4, 1.5, 1.5]))).toEqual([]);
+  expect(verdicts(runs(1, usual, [1, 1.2, 1.4]), runs(2, usual, [1.5, 1.6, 1.8]))).toEqual([]);
+});
+
+test('a spike in every tenth frame is a change', () => {
+  const spiky = runs(2, (index) => ({ ...usual(), ai: index % 10 === 0 ? 9 : 1 }));
+  expect(verdicts(runs(1, usual), spiky)).toEqual(['slower  ai']);
 });
 
 test('it lists zones that came or went, as text', () => {
-  expect(
-    verdicts(
-      capture(1, () => ({ old: 1 })),
-      capture(2, () => ({ '\x1b': 1 })),
-    ),
-  ).toEqual(['added  \\u001b', 'removed  old']);
+  const [old, now] = [runs(1, () => ({ old: 1 })), runs(2, () => ({ '\x1b': 1 }))];
+  expect(verdicts(old, now)).toEqual(['added  \\u001b', 'removed  old']);
 });
 
-test('too few frames are not judged', () => {
-  expect(
-    formatComparison(
-      capture(1, usual, 5),
-      capture(2, () => ({ ai: 50 }), 5),
-    ),
-  ).toMatch(/needs 20 frames/);
-  expect(formatComparison(capture(1, usual, 0), capture(1, usual, 5))).toMatch(/nothing to compare/);
+test('a zone that one run lacks took no time in that run', () => {
+  const now = [...runs(2, doubled, [1, 1]), ...runs(3, () => ({ physics: 2, render: 4 }), [1])];
+  expect(verdicts(runs(1, usual), now)).toEqual([]);
+});
+
+test('with fewer than three runs on a side it prints the figures and no verdict', () => {
+  const [three, two] = [runs(1, usual), runs(2, doubled, [1, 1])];
+  expect([verdicts(three, two), verdicts(two, three)]).toEqual([[], []]);
+  expect(formatComparison(three, two)).toMatch(/\+\d+\.\d% +ai.*needs 3 captures on each side/s);
+});
+
+test('a run with no whole frame is not compared', () => {
+  expect(formatComparison(runs(1, usual, [1], 0), runs(1, usual))).toMatch(/nothing to compare/);
 });

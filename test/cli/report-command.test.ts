@@ -11,9 +11,9 @@ const json = readFileSync(FIXTURE, 'utf8');
 const folder = scratchFolder();
 const report = (...args) => runNode(['dist/cli/main.js', 'report', ...args]);
 
-function save(contents) {
-  writeFileSync(join(folder, 'capture.json'), contents);
-  return join(folder, 'capture.json');
+function save(contents, name = 'capture.json') {
+  writeFileSync(join(folder, name), contents);
+  return join(folder, name);
 }
 
 function changed(change) {
@@ -61,8 +61,16 @@ test('it prints the table of a version 1 capture, and writes its page and its tr
 
 test('--against prints the comparison', () => {
   expect(report(FIXTURE, '--against', FIXTURE).stdout).toMatch(
-    /^5 whole frames against 5.*\+0\.0% +physics/s,
+    /^1 new run \(5 whole frames\) against 1 old.*\+0\.0% +physics/s,
   );
+});
+
+test('the files after --against are the old runs, with one flag or with one each', () => {
+  const [a1, a2, a3, b1, b2] = [1, 2, 3, 4, 5].map((run) => save(json, `run-${run}.json`));
+  const { stdout } = report(a1, a2, a3, '--against', b1, '--against', b2);
+  expect(stdout).toMatch(/^3 new runs .* against 2 old runs/);
+  expect(report(a1, a2, a3, '--against', b1, b2).stdout).toBe(stdout);
+  expect(report('--against', b1, a1).stdout).toMatch(/^1 new run .* against 1 old run /);
 });
 
 test.each([
@@ -104,6 +112,9 @@ test.each([
     /is damaged: capture.names must be an array/,
     () => [FIXTURE, '--against', save('{"format":"tickwright-capture","version":1}')],
   ],
+  [/is given twice/, () => [FIXTURE, FIXTURE, '--against', FIXTURE]],
+  [/several captures need --against/, () => [FIXTURE, FIXTURE]],
+  [/show one capture, got 2/, () => [FIXTURE, save(json), '--against', FIXTURE, '--html', 'x']],
   [/unknown option "--fps"/, () => [FIXTURE, '--fps', '3']],
   [/--html would overwrite the capture/, () => [save(json), '--html', save(json)]],
 ])('a mistake gets one line and status 2: %s', (message, args) => {
