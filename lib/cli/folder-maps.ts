@@ -3,8 +3,9 @@ import { basename, join, resolve } from 'node:path';
 import { show } from '../checks/arguments.js';
 import type { Capture, FunctionPlace } from '../profile/capture-format.js';
 import { mapCapture } from '../profile/source-maps/map-capture.js';
-import { findMap, readMap, readScript } from '../profile/source-maps/map-files.js';
-import { MapProblem } from '../profile/source-maps/mapped-script.js';
+import { findMap, MapProblem, readText } from '../profile/source-maps/map-files.js';
+import { MappedScript, type Warn } from '../profile/source-maps/mapped-script.js';
+
 import { segmentsOf } from '../profile/source-maps/paths.js';
 import { UsageError } from './flags.js';
 import { codeOf } from './outputs.js';
@@ -29,7 +30,7 @@ export function applyFolderMaps(capture: Capture, folder: string): Capture {
   const warnings = new Set<string>();
   const mapped = mapCapture(
     capture,
-    (url, places) => originalsOf(candidatesFor(segmentsOf(url), files), places, folder),
+    (url, places, warn) => originalsOf(candidatesFor(segmentsOf(url), files), places, folder, warn),
     (message) => warnings.add(message),
   );
   for (const message of warnings) console.error(`tickwright: warning: ${message}`);
@@ -52,7 +53,7 @@ function filesUnder(folder: string): string[] {
 function candidatesFor(url: readonly string[], files: readonly string[]): Candidate[] {
   const named = (name: string): string[] => files.filter((file) => basename(file) === name);
   const scripts = named(url.at(-1) ?? '').map((file): Candidate => {
-    const script = readScript(file);
+    const script = readText(file);
     return { file, script, map: findMap(file, script) };
   });
   const unmapped = scripts.filter(({ map }) => map === undefined);
@@ -78,20 +79,24 @@ function originalsOf(
   candidates: readonly Candidate[],
   places: readonly FunctionPlace[],
   folder: string,
+  warn: Warn,
 ): Originals {
-  const fitting = new Map<string, { file: string; originals: Originals }>();
+  const fitting = new Map<string, { file: string; originals: Originals; doubts: string[] }>();
   let problem: unknown = new MapProblem(`is not under ${folder}`);
   for (const { file, script, map } of candidates) {
     if (map === undefined) continue;
     try {
-      const originals = readMap(map, file, script).originals(places);
-      fitting.set(JSON.stringify(originals), { file, originals });
+      const doubts: string[] = [];
+      const originals = new MappedScript(file, script, map, (doubt) => doubts.push(doubt)).originals(places);
+      fitting.set(JSON.stringify(originals), { file, originals, doubts });
     } catch (error) {
       problem = error;
     }
   }
   const [first, second] = fitting.values();
   if (first === undefined) throw problem;
-  if (second === undefined) return first.originals;
-  throw new MapProblem(`could be that of ${first.file} or of ${second.file}; give the folder of one`);
+  if (second !== undefined)
+    throw new MapProblem(`could be that of ${first.file} or of ${second.file}; give the folder of one`);
+  for (const doubt of first.doubts) warn(doubt);
+  return first.originals;
 }

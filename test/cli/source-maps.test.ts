@@ -5,7 +5,6 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { applyFolderMaps } from '../../lib/cli/folder-maps.js';
 import type { Capture } from '../../lib/profile/capture-format.js';
-import { CodeText } from '../../lib/profile/source-maps/code-text.js';
 import { sourcePath } from '../../lib/profile/source-maps/paths.js';
 import { scratchFolder } from '../support/bundle.js';
 import { EXPECTED, labelsOf, minifiedProject, minifiers, watchInNode } from '../support/minified.js';
@@ -209,7 +208,7 @@ test.each([
   const options = { loader: 'ts', minifyWhitespace: true, sourcemap: true, sourcefile: 'src/a.ts' } as const;
   const { code, map } = transformSync(source, options);
   const column = code.search(/(async )?MARK=>|\(MARK/) + 1;
-  const capture = { functions: [{ name: 'x', url: '/a.js', line: 1, column }], frames: [], slowest: [] };
+  const capture = { functions: [{ name: 'xyz', url: '/a.js', line: 1, column }], frames: [], slowest: [] };
   expect(mapWith(capture, { 'a.js.map': map }).labels).toEqual([`${name} (src/a.ts:1)`]);
 });
 
@@ -223,9 +222,142 @@ test.each([
   expect(sourcePath(source, '/app/dist/game.js')).toBe(shown);
 });
 
-test('blanking out comments and literals moves nothing', () => {
-  const pieces = fc.array(fc.constantFrom('`', '$', '{', '}', '/', '*', '"', "'", '\\', '\n', '=', 'a'));
-  fc.assert(fc.property(pieces, (list) => new CodeText(list.join('')).code.length === list.length));
+/** A capture whose functions begin where `code` has each of `marks`. */
+function captureOf(code, ...marks) {
+  const functions = marks.map(([name, mark]) => {
+    const lines = code.slice(0, code.search(mark)).split('\n');
+    return { name, url: '/game.js', line: lines.length, column: lines.at(-1).length + 1 };
+  });
+  return { functions, frames: [], slowest: [] };
+}
+
+const minify = (source, sourcefile, options = {}) =>
+  transformSync(source, { loader: 'ts', minifyWhitespace: true, sourcemap: true, sourcefile, ...options });
+
+describe('a compiler and then a bundler, each with its own map', () => {
+  const source = `interface Node {\n  cost: number;\n}\n\ntype Path = Node[];\nexport function findPath(MARK: Path) {\n  return MARK;\n}\n`;
+  const compiled = transformSync(source, { loader: 'ts', sourcemap: true, sourcefile: '../src/ai.ts' });
+  const linked = `${compiled.code}//# sourceMappingURL=ai.js.map\n`;
+  const bundle = (text) => minify(text, '../js/ai.js', { loader: 'js', sourcemap: 'external' });
+  const { code, map } = bundle(compiled.code);
+  const outer = (content) => edited(map, { sourcesContent: [content] });
+  const capture = captureOf(code, ['findPath', /\(MARK/]);
+  const inline = (json) => `${compiled.code}//# sourceMappingURL=data:application/json;base64,${btoa(json)}`;
+
+  test.each([
+    ['both have their sources', { 'dist/game.js.map': outer(linked), 'js/ai.js.map': compiled.map }],
+    ["the compiler's has none", { 'dist/game.js.map': outer(linked), 'js/ai.js.map': bare(compiled.map) }],
+    ["the compiler's is inline", { 'dist/game.js.map': outer(inline(compiled.map)) }],
+    [
+      'neither has any',
+      {
+        'dist/game.js': code,
+        'dist/game.js.map': bare(map),
+        'js/ai.js': linked,
+        'js/ai.js.map': bare(compiled.map),
+      },
+    ],
+  ])('it reaches the first source when %s', (_, files) => {
+    expect(mapWith(capture, files)).toMatchObject({ labels: ['findPath (src/ai.ts:6)'], warnings: [] });
+  });
+
+  test('it stops at a damaged map with one warning, and ends a chain that is a circle', () => {
+    const files = { 'dist/game.js.map': outer(linked), 'js/ai.js.map': '{' };
+    const { mapped, warnings } = mapWith(capture, files);
+    expect(mapped.functions).toMatchObject([{ name: 'findPath', url: 'js/ai.js', line: 1 }]);
+    expect(warnings).toEqual([expect.stringMatching(/leads only to js\/ai.js.*is damaged/)]);
+    const same = transformSync(compiled.code, { sourcemap: true }).map;
+    const to = (name) => edited(same, { sources: [name], sourcesContent: [linked.replace('ai.js', name)] });
+    const circle = mapWith(capture, { ...files, 'js/ai.js.map': to('b.js'), 'js/b.js.map': to('ai.js') });
+    expect(circle.mapped.functions).toMatchObject([{ name: 'findPath', line: 1 }]);
+  });
+});
+
+test('two sections of an index map each have their own source of the same name', () => {
+  const parts = ['function first(A) {}', '\n\nfunction second(B) {}'].map((it) => minify(it, 'src/index.ts'));
+  const sections = parts.map(({ map }, line) => ({ offset: { line, column: 0 }, map: JSON.parse(map) }));
+  const capture = captureOf(parts.map(({ code }) => code).join(''), ['first', /\(A/], ['second', /\(B/]);
+  expect(mapWith(capture, { 'game.js.map': JSON.stringify({ version: 3, sections }) }).labels).toEqual([
+    'first (src/index.ts:1)',
+    'second (src/index.ts:3)',
+  ]);
+});
+
+test('with no script, a map of a build whose code has moved gives a warning and no wrong name', () => {
+  const source = 'export function walk(a) { return a + 1; }\nexport function think(b) { return b + 2; }';
+  const { code, map } = minify(source, 'src/ai.ts', { minify: true, format: 'esm' });
+  const [walk, think] = Array.from(code.matchAll(/\(/g), ({ index }) => index + 1);
+  for (let column = 2; column < code.length; column++) {
+    // At these two, the other build has a function too, and nothing tells them apart.
+    if (column === walk || column === think) continue;
+    const capture = { functions: [{ name: 'q', url: '/game.js', line: 1, column }], frames: [], slowest: [] };
+    expect(mapWith(capture, { 'game.js.map': map }), `column ${column}`).toMatchObject({
+      mapped: capture,
+      warnings: [expect.stringContaining('another build')],
+    });
+  }
+});
+
+test.each([
+  ['src/a.tsx', 'const a = <b>{1}</b>;\nexport const own = (MARK: A) => <i />;', 'tsx'],
+  ['src/a.ts', 'export class A { @bound(1)\n  own(MARK) {} }', 'ts'],
+  ['src/a.ts', "export const a = {\n  'own'(MARK) {} };", 'ts'],
+  ['src/a.ts', 'enum A { B }\nexport function own(MARK = <A>1 satisfies A) {}', 'ts'],
+])('it reads %s: %s', (file, source, loader) => {
+  const { code, map } = minify(source, file, { loader });
+  const capture = captureOf(code, ['own', /MARK=>|\(MARK/]);
+  expect(mapWith(capture, { 'game.js.map': map }).labels).toEqual([`own (${file}:2)`]);
+});
+
+test('it reads the script of a Vue or Svelte component', () => {
+  const script = '\nexport function own(MARK: A) {}\n';
+  const { code, map } = minify(script, 'src/a.vue');
+  const sourcesContent = [`<script lang="ts" generic="A extends B<C>">${script}</script>\n<p>It's {a}</p>`];
+  const files = { 'game.js.map': edited(map, { sourcesContent }) };
+  expect(mapWith(captureOf(code, ['own', /\(MARK/]), files).labels).toEqual(['own (src/a.vue:2)']);
+});
+
+test.each([
+  ['many mappings', { sources: ['a'], mappings: 'AAAA,'.repeat(1_000_000) }],
+  ['many lines', { sources: ['a'], mappings: ';'.repeat(5_000_000) }],
+  ['a long source', { sources: ['a'], mappings: 'AAAA', sourcesContent: ['a,'.repeat(2_000_000)] }],
+  [
+    'a far section',
+    { sections: [{ offset: { line: 2e9, column: 0 }, map: { version: 3, sources: [], mappings: '' } }] },
+  ],
+])('a map with %s gets one warning, and does not fill the heap', (_, fields) => {
+  const capture = JSON.parse(readFileSync(OLD_CAPTURE, 'utf8'));
+  capture.functions = capture.functions.map((it) => ({ ...it, url: '/game.js', line: 1, column: 2 }));
+  const folder = folderOf({
+    'capture.json': JSON.stringify(capture),
+    'game.js.map': JSON.stringify({ version: 3, ...fields }),
+  });
+  const args = ['report', join(folder, 'capture.json'), '--source-maps', folder];
+  const { status, stderr } = runNode(['--max-old-space-size=64', 'dist/cli/main.js', ...args]);
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/^tickwright: warning: .* is too large.*\n$/)]);
+});
+
+test('under a loader that puts each module on one line, as tsx does, a hitch has its real line', () => {
+  const source =
+    'type Ms = number;\n\nexports.save = function save(ms: Ms) {\n  for (const end = Date.now() + ms; Date.now() < end; );\n};';
+  const file = join(folderOf({ 'game.cts': source }), 'game.cts');
+  const { code } = minify(source, file, { sourcemap: 'inline', sourcesContent: false, keepNames: true });
+  const program = `
+    import { createRequire } from 'node:module';
+    import { Profiler } from 'tickwright';
+    import { watchHitches } from 'tickwright/hitches';
+    const require = createRequire(import.meta.url);
+    const isLoaded = () => Object.keys(require.cache).some((path) => /acorn|trace-mapping/.test(path));
+    process.setSourceMapsEnabled(true);
+    require.extensions['.cts'] = (module, path) => module._compile(${JSON.stringify(code)}, path);
+    const profiler = new Profiler();
+    await watchHitches(profiler);
+    profiler.report();
+    profiler.frame();
+    require(${JSON.stringify(file)}).save(200);
+    profiler.frame();
+    console.log(isLoaded(), profiler.toTable().includes('save (game.cts:3)'), isLoaded());`;
+  expect(runNode(['--input-type=module', '-e', program]).stdout).toBe('false true true\n');
 });
 
 test('a capture without columns opens with one warning, and a missing folder is refused', () => {

@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as esbuild from 'esbuild';
@@ -18,6 +18,9 @@ export function copyPackage(project: string, ...files: string[]) {
   const target = join(project, 'node_modules/tickwright');
   for (const file of ['package.json', 'dist', ...files])
     cpSync(join(root, file), join(target, file), { recursive: true });
+  // The package's own dependencies.
+  if (!existsSync(join(target, 'node_modules')))
+    symlinkSync(join(root, 'node_modules'), join(target, 'node_modules'), 'junction');
   return target;
 }
 

@@ -1,13 +1,14 @@
 import type { Capture, CapturedFrame, FunctionPlace } from '../capture-format.js';
 import { keyOf } from '../samples.js';
 import { printable } from '../table.js';
-import { MapProblem, STALE } from './mapped-script.js';
+import { MapProblem, problemOf } from './map-files.js';
+import { STALE, type Warn } from './mapped-script.js';
 
 /** Returns the originals of the functions of one script. Throws a `MapProblem` if it cannot. */
-export type FindOriginals = (url: string, places: readonly FunctionPlace[]) => (FunctionPlace | undefined)[];
+type Find = (url: string, places: readonly FunctionPlace[], warn: Warn) => (FunctionPlace | undefined)[];
 
 /** Returns the capture with the original of each function. It calls `warn` once for each script that has none. */
-export function mapCapture(capture: Capture, find: FindOriginals, warn: (message: string) => void): Capture {
+export function mapCapture(capture: Capture, find: Find, warn: (message: string) => void): Capture {
   const scripts = new Map<string, FunctionPlace[]>();
   for (const place of capture.functions.filter(needsMap)) {
     if (!scripts.has(place.url)) scripts.set(place.url, []);
@@ -22,12 +23,11 @@ export function mapCapture(capture: Capture, find: FindOriginals, warn: (message
       continue;
     }
     try {
-      const found = find(url, places);
+      const found = find(url, places, (problem) => warn(printable(`${url}: its source map ${problem}`)));
       if (found.length > 0 && !found.some(Boolean) && !wasMapped) throw new MapProblem(STALE);
       for (const [at, place] of places.entries()) originals.set(place, found[at]);
     } catch (error) {
-      if (!(error instanceof MapProblem)) throw error;
-      warn(printable(`${url} keeps its names: its source map ${error.message}`));
+      warn(printable(`${url} keeps its names: its source map ${problemOf(error)}`));
     }
   }
   if (originals.size === 0) return capture;

@@ -1,159 +1,187 @@
-import type { SourceMap, SourceMapping } from 'node:module';
+// V8 gives only the position of a function's parameters, and a source map has names only for the words that a
+// minifier changed. So the map leads to a place in the original code, and the function's name is read there.
+import type { TraceMap } from '@jridgewell/trace-mapping';
 import type { FunctionPlace } from '../capture-format.js';
-import { CodeText } from './code-text.js';
-import { arrowAt, arrowBefore, declarationAt, declarationBefore, type Head } from './function-head.js';
-import { sourcePath } from './paths.js';
-
-/** Why a script's functions stay as they are. The message continues "its source map". */
-export class MapProblem extends Error {}
-
-/** Node's types lack `name`. */
-type Entry = SourceMapping & { readonly name?: unknown };
-
-/** The fields of a source map that are used here. */
-export interface MapPayload {
-  readonly version?: unknown;
-  readonly mappings?: unknown;
-  readonly sourceRoot?: unknown;
-  readonly sources?: readonly unknown[];
-  readonly sourcesContent?: readonly unknown[];
-  readonly sections?: readonly { readonly map: MapPayload }[];
-}
+import { CodeText, type Head } from './code-text.js';
+import { findMap, load, MapProblem, problemOf, readMap, readText } from './map-files.js';
+import { fileOf, sourcePath } from './paths.js';
 
 /** How many columns from a function's position its first entry may be. */
 const NEAR = 40;
+/** The most maps in a chain. It ends a chain that is a circle. */
+const MAX_CHAIN = 8;
 export const STALE = 'is from another build';
+
+/** One of a map's entries: a column of the script, and where it came from. */
+type Entry = readonly [column: number, source: number, line: number, column: number, name?: number];
+/** Tells of a problem that leaves only some functions as they are. The message continues "its source map". */
+export type Warn = (problem: string) => void;
+
+interface Source {
+  readonly url: string;
+  readonly file: string;
+  readonly code: CodeText | undefined;
+  /** If false, `code` is from `file`, which may have been edited since the build. */
+  readonly isEmbedded: boolean;
+  /** Its own map, if a compiler wrote it. Null if it has none. */
+  next?: MappedScript | null;
+}
 
 /** A script's source map, and the script itself if it is at hand. */
 export class MappedScript {
-  readonly #map: SourceMap;
+  readonly #trace = load('@jridgewell/trace-mapping').traceSegment;
+  readonly #map: TraceMap;
   readonly #script: CodeText | undefined;
-  readonly #sources = new Map<unknown, { url: string; content: unknown; text?: CodeText }>();
+  readonly #sources: Source[] = [];
 
-  /** `location` is the path or URL of the map or of the script. */
-  constructor(map: SourceMap, location: string, script: string | undefined) {
-    this.#map = map;
+  /** `file` is the script's path, and `origin` is what `readMap` takes. Throws a `MapProblem`. */
+  constructor(
+    private readonly file: string,
+    script: string | undefined,
+    private readonly origin: string | object,
+    private readonly warn: Warn,
+    private readonly depth = 1,
+  ) {
+    this.#map = readMap(origin);
     this.#script = script === undefined ? undefined : new CodeText(script);
-    const payload: MapPayload = map.payload;
-    const parts = payload.sections?.map((section) => section.map) ?? [payload];
-    for (const { sources = [], sourcesContent, sourceRoot } of parts) {
-      sources.forEach((source, at) => {
-        if (typeof source !== 'string') return;
-        const path = typeof sourceRoot === 'string' && sourceRoot !== '' ? `${sourceRoot}/${source}` : source;
-        this.#sources.set(source, { url: sourcePath(path, location), content: sourcesContent?.[at] });
-      });
-    }
   }
 
   /** The original of each function, or undefined for one that a bundler added. Throws a `MapProblem`. */
   originals(places: readonly FunctionPlace[]): (FunctionPlace | undefined)[] {
     const script = this.#script;
-    if (script !== undefined) {
-      if (!places.every((place) => this.#fits(script, place))) throw new MapProblem(STALE);
-      return places.map((place) => this.#fromSource(place) ?? this.#fromScript(script, place));
-    }
-    if (![...this.#sources.values()].some(({ content }) => typeof content === 'string'))
-      throw new MapProblem('has no sourcesContent, so the script must be beside it');
-    // The only sign of a stale map is now that it leads to places where no function begins. Some functions that a
-    // compiler adds do so too, but they are few.
-    const originals = places.map((place) => this.#fromSource(place));
-    const covered = places.filter(({ line, column = 0 }) => this.#entryAt(line - 1, column - 1));
-    if (2 * originals.filter(Boolean).length < covered.length) throw new MapProblem(STALE);
+    const lost: Entry[] = [];
+    const originals = places.map(({ name, line, column = 0 }) => {
+      const at = [line - 1, column - 1] as const;
+      if (script && !this.#fits(script, ...at)) throw new MapProblem(STALE);
+      const [previous, next] = [this.#entryAt(...at), this.#entryAfter(...at)];
+      // V8 has functions of its own for a class's fields, such as "<static_initializer>".
+      if (name.startsWith('<')) return previous && this.#original(name, previous);
+      const found = this.#fromSource(name, at[1], previous, next);
+      if (found || !(previous || next)) return found;
+      if (script) return this.#fromScript(name, script, script.offsetOf(...at), at[1], previous, next);
+      if (previous) lost.push(previous);
+      return undefined;
+    });
+    // With no script, the only sign of a stale map is that it leads to places where no function begins. Some
+    // functions that a compiler adds do so too, but they are few.
+    const isBare = lost.some((entry) => this.#sourceOf(entry)?.code === undefined);
+    const problem = isBare ? 'has no sourcesContent, so the script must be beside it' : STALE;
+    if (lost.length > originals.filter(Boolean).length) throw new MapProblem(problem);
+    if (lost.length > 0) this.warn(`does not fit ${lost.length} of its functions, so perhaps it ${problem}`);
     return originals;
   }
 
-  /** Whether a function begins at this place in the script, and the map's entries around it begin at tokens. */
-  #fits(script: CodeText, { name, line, column = 0 }: FunctionPlace): boolean {
-    const { text } = script;
-    const at = script.offsetOf(line - 1, column - 1);
-    if (Number.isNaN(at)) return false;
-    const ahead = text.slice(at, at + 200);
-    const isFunction = /^(\((?![\w$.,\s]*\)\s*[^\s{=/])|async\b|class\b|[^\s(){},;=]+\s*=>)/.test(ahead);
-    // V8 has functions of its own for a class's fields, such as "<static_initializer>".
-    if (!isFunction && !name.startsWith('<')) return false;
+  /** Whether the script has this place, and the map's entries around it begin at tokens. */
+  #fits(script: CodeText, line: number, column: number): boolean {
+    const lineStart = script.offsetOf(line, column) - column;
     let splitWords = 0;
-    let entry = this.#entryAt(line - 1, column + 2 * NEAR);
-    while (entry && entry.generatedColumn > column - 2 * NEAR) {
-      const start = at + entry.generatedColumn - (column - 1);
-      if (/^\w\w$/.test(text.slice(start - 1, start + 1))) splitWords++;
-      entry = this.#entryAt(line - 1, entry.generatedColumn - 1);
-    }
-    return splitWords < 3;
+    let entry = this.#entryAt(line, column + 2 * NEAR);
+    for (; entry && entry[0] > column - 2 * NEAR; entry = this.#entryAt(line, entry[0] - 1))
+      if (/^\w\w$/.test(script.text.slice(lineStart + entry[0] - 1, lineStart + entry[0] + 1))) splitWords++;
+    return lineStart >= 0 && splitWords < 3;
   }
 
   /** Finds the function in the original code, which has its name even if the minifier removed that. */
-  #fromSource(place: FunctionPlace): FunctionPlace | undefined {
-    const [line, column] = [place.line - 1, (place.column ?? 0) - 1];
-    const entry = this.#entryAt(line, column);
-    const distance = entry === undefined ? Infinity : column - entry.generatedColumn;
-    const headAt = (code: string, at: number): Head | undefined =>
-      distance === 0 ? (declarationBefore(code, at) ?? arrowAt(code, at)) : declarationAt(code, at);
-    const found = distance <= NEAR + place.name.length ? this.#read(place, entry, headAt) : undefined;
-    // Some minifiers write no entry for the "(" of an arrow function, so the next entry is a parameter or the body.
-    const next = this.#entryAfter(line, column);
-    const gap = (next?.generatedColumn ?? 0) - column;
-    const depth = Math.floor(gap / '()=>'.length);
-    return (
-      found ?? this.#read(place, next, depth === 0 ? arrowAt : (code, at) => arrowBefore(code, at, depth))
-    );
-  }
-
-  #read(
-    place: FunctionPlace,
-    entry: Entry | undefined,
-    headAt: (code: string, at: number) => Head | undefined,
-  ): FunctionPlace | undefined {
-    const source = this.#sources.get(entry?.originalSource);
-    if (entry === undefined || typeof source?.content !== 'string' || place.name.startsWith('<'))
-      return undefined;
-    source.text ??= new CodeText(source.content);
-    const at = source.text.offsetOf(entry.originalLine, entry.originalColumn);
-    const head = at >= 0 ? headAt(source.text.code, at) : undefined;
-    return head && original(nameOf(head, place), source.url, ...source.text.positionOf(head.start));
+  #fromSource(name: string, column: number, previous?: Entry, next?: Entry): FunctionPlace | undefined {
+    // Some minifiers write no entry for a "(", so the function's entry may be before or after its position.
+    for (const entry of [previous, next]) {
+      const { code, isEmbedded } = (entry && this.#sourceOf(entry)) ?? {};
+      if (!entry || !code || (this.#script && !isEmbedded)) continue;
+      const at = code.offsetOf(entry[2], entry[3]);
+      const head = entry === next ? arrowBefore(code, at, entry[0] - column) : code.headAt(at);
+      const isTooEarly = next?.[1] === entry[1] && code.offsetOf(next[2], next[3]) === head?.nameAt;
+      if (head && (entry === next || (!isTooEarly && leadsTo(head, at, column - entry[0], name))))
+        return this.#original(head.name ?? name, [entry[0], entry[1], ...code.positionOf(head.position)]);
+    }
+    return undefined;
   }
 
   /** Finds the function's name in the script, and looks that word up in the map. */
-  #fromScript(script: CodeText, place: FunctionPlace): FunctionPlace | undefined {
-    const [line, column] = [place.line - 1, (place.column ?? 0) - 1];
-    const at = script.offsetOf(line, column);
-    const declared = declarationBefore(script.code, at);
-    const head = place.name.startsWith('<') ? undefined : (declared ?? arrowAt(script.code, at));
-    const previous = this.#entryAt(line, column);
-    // An entry from before the function belongs to a neighbour. A computed or quoted name is part of the function.
-    const hasKey = /[\]"']/.test(script.text[at - 1] ?? '');
-    const isOwn =
-      previous && column - previous.generatedColumn <= (declared ? at - declared.start : hasKey ? NEAR : 0);
-    const entry = isOwn ? previous : this.#entryAfter(line, column);
-    const source = this.#sources.get(entry?.originalSource);
-    if (!entry || !source || !(entry.originalLine >= 0 && entry.originalColumn >= 0)) return undefined;
-    let name = head?.name;
-    if (head?.nameAt !== undefined) {
-      const position = script.positionOf(head.nameAt);
-      const word = this.#entryAt(...position);
-      if (word?.generatedColumn === position[1] && typeof word.name === 'string') name = word.name;
+  #fromScript(name: string, script: CodeText, at: number, column: number, previous?: Entry, next?: Entry) {
+    const head = script.heads.find(({ position }) => position === at);
+    if (head === undefined) throw new MapProblem(STALE);
+    // An entry from before the function belongs to a neighbour.
+    const entry = previous && column - previous[0] <= at - head.start ? previous : next;
+    const position = head.nameAt === undefined ? undefined : script.positionOf(head.nameAt);
+    const word = position && this.#entryAt(...position);
+    const mapped = word?.[0] === position?.[1] ? this.#map.names?.[word?.[4] ?? -1] : undefined;
+    return entry && this.#original(head.name?.replace(/\S+$/, (own) => mapped ?? own) ?? name, entry);
+  }
+
+  /** The function at an entry's original. If a compiler wrote that source, it goes on through the compiler's map. */
+  #original(name: string, entry: Entry): FunctionPlace | undefined {
+    const [source, at] = [this.#sourceOf(entry), [entry[2], entry[3]] as const];
+    if (!source || !(at[0] >= 0 && at[1] >= 0)) return undefined;
+    const { url, file, code } = source;
+    const placeAt = (line: number, column: number): FunctionPlace => ({
+      name,
+      url,
+      line: line + 1,
+      column: column + 1,
+      mapped: true,
+    });
+    try {
+      if (source.next === undefined) {
+        source.next = null;
+        const map = this.depth < MAX_CHAIN && file !== this.file && findMap(file, code?.text, []);
+        if (map) source.next = new MappedScript(file, code?.text, map, this.warn, this.depth + 1);
+      }
+      const head = source.next && code?.headAt(code.offsetOf(...at));
+      const inner = head && code && source.next?.originals([placeAt(...code.positionOf(head.position))]);
+      if (inner?.[0]) return inner[0];
+    } catch (error) {
+      this.warn(`leads only to ${url}, whose own map ${problemOf(error)}`);
     }
-    return original(nameOf({ ...head, name }, place), source.url, entry.originalLine, entry.originalColumn);
+    return placeAt(...at);
+  }
+
+  #sourceOf([, index]: Entry): Source | undefined {
+    const [path, content] = [this.#map.resolvedSources[index], this.#map.sourcesContent?.[index]];
+    if (!path || this.#sources[index]) return this.#sources[index];
+    const { origin } = this;
+    const file = fileOf(path, typeof origin === 'string' && !origin.startsWith('data:') ? origin : this.file);
+    const isEmbedded = typeof content === 'string';
+    const text = isEmbedded ? content : readText(file);
+    const code = text === undefined ? undefined : new CodeText(text);
+    this.#sources[index] = { url: sourcePath(path, this.file), file, code, isEmbedded };
+    return this.#sources[index];
   }
 
   /** The last entry of the line that is not after the column. */
   #entryAt(line: number, column: number): Entry | undefined {
-    const entry = this.#map.findEntry(line, column) as Entry;
-    return entry.generatedLine === line && entry.originalSource !== undefined ? entry : undefined;
+    const entry = this.#trace(this.#map, line, column);
+    return entry === null || entry.length === 1 ? undefined : entry;
   }
 
   #entryAfter(line: number, column: number): Entry | undefined {
-    for (let next = column + 1; next <= column + NEAR; next++) {
-      const entry = this.#entryAt(line, next);
-      if (entry?.generatedColumn === next) return entry;
-    }
-    return undefined;
+    const entry = Array.from({ length: NEAR }, (_, step) => this.#entryAt(line, column + 1 + step));
+    return entry.find((it) => it && it[0] > column);
   }
 }
 
-function nameOf({ name, prefix = '' }: Pick<Head, 'name' | 'prefix'>, place: FunctionPlace): string {
-  return name === undefined ? place.name : prefix + name || '(anonymous)';
+/**
+ * Whether an entry that came from the offset `at` can be `distance` columns before the position of `head`, in a
+ * script that calls it `name`. This is strict, so that a map from another build gives no wrong names.
+ */
+function leadsTo({ kind, position, first, nameAt = -1 }: Head, at: number, distance: number, name: string) {
+  if (distance === 0) return at === position || (kind === 'arrow' && at <= first);
+  if ((kind !== 'function' && kind !== 'method') || at >= position) return false;
+  // A minifier leaves a method's name, but V8 puts "get" before it, and calls a constructor by its class.
+  if (kind === 'method' && distance === position - at) return true;
+  const { length } = name.slice(name.lastIndexOf(' ') + 1);
+  if (at === nameAt) return distance === length;
+  // The entry is for a keyword, such as "function" or "async".
+  const least = kind === 'method' ? length : 'function'.length;
+  return distance >= least && distance <= (nameAt > at ? nameAt : position) - at + length + 1;
 }
 
-function original(name: string, url: string, line: number, column: number): FunctionPlace {
-  return { name, url, line: line + 1, column: column + 1, mapped: true };
+/** The arrow function that begins `distance` columns of minified code before an entry that came from `at`. */
+function arrowBefore(code: CodeText, at: number, distance: number): Head | undefined {
+  const head = code.heads.findLast(({ start, first }) => start < at && at <= first);
+  if (head?.kind !== 'arrow' && head?.kind !== 'emptyArrow') return undefined;
+  const modifier = code.text.startsWith('async', head.position) ? 'async' : '';
+  const rest = distance - (modifier + (head.kind === 'arrow' ? '(' : '()=>')).length;
+  // A body may begin with a bracket, and one arrow function may return another.
+  if (rest === 0 || (rest === 1 && head.kind === 'emptyArrow')) return head;
+  return rest > 0 ? arrowBefore(code, head.start, rest) : undefined;
 }

@@ -21,6 +21,13 @@ export function sourcePath(source: string, location: string): string {
   return segments.slice(shared).join('/') || source;
 }
 
+/** The path of the file that a URL or path names. A relative one counts from the folder of the file `base`. */
+export function fileOf(location: string, base: string): string {
+  const { dirname, resolve } = process.getBuiltinModule('node:path');
+  if (location.startsWith('file:///')) location = location.replace(/^file:\/\/(\/(?=[a-z]:))?/i, '');
+  return resolve(dirname(base), decoded(location));
+}
+
 /** Replaces percent-escapes. Text with a "%" that begins none stays as it is. */
 export function decoded(text: string): string {
   try {
