@@ -143,11 +143,11 @@ describe('saving', () => {
   test.each([30, 60, 144])('a save in any frame of a cutscene goes on the same, at %i fps', (fps) => {
     const body = `${story}
       run(500);
-      world.scaleBy(0.25, { duration: 300, fade: 100 });
+      bulletTime();
       openDoor(world);
       cutscene(world);
       const files = [];
-      for (let index = 0; index < fps * 2.5; index++) {
+      for (let index = 0; index < fps * 3.5; index++) {
         files.push(copy(save()));
         frame();
       }
