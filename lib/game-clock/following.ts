@@ -1,6 +1,7 @@
 // A clock that takes its time from a source. The rest of the clock knows nothing of this file.
 import { MAX_TIME } from '../base/max-time.js';
 import { badType, checkBetween } from '../checks/arguments.js';
+import { isWallTime } from '../platform/interval.js';
 import type { CallbackList } from './callback-list.js';
 import type { ClockState } from './clock-state.js';
 import { applyPause, type GameClock, MAX_SCALE, stateOf } from './game-clock.js';
@@ -130,7 +131,8 @@ export function childFollowing(
     const span = delta * stateOf(root).speed;
     const madeEarly = clock.tree.begunEarly ? stateOf(root).delta : 0;
     const isGap = distance > Math.max(maxGap, delta);
-    if (distance < -TOLERANCE) rewind(clock, -distance, true);
+    // A song that goes back plays its beats again. A wall clock that is set back must not pay anything twice.
+    if (distance < -TOLERANCE) rewind(clock, -distance, isWallTime(target) ? 'once' : 'carry');
     else if (isGap || distance > span * MAX_SCALE) step(clock, distance, isGap);
     else if (distance > 0) {
       // Do not pass the source's time, even if the parent is stepped or sped up later in this frame.

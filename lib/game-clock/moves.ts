@@ -252,9 +252,10 @@ function fire(clock: ClockState, entry: number): void {
 
 /**
  * Moves `top` back by `ms` of its own time, and the clocks below it by their scales. What is pending keeps its deadline.
- * With `carriesBack`, a task that repeats goes on even if the new time is long before the task began.
+ * With `'carry'`, a task that repeats goes on even if the new time is long before the task began. With `'once'`, nothing is
+ * undone or runs again.
  */
-export function rewind(top: ClockState, ms: number, carriesBack: boolean = false): void {
+export function rewind(top: ClockState, ms: number, repeats: 'again' | 'carry' | 'once' = 'again'): void {
   if (top.disposed) return;
   const { tree } = top;
   checkNotMoving(top, 'rewind');
@@ -270,9 +271,9 @@ export function rewind(top: ClockState, ms: number, carriesBack: boolean = false
     const undos: Undo[] = [];
     for (const [clock, time] of before) {
       const carryBack = (start: number, period: number): number =>
-        carriesBack ? periodsBefore(clock.now, start, period) : 0;
+        repeats === 'carry' ? periodsBefore(clock.now, start, period) : 0;
       const details = { before: time, undos, carryBack };
-      for (const listener of clock.rewindListeners ?? []) listener.rewound(details);
+      if (repeats !== 'once') for (const listener of clock.rewindListeners ?? []) listener.rewound(details);
       clock.updateParentEntry();
     }
     for (const undo of undos.sort((a, b) => b.doneAt - a.doneAt)) undo.run();

@@ -16,3 +16,8 @@ export function backgroundTimeout(ms: number, callback: () => void): () => void 
   timeout.unref?.();
   return (): void => clearTimeout(timeout);
 }
+
+/** Whether `time` is within a minute of the system's date and time. */
+export function isWallTime(time: number): boolean {
+  return Math.abs(time - Date.now()) < 60_000;
+}

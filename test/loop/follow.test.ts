@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import {
+  action,
   GameLoop,
   loadClock,
   ManualClock,
@@ -402,4 +403,20 @@ test.each([
   expect(clock.now).toBe(1016);
   frame(1032);
   expect([clock.now, child.now, log]).toEqual([1032, 32, []]);
+});
+
+test('when the system clock is set back, nothing on calendar time fires twice, also after a save', () => {
+  let date = Date.parse('2030-01-01');
+  using _date = vi.spyOn(Date, 'now').mockImplementation(() => date);
+  const loop = new GameLoop();
+  const calendar = loop.follow({ now: Date.now });
+  let paid = 0;
+  const pay = action('pay', () => paid++);
+  calendar.every(60_000, pay(), { whenLate: 'burst' });
+  for (const [frame, minutes] of [10, -5, 3, 3].entries()) {
+    date += minutes * 60_000;
+    loop.tick(frame * 16);
+    loadClock(calendar, saveClock(calendar), { actions: [pay] });
+  }
+  expect([paid, calendar.now]).toEqual([11, date]);
 });
