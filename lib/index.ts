@@ -75,12 +75,14 @@ export type {
 } from './motion/value-types.js';
 export type { Backend } from './platform/platform.js';
 export { timeOrigin } from './platform/time-origin.js';
+export type { AsyncSpan } from './profile/async-spans.js';
 export type { ProfileCapture } from './profile/capture-format.js';
 export type { Counter } from './profile/counter.js';
 export type { OverBudget } from './profile/profile-recorder.js';
 export { Profiler, type ProfilerOptions, type ZoneOptions } from './profile/profiler.js';
 export type {
   AsyncReport,
+  ClockReport,
   FrameReport,
   ProfileReport,
   SlowFrame,
@@ -89,7 +91,6 @@ export type {
 } from './profile/report.js';
 export type { FunctionTime } from './profile/samples.js';
 export type { ClockTime } from './profile/slowest-frames.js';
-export type { AsyncSpan } from './profile/span-ring.js';
 export { mergeTraces } from './profile/trace.js';
 export type { Zone } from './profile/zone.js';
 export type { ZoneTime } from './profile/zone-totals.js';

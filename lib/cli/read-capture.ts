@@ -114,6 +114,8 @@ function checkCapture(capture: Capture): void {
     collections: spans,
     droppedSpans: COUNT,
     async: optional(spans),
+    running: optional(spans),
+    clocks: optional(listOf(name)),
     threads: listOf(objectOf({ name: checkString, spans })),
   })('capture', capture);
   const misplaced = capture.frames.findIndex(({ index }, at) => index !== capture.frames[0].index + at);

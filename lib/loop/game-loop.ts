@@ -9,6 +9,7 @@ import { checkDisposeOptions, type DisposeOptions, GameClock, stateOf } from '..
 import type { System } from '../game-clock/system.js';
 import { outsideAsyncContext } from '../platform/async-context.js';
 import { currentDisplay } from '../platform/display.js';
+import type { LoopProbe } from '../profile/loop-probe.js';
 import type { Profiler } from '../profile/profiler.js';
 import { AnimationFrames } from './animation-frames.js';
 import type { Frame, FrameRecord } from './frame.js';
@@ -23,7 +24,10 @@ import type { SystemOptions } from './systems.js';
 export interface GameLoopOptions extends FrameLimiterOptions, DeltaOptions {
   /** The frame rate, or `Infinity` for no cap. Without it, the loop runs at the display's rate, or else at 60. */
   fps?: number;
-  /** Gets the frames, and a zone for each system's name, `timers`, `listeners`, `present` and `sleep`. Give each loop its own. */
+  /**
+   * Gets the frames, and a zone for each system's name, `timers`, `listeners`, `present` and `sleep`. It must have the
+   * loop's `source`. Starting the loop throws while another loop is running with the same profiler.
+   */
   profiler?: Profiler;
   /** Gets the errors that callbacks throw. Without it, the first frame with one ends `run` or `runSync`. */
   onError?: ErrorHandler;
@@ -65,6 +69,7 @@ export class GameLoop implements Disposable {
   readonly #limiter: FrameLimiter;
   readonly #runner: FrameRunner;
   readonly #steps: StepTimer;
+  readonly #probe: LoopProbe | undefined;
   #run: Run | undefined;
   /** Resolves when the latest async run has presented its last frame. */
   #runEnded: Promise<unknown> | undefined;
@@ -85,7 +90,8 @@ export class GameLoop implements Disposable {
     this.#realClock = new GameClock({ onError });
     this.#clock = this.#realClock.child({ name: 'game' });
     stateOf(this.#clock).required = true;
-    this.#runner = new FrameRunner(this.#clock, source, options, this.#reach, profiler?.loopProbe());
+    this.#probe = profiler?.loopProbe(source, this);
+    this.#runner = new FrameRunner(this.#clock, source, options, this.#reach, this.#probe);
     this.#steps = new StepTimer(source, this.#runner, (error) => this.#limiter.abortWait(error));
   }
 
@@ -281,6 +287,7 @@ export class GameLoop implements Disposable {
   tick(timestamp: number): boolean {
     checkFinite('timestamp', timestamp);
     this.#prepareSyncFrame();
+    this.#probe?.claim();
     if (!this.#ticked) this.#changeDriver();
     this.#ticked = true;
     return this.#poll(timestamp, timestamp, this.#source.now(), 'display');
@@ -387,6 +394,7 @@ export class GameLoop implements Disposable {
 
   #begin(run: Run): void {
     this.#checkStopped();
+    this.#probe?.claim();
     this.#run = run;
     this.#runner.running = true;
     this.#changeDriver();
@@ -433,6 +441,7 @@ export class GameLoop implements Disposable {
     const frame = this.#limiter.pollFrom(time, kind);
     this.#runner.deltas.observe(time, !this.#ticked);
     if (frame === undefined) return false;
+    if (this.#probe) this.#probe.maker = kind;
     this.#open(frame, timestamp - time, sourceTime);
     if (this.#ticked) this.#present();
     else this.#runner.present();

@@ -1,5 +1,6 @@
 // A capture is a stored format, which docs/reference/capture-format.md describes. Every later release must read version 1. A new
 // field that readers may ignore needs no new version. Any other change does.
+import { CLOCKS_PER_FRAME, type ClockTime } from './slowest-frames.js';
 import type { Span } from './span-ring.js';
 import type { ZoneTime } from './zone-totals.js';
 
@@ -46,7 +47,7 @@ export interface CapturedFrame {
   readonly missed: number;
   /** True if recording began or ended during the frame. */
   readonly partial: boolean;
-  /** True if most of it was a gap between frames that the loop discarded. Left out otherwise. */
+  /** True if it was a gap that the loop discarded, or was paced by a hidden window's timer. Left out otherwise. */
   readonly gap?: boolean;
   readonly work: number;
   readonly cpu: number | null;
@@ -60,7 +61,7 @@ export interface CapturedFrame {
   readonly droppedSpans: number;
   /** For each garbage collection: name, start, end. */
   readonly collections: readonly number[];
-  /** Only in the slowest frames. For each of the named clocks that took the most time: name, time. */
+  /** For each named clock that took time: name, time. A slowest frame has only those that took the most. */
   readonly clocks?: readonly number[];
   /** Oldest first. */
   readonly samples: readonly CapturedSample[];
@@ -75,6 +76,8 @@ export interface Capture extends ProfileCapture {
   /** The zones and the counters that were not disposed. */
   readonly zones: readonly number[];
   readonly counters: readonly number[];
+  /** The named clocks. A stored capture may lack this field. */
+  readonly clocks?: readonly number[];
   /** The window, oldest first. */
   readonly frames: readonly CapturedFrame[];
   /** The slowest frames, longest first. One that is also in the window may have more of its spans here. */
@@ -86,6 +89,8 @@ export interface Capture extends ProfileCapture {
   readonly droppedSpans: number;
   /** The latest async spans: name, start, end. A stored capture may lack this field. */
   readonly async?: readonly number[];
+  /** The async spans that have not ended: name, start, the time of the capture. A stored capture may lack this field. */
+  readonly running?: readonly number[];
   /** The spans of worker threads. */
   readonly threads: readonly { readonly name: string; readonly spans: readonly number[] }[];
 }
@@ -104,6 +109,20 @@ export function zonesOf({ names }: Capture, { zones: flat }: CapturedFrame): Zon
   for (let at = 0; at < flat.length; at += 4)
     zones.push({ name: names[flat[at]], count: flat[at + 1], total: flat[at + 2], self: flat[at + 3] });
   return zones;
+}
+
+/** The named clocks that took the most time in a frame, most time first. */
+export function clocksOf({ names }: Capture, { clocks: flat = [] }: CapturedFrame): ClockTime[] {
+  const clocks: ClockTime[] = [];
+  for (let at = 0; at < flat.length; at += 2) clocks.push({ name: names[flat[at]], time: flat[at + 1] });
+  return clocks.sort((a, b) => b.time - a.time).slice(0, CLOCKS_PER_FRAME);
+}
+
+/** The error for a capture or a trace that is too long for a string. */
+export function tooLarge(what: string): RangeError {
+  return new RangeError(
+    `The ${what} is too large for the 512 MB limit of JSON. Lower the profiler's frames, spans or slowest option`,
+  );
 }
 
 /** The slowest frames from before the window and then the window, oldest first, each in its most complete copy. */

@@ -1,35 +1,38 @@
 import type { GameClock } from '../game-clock/game-clock.js';
 import type { FireObserver } from '../game-clock/tree.js';
-import type { ProfileRecorder } from './profile-recorder.js';
-import { type ProfilerZone, releaseZone } from './zone.js';
+import type { ClockAccount, ProfileRecorder } from './profile-recorder.js';
+import { ProfilerZone } from './zone.js';
 import type { ZoneStack } from './zone-stack.js';
 import type { ZoneTotals } from './zone-totals.js';
 
-/** Each zone keeps a history, so their number is limited. The timers of further clocks count toward "timers". */
+/** How many live clocks have a history and a zone. The timers of further clocks count toward "timers". */
 const MAX_CLOCKS = 1000;
 
 /** A named clock, to which the time of the clocks below it may count too. */
-export interface Account {
+export interface Account extends ClockAccount {
   readonly clock: GameClock;
-  /** The names on the way down to it, and how many they are. */
-  readonly name: string;
+  /** How many names there are on the way down to it. */
   readonly depth: number;
-  /** What its systems and timers have taken in this frame. */
-  time: number;
-  zone: ProfilerZone | undefined;
+  history?: ProfilerZone;
+  zone?: ProfilerZone;
 }
 
-/** Times the timers of each named clock in a zone of its own, such as "timers: room 7", inside the zone "timers". */
+/**
+ * Adds up the time of each named clock, and times its timers in a zone of its own, such as "timers: room 7". All the
+ * loops that use a profiler, one after the other, share this object.
+ */
 export class ClockZones implements FireObserver {
   /** The zone "timers". Fires are timed only while it is the innermost zone. */
   timers: ZoneTotals | undefined;
+  /** Each clock's time in each frame, by name. They are kept like zones, but are never on the stack. */
+  readonly histories = new Map<string, ProfilerZone>();
 
   readonly #recorder: ProfileRecorder;
   readonly #stack: ZoneStack;
   readonly #maxDepth: number;
-  readonly #acquireZone: (name: string) => ProfilerZone;
+  readonly #zones: Map<string, ProfilerZone>;
   readonly #accounts = new WeakMap<GameClock, Account | null>();
-  readonly #withZone = new Set<Account>();
+  readonly #tracked = new Set<Account>();
   /** The fire that is being timed. */
   #account: Account | undefined;
   #start = NaN;
@@ -37,11 +40,24 @@ export class ClockZones implements FireObserver {
   #depth = 0;
   #leftOpen: Error | undefined;
 
-  constructor(recorder: ProfileRecorder, maxDepth: number, acquireZone: (name: string) => ProfilerZone) {
+  constructor(recorder: ProfileRecorder, maxDepth: number, zones: Map<string, ProfilerZone>) {
     this.#recorder = recorder;
     this.#stack = recorder.stack;
     this.#maxDepth = maxDepth;
-    this.#acquireZone = acquireZone;
+    this.#zones = zones;
+  }
+
+  /** Returns the zone with this name, for one more system or clock. */
+  acquire(name: string, registry: Map<string, ProfilerZone> = this.#zones): ProfilerZone {
+    const zone = registry.get(name) ?? new ProfilerZone(name, this.#recorder, registry);
+    zone.totals.loopUsers++;
+    this.#recorder.endedZones.delete(zone);
+    return zone;
+  }
+
+  /** Undoes one `acquire`. After the last, the zone stays only as long as a recorded frame has it. */
+  release(zone: ProfilerZone | undefined): void {
+    if (zone !== undefined && --zone.totals.loopUsers === 0) this.#recorder.endedZones.add(zone);
   }
 
   /** The account of the clock, or of the named ancestor that it counts toward. The loop's own two clocks have none. */
@@ -55,13 +71,22 @@ export class ClockZones implements FireObserver {
     account =
       name === undefined || isLoops || depth > this.#maxDepth
         ? above
-        : { clock, name: above ? `${above.name}/${name}` : name, depth, time: 0, zone: undefined };
+        : {
+            clock,
+            name: above ? `${above.name}/${name}` : name,
+            depth,
+            time: 0,
+            history: undefined,
+            zone: undefined,
+          };
     this.#accounts.set(clock, account);
     return account;
   }
 
   addTime(account: Account, time: number): void {
+    const history = this.#historyOf(account);
     if (!(time > 0)) return;
+    if (history !== undefined) history.totals.total += time;
     if (account.time === 0) this.#recorder.clocks.push(account);
     account.time += time;
   }
@@ -72,7 +97,8 @@ export class ClockZones implements FireObserver {
     const account = this.accountOf(clock as GameClock);
     if (account === null) return;
     this.#account = account;
-    this.#open = (account.zone ?? this.#addZone(account))?.totals;
+    account.zone ??= this.#historyOf(account) && this.acquire(`timers: ${account.name}`);
+    this.#open = account.zone?.totals;
     this.#start = this.#open?.total ?? stack.now();
     this.#depth = stack.depth;
     if (this.#open !== undefined) stack.begin(this.#open);
@@ -100,20 +126,22 @@ export class ClockZones implements FireObserver {
     if (error) throw error;
   }
 
-  /** Removes the zones of the clocks that were disposed. */
+  /** Releases the zones of the clocks that were disposed. */
   sweep(): void {
-    if (this.#withZone.size === 0) return;
-    for (const account of this.#withZone) {
+    if (this.#tracked.size === 0) return;
+    for (const account of this.#tracked) {
       if (!account.clock.disposed) continue;
-      releaseZone(account.zone as ProfilerZone);
-      this.#withZone.delete(account);
+      this.release(account.zone);
+      this.release(account.history);
+      this.#tracked.delete(account);
     }
   }
 
-  #addZone(account: Account): ProfilerZone | undefined {
-    if (this.#withZone.size >= MAX_CLOCKS) return undefined;
-    account.zone = this.#acquireZone(`timers: ${account.name}`);
-    this.#withZone.add(account);
-    return account.zone;
+  #historyOf(account: Account): ProfilerZone | undefined {
+    if (account.history === undefined && this.#tracked.size < MAX_CLOCKS) {
+      account.history = this.acquire(account.name, this.histories);
+      this.#tracked.add(account);
+    }
+    return account.history;
   }
 }

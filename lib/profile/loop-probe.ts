@@ -1,18 +1,31 @@
 import type { ClockState } from '../game-clock/clock-state.js';
 import type { GameClock } from '../game-clock/game-clock.js';
-import { ClockZones } from './clock-zones.js';
+import type { ClockZones } from './clock-zones.js';
 import type { ProfileRecorder } from './profile-recorder.js';
-import { type ProfilerZone, releaseZone } from './zone.js';
+import type { FrameMaker } from './visibility.js';
+import type { ProfilerZone } from './zone.js';
 import { SLEEP } from './zone-totals.js';
 
 /** The names of the loop's own zones. The zone of a system with such a name gets a prefix. */
-const OWN_ZONES = /^((sleep|timers|listeners|present)$|timers: |system: )/;
+const OWN_ZONES = /^((sleep|timers|listeners|present)$|timers: |system: |zone: )/;
 
 /** A callback that is timed in a zone. */
 export interface Timed {
   run(): void;
-  /** Removes the zone, unless another callback uses the same zone. Call this only once. */
+  /** Says that the callback has ended. Call this only once. */
   release(): void;
+}
+
+/** A loop, as the profiler sees it. */
+export interface ProfiledLoop {
+  readonly running: boolean;
+}
+
+/** Which loop makes a profiler's frames. */
+export interface LoopTurns {
+  current?: ProfiledLoop;
+  /** The loop before it, if that one did not stop and the current one has ticked only once. */
+  displaced?: ProfiledLoop;
 }
 
 /**
@@ -20,8 +33,12 @@ export interface Timed {
  * profiler has no profiler code in its bundle.
  */
 export class LoopProbe {
+  /** What makes the coming frame. */
+  maker: FrameMaker = 'display';
+
   readonly #recorder: ProfileRecorder;
-  readonly #zoneOf: (name: string) => ProfilerZone;
+  readonly #loop: ProfiledLoop;
+  readonly #turns: LoopTurns;
   readonly #notifyOverBudget: () => void;
   readonly #clockZones: ClockZones;
   #timers: ProfilerZone | undefined;
@@ -31,14 +48,27 @@ export class LoopProbe {
 
   constructor(
     recorder: ProfileRecorder,
-    clockDepth: number,
-    zoneOf: (name: string) => ProfilerZone,
+    clockZones: ClockZones,
+    loop: ProfiledLoop,
+    turns: LoopTurns,
     notifyOverBudget: () => void,
   ) {
     this.#recorder = recorder;
-    this.#zoneOf = zoneOf;
+    this.#loop = loop;
+    this.#turns = turns;
     this.#notifyOverBudget = notifyOverBudget;
-    this.#clockZones = new ClockZones(recorder, clockDepth, (name) => this.#acquireZone(name));
+    this.#clockZones = clockZones;
+  }
+
+  /** Call it before a run or a tick. Throws if another loop is running, or if two loops tick in turn. */
+  claim(): void {
+    const turns = this.#turns;
+    const other = turns.current === this.#loop ? undefined : turns.current;
+    if (other !== undefined && (other.running || turns.displaced === this.#loop))
+      throw new Error('Another GameLoop is running with this profiler; give each loop its own Profiler');
+    turns.displaced = other;
+    turns.current = this.#loop;
+    this.maker = 'display';
   }
 
   /** Gives each named clock below `root` a zone for its timers. */
@@ -51,8 +81,7 @@ export class LoopProbe {
    * Rethrows errors from `onOverBudget` listeners.
    */
   beginFrame(missed: number, discarded: number = 0): void {
-    this.#recorder.nextFrame(missed, false, discarded);
-    this.#recorder.hasLoop = true;
+    this.#recorder.nextFrame(missed, false, discarded, this.maker);
     this.#clockZones.sweep();
     this.#notifyOverBudget();
   }
@@ -62,12 +91,16 @@ export class LoopProbe {
    * frame is due `period` milliseconds after this one began.
    */
   endWork(period: number): void {
-    this.#sleep ??= this.#acquireZone(SLEEP);
+    this.#sleep ??= this.#clockZones.acquire(SLEEP);
     if (this.#recorder.stack.enabled) this.#recorder.beginSleep(this.#sleep.totals, period);
   }
 
   /** Ends the frame when the loop stops. Rethrows errors from `onOverBudget` listeners. */
   interrupt(): void {
+    const turns = this.#turns;
+    if (turns.displaced === this.#loop) turns.displaced = undefined;
+    if (turns.current !== this.#loop) return;
+    if (!this.#loop.running) turns.current = undefined;
     if (!this.#recorder.stack.enabled) return;
     this.#recorder.interrupt(false);
     this.#notifyOverBudget();
@@ -75,7 +108,7 @@ export class LoopProbe {
 
   /** Runs `advance` in the zone "timers". */
   timers(advance: () => void): void {
-    this.#timers ??= this.#acquireZone('timers');
+    this.#timers ??= this.#clockZones.acquire('timers');
     this.#clockZones.timers = this.#timers.totals;
     this.#timers.measure(advance);
     this.#clockZones.checkClosed();
@@ -94,19 +127,19 @@ export class LoopProbe {
 
   /** Runs `run` in the zone "listeners". */
   listeners(run: () => void): void {
-    this.#listeners ??= this.#acquireZone('listeners');
+    this.#listeners ??= this.#clockZones.acquire('listeners');
     this.#listeners.measure(run);
   }
 
   /** Runs `run` in the zone "present". It comes after `endWork`, so it is not part of the frame's work. */
   present(run: () => void): void {
-    this.#present ??= this.#acquireZone('present');
+    this.#present ??= this.#clockZones.acquire('present');
     this.#present.measure(run);
   }
 
   /** Wraps a system's `update`, so that each call runs in the zone `name` and counts toward `clock`. */
   system(name: string, update: () => void, clock?: GameClock): Timed {
-    const zone = this.#acquireZone(OWN_ZONES.test(name) ? `system: ${name}` : name);
+    const zone = this.#clockZones.acquire(OWN_ZONES.test(name) ? `system: ${name}` : name);
     const account = clock ? this.#clockZones.accountOf(clock) : null;
     return {
       run: (): void => {
@@ -117,14 +150,8 @@ export class LoopProbe {
           if (account !== null) this.#clockZones.addTime(account, zone.totals.total - before);
         }
       },
-      release: (): void => releaseZone(zone),
+      release: (): void => this.#clockZones.release(zone),
     };
-  }
-
-  #acquireZone(name: string): ProfilerZone {
-    const zone = this.#zoneOf(name);
-    zone.totals.loopUsers++;
-    return zone;
   }
 
   // A fixed-rate system runs while the clocks advance, which is inside the zone "timers". That zone is ended

@@ -2,21 +2,21 @@ import { now } from '../clock/global-clock.js';
 import type { TimeSource } from '../clock/time-source.js';
 import { type CollectionWatch, watchCollections } from '../platform/collections.js';
 import { platform } from '../platform/current.js';
+import { AsyncSpans } from './async-spans.js';
 import type { CounterValues } from './counter.js';
 import { FrameRing } from './frame-ring.js';
 import type { FrameWatcher, Sample } from './samples.js';
-import { beginsIn, type SavedFrame, SlowestFrames } from './slowest-frames.js';
-import { MAX_ASYNC_SPANS, type Span, SpanRing } from './span-ring.js';
+import { beginsIn, CLOCKS_PER_FRAME, type SavedFrame, SlowestFrames } from './slowest-frames.js';
+import { type Span, SpanRing } from './span-ring.js';
+import { type FrameMaker, Visibility } from './visibility.js';
+
 import { ZoneStack } from './zone-stack.js';
 import { SLEEP, type ZoneTime, type ZoneTotals } from './zone-totals.js';
 
 const MAX_COLLECTIONS = 4096;
 const MAX_SAMPLES = 10_000;
-/** How many clocks a slow frame lists. */
-const CLOCKS_PER_FRAME = 10;
-/** A gap used the CPU if its CPU time is above this many milliseconds, and above this share of the gap. */
-const BUSY_GAP = 10;
-const BUSY_GAP_SHARE = 0.01;
+/** A long wait is a hitch if the thread worked for this share of it. On a busy machine it gets only a part of a core. */
+export const BLOCKED_SHARE = 0.25;
 /** One nanosecond. Without it, rounding could put a zone that takes exactly its budget over that budget. */
 const BUDGET_TOLERANCE = 1e-6;
 
@@ -28,6 +28,19 @@ export interface OverBudget {
   readonly budget: number;
   /** The index of the frame. */
   readonly frame: number;
+}
+
+/** A zone that no system or clock uses any more. */
+interface EndedZone {
+  readonly totals: ZoneTotals;
+  dispose(): void;
+}
+
+/** A named clock's time in this frame. `history` keeps it for the window. */
+export interface ClockAccount {
+  readonly name: string;
+  time: number;
+  history?: { readonly totals: ZoneTotals };
 }
 
 /** How many of each kind of record are kept. */
@@ -62,15 +75,17 @@ export class ProfileRecorder {
   /** The latest samples of the call stack, oldest first. */
   readonly samples: Sample[] = [];
   /** The named clocks that have taken time in this frame. Each `time` is set back to 0 when the frame ends. */
-  readonly clocks: { readonly name: string; time: number }[] = [];
-  /** Undefined until the first async span has ended. */
-  asyncSpans: SpanRing | undefined;
+  readonly clocks: ClockAccount[] = [];
+  /** Each is disposed once it is in neither the window nor a slowest frame. */
+  readonly endedZones = new Set<EndedZone>();
+  readonly asyncSpans: AsyncSpans;
   watcher: FrameWatcher | undefined;
   /** A loop reports when the thread is idle. Without a loop, the time in a zone named "sleep" counts as idle. */
   hasLoop = false;
   /** How long the loop's own steps have run during its present sleep. */
   workInSleep = 0;
 
+  readonly #visibility: Visibility;
   readonly #gcInbox = new CollectionInbox();
   readonly #threadCpuTime: (() => number) | undefined;
   readonly #gcWatch: CollectionWatch | undefined;
@@ -94,6 +109,9 @@ export class ProfileRecorder {
   #sleepStart = NaN;
   /** How long the loop slept in the frame that is ending. */
   #idle = 0;
+  /** How much of that time went to zones. */
+  #zonesInSleep = 0;
+  #period = 0;
   #childTimeAtSleep = 0;
   #depthAtSleep = 0;
 
@@ -102,6 +120,8 @@ export class ProfileRecorder {
     this.stack = new ZoneStack(source, spans);
     this.frames = new FrameRing(frames);
     this.slowest = new SlowestFrames(slowest);
+    this.asyncSpans = new AsyncSpans(this.stack);
+    this.#visibility = new Visibility(this.slowest);
     this.stack.enabled = enabled;
     this.isRealTime = source === undefined;
     if (this.isRealTime) {
@@ -129,11 +149,6 @@ export class ProfileRecorder {
     this.slowest.addSample(sample);
   }
 
-  addAsync(name: string, start: number): void {
-    this.asyncSpans ??= new SpanRing(MAX_ASYNC_SPANS);
-    this.asyncSpans.push(name, start, this.stack.now());
-  }
-
   enable(): void {
     if (this.stack.enabled) return;
     this.stack.enabled = this.stack.ignoreUnmatchedEnd = this.#frame.partial = true;
@@ -152,9 +167,14 @@ export class ProfileRecorder {
   /**
    * Ends a frame and begins the next. Zones may have run while no frame had begun. If `keepEarlyZones` is true,
    * they are recorded as a frame of their own. Otherwise they count toward no frame. `discarded` is how much of the
-   * frame's time the loop has discarded as a gap.
+   * frame's time the loop has discarded as a gap, and `maker` is what made the next frame.
    */
-  nextFrame(missed: number, keepEarlyZones: boolean, discarded: number = 0): void {
+  nextFrame(
+    missed: number,
+    keepEarlyZones: boolean,
+    discarded: number = 0,
+    maker: FrameMaker = 'display',
+  ): void {
     const frame = this.#frame;
     if (this.stack.enabled) this.#recordUntilNow(keepEarlyZones);
     else frame.end = this.stack.now();
@@ -163,8 +183,8 @@ export class ProfileRecorder {
       this.watcher?.rest(frame.end);
       return;
     }
-    // If the frame's own work was what took long, it is an ordinary slow frame.
-    frame.gap = Math.min(discarded, this.#idle) > (frame.end - frame.start) / 2;
+    this.#visibility.update(frame.end, maker);
+    frame.gap = this.#isGap(discarded);
     frame.partial ||= frame.gap;
     frame.missed = frame.gap ? 0 : missed;
     this.#closeFrame();
@@ -177,6 +197,7 @@ export class ProfileRecorder {
     const frame = this.#frame;
     this.#recordUntilNow(keepEarlyZones);
     if (this.stack.ranCount === 0) frame.start = NaN;
+    this.#visibility.update(frame.end, 'display');
     frame.missed = 0;
     frame.partial = true;
     this.#closeFrame();
@@ -190,6 +211,7 @@ export class ProfileRecorder {
    */
   beginSleep(totals: ZoneTotals, period: number): void {
     this.#sleep = totals;
+    this.#period = period;
     this.workInSleep = 0;
     this.#childTimeAtSleep = this.stack.childTime;
     this.#depthAtSleep = this.stack.depth;
@@ -213,7 +235,29 @@ export class ProfileRecorder {
     this.slowest.clear();
     this.overBudgetEvents.length = this.samples.length = this.#gcInbox.spans.length = 0;
     this.#collections = new SpanRing(MAX_COLLECTIONS);
-    this.asyncSpans = undefined;
+    this.asyncSpans.forgetEnded();
+    this.#sweepZones();
+  }
+
+  /** Whether the frame that is ending says nothing about the game's speed, as in a suspend or a hidden window. */
+  #isGap(discarded: number): boolean {
+    const { start, end, cpu } = this.#frame;
+    const time = end - start;
+    const idle = this.#idle;
+    const { hidden } = this.#visibility;
+    // A hidden window's timer comes late, and then makes up its frames all at once.
+    if (hidden && time < this.#period / 2) return true;
+    const unpaced = hidden && idle > 2 * this.#period ? idle : Math.min(discarded, idle);
+    const used = Math.max(cpu - (time - idle) || 0, this.#zonesInSleep);
+    return unpaced > time / 2 && used < idle * BLOCKED_SHARE;
+  }
+
+  #sweepZones(): void {
+    for (const zone of this.endedZones) {
+      const { lastFrame, name } = zone.totals;
+      if (lastFrame >= this.frames.first || this.slowest.hasZone(name)) zone.totals.shrink();
+      else zone.dispose();
+    }
   }
 
   #takeCollections(): void {
@@ -230,9 +274,11 @@ export class ProfileRecorder {
     frame.end = stack.now();
     this.#recordCpuTime();
     this.#idle = this.#sleep === undefined ? 0 : frame.end - this.#sleepStart - this.workInSleep;
+    this.#zonesInSleep = 0;
     // Spans must nest. If a zone was open at either end of the sleep, the two could overlap only in part.
     if (this.#sleep !== undefined && this.#depthAtSleep === 0 && stack.depth === 0) {
       const idle = frame.end - this.#sleepStart - (stack.childTime - this.#childTimeAtSleep);
+      this.#zonesInSleep = this.#idle - idle;
       stack.add(this.#sleep, this.#sleepStart, frame.end, idle);
     }
     this.#sleep = undefined;
@@ -259,7 +305,11 @@ export class ProfileRecorder {
     if (this.frames.next >= this.#strictFrom) stack.ignoreUnmatchedEnd = false;
     frame.firstSpan = frame.endSpan;
     frame.partial = frame.gap = false;
-    while (this.clocks.length > 0) (this.clocks.pop() as { time: number }).time = 0;
+    for (let clock = this.clocks.pop(); clock !== undefined; clock = this.clocks.pop()) {
+      clock.time = 0;
+      clock.history?.totals.clear();
+    }
+    if (this.endedZones.size > 0) this.#sweepZones();
   }
 
   #storeFrame(): void {
@@ -282,15 +332,17 @@ export class ProfileRecorder {
     }
     this.frames.push(frame);
     for (let at = 0; at < this.counters.length; at++) this.counters[at].store(index);
+    for (let at = 0; at < this.clocks.length; at++) this.clocks[at].history?.totals.store(index);
+    if (frame.gap && this.#visibility.hidden) return;
     if (frame.end - frame.start > this.slowest.threshold) this.#saveSlowFrame(index);
   }
 
   #saveSlowFrame(index: number): void {
     const { ran, ranCount, spans } = this.stack;
     const frame = this.frames.at(index);
-    const zones = (ran.slice(0, ranCount) as ZoneTime[]).map(({ name, count, total, self }) => {
-      return { name, count, total, self };
-    });
+    const zones = new Map<string, ZoneTime>();
+    for (const { name, count, total, self } of ran.slice(0, ranCount) as ZoneTime[])
+      zones.set(name, { name, count, total, self });
     const collections = this.#collections.read(0).filter((span) => beginsIn(span, frame));
     const counters = this.counters.map(({ name, value }) => ({ name, value }));
     const samples = this.samples.filter((sample) => beginsIn(sample, frame));
@@ -307,13 +359,9 @@ export class ProfileRecorder {
       collections,
       samples,
     };
-    // Without a CPU time, the zones that ran in the gap tell how much of it was used.
-    const used = Number.isNaN(frame.cpu)
-      ? this.#idle - (zones.find(({ name }) => name === SLEEP)?.self ?? 0)
-      : frame.cpu - frame.work;
-    const busy = used > Math.max(BUSY_GAP, this.#idle * BUSY_GAP_SHARE);
-    if (!frame.gap || busy || samples.some(({ end }) => end > frame.start + frame.work))
-      this.slowest.add(saved);
-    else this.slowest.addIdleGap(saved);
+    const mayBeHidden = this.#visibility.inDoubt && this.#idle > Math.max(2 * this.#period, frame.work);
+    const isSampled = samples.some(({ end }) => end > frame.start + frame.work);
+    if ((frame.gap || mayBeHidden) && !isSampled) this.slowest.addDoubtful(saved);
+    else this.slowest.add(saved);
   }
 }

@@ -12,23 +12,28 @@ import { ErrorCollector } from '../checks/error-collector.js';
 import { now } from '../clock/global-clock.js';
 import { isRealTimeOf } from '../clock/real-time.js';
 import { checkSource, type TimeSource } from '../clock/time-source.js';
+import type { AsyncSpan } from './async-spans.js';
 import type { Capture, ProfileCapture } from './capture-format.js';
+import { ClockZones } from './clock-zones.js';
 import { type Counter, ProfilerCounter } from './counter.js';
 import { pageData } from './html/data.js';
 import { formatHtml } from './html/document.js';
-import { LoopProbe } from './loop-probe.js';
+import { LoopProbe, type LoopTurns, type ProfiledLoop } from './loop-probe.js';
 import { type OverBudget, ProfileRecorder } from './profile-recorder.js';
 import { buildReport, type ProfileReport } from './report.js';
 import { applyProcessMaps } from './source-maps/process-maps.js';
-import { type AsyncSpan, MAX_SPANS } from './span-ring.js';
+import { MAX_SPANS } from './span-ring.js';
 import { formatTable } from './table.js';
 import { copyCapture, type ReadThreads, takeCapture } from './take-capture.js';
 import { formatTrace } from './trace.js';
 import { ProfilerZone, type Zone } from './zone.js';
+import { SLEEP } from './zone-totals.js';
 
 /** The largest value of the `frames` option. */
 export const MAX_FRAMES = 100_000;
 const MAX_SLOWEST = 100;
+/** Under a loop, "sleep" is the loop's own zone. The user's zone of that name is recorded under this one. */
+const USERS_SLEEP = `zone: ${SLEEP}`;
 
 /** Options of a `Profiler`. */
 export interface ProfilerOptions {
@@ -50,7 +55,7 @@ export interface ProfilerOptions {
   name?: string;
   /** Whether to start measuring at once. Default `true`. */
   enabled?: boolean;
-  /** The clock to read. Default `globalClock`. Garbage collections are recorded only with the default. */
+  /** The clock to read, which must also be the loop's. Default `globalClock`. Garbage collections are recorded only with the default. */
   source?: TimeSource;
 }
 
@@ -83,7 +88,10 @@ export let partsOf: (profiler: Profiler) => ProfilerParts;
  */
 export class Profiler implements Disposable {
   readonly #name: string;
-  readonly #clockDepth: number;
+  /** Undefined for the global clock. */
+  readonly #source: TimeSource | undefined;
+  readonly #clockZones: ClockZones;
+  readonly #turns: LoopTurns = {};
   readonly #recorder: ProfileRecorder;
   readonly #zones = new Map<string, ProfilerZone>();
   readonly #counters = new Map<string, ProfilerCounter>();
@@ -103,13 +111,14 @@ export class Profiler implements Disposable {
     const { frames = 600, spans = 100_000, slowest = 5, clockDepth = Infinity } = options;
     const { name = 'main', enabled = true, source } = options;
     this.#name = checkString('name', name);
-    this.#clockDepth = checkInteger('clockDepth', clockDepth, 0);
-    const ownSource = source === undefined || isRealTimeOf(checkSource(source), now) ? undefined : source;
-    this.#recorder = new ProfileRecorder(ownSource, checkBoolean('enabled', enabled), {
+    checkInteger('clockDepth', clockDepth, 0);
+    this.#source = ownSource(source);
+    this.#recorder = new ProfileRecorder(this.#source, checkBoolean('enabled', enabled), {
       frames: checkInteger('frames', frames, 1, MAX_FRAMES),
       spans: checkInteger('spans', spans, 1, MAX_SPANS),
       slowest: checkInteger('slowest', slowest, 0, MAX_SLOWEST),
     });
+    this.#clockZones = new ClockZones(this.#recorder, clockDepth, this.#zones);
   }
 
   /**
@@ -141,7 +150,8 @@ export class Profiler implements Disposable {
     checkString('name', name);
     const budget = options === undefined ? undefined : checkOptions(options, ['budget']).budget;
     if (budget !== undefined) checkPositive('budget', budget);
-    const zone = this.#zoneOf(name);
+    const key = name === SLEEP && this.#recorder.hasLoop ? USERS_SLEEP : name;
+    const zone = this.#zones.get(key) ?? new ProfilerZone(key, this.#recorder, this.#zones);
     if (budget !== undefined) zone.budget = budget;
     return zone;
   }
@@ -161,7 +171,8 @@ export class Profiler implements Disposable {
 
   /**
    * Starts timing work that may overlap other work and last for many frames. It changes no zone's or frame's figures.
-   * It is recorded if the profiler is enabled at both of its ends. Throws a `TypeError` if `name` is not a string.
+   * Until it ends, every output shows it as running. It is recorded if the profiler is enabled at both of its ends.
+   * Throws a `TypeError` if `name` is not a string.
    *
    * @example
    * const profiler = new Profiler();
@@ -171,10 +182,8 @@ export class Profiler implements Disposable {
    */
   beginAsync(name: string): AsyncSpan {
     checkString('name', name);
-    const recorder = this.#recorder;
-    const { enabled } = this;
-    const start = recorder.stack.now();
-    const span = subscription(() => enabled && this.enabled && recorder.addAsync(name, start));
+    const { asyncSpans, stack } = this.#recorder;
+    const span = subscription(this.enabled ? asyncSpans.begin(name, stack.now()) : (): void => {});
     return { ...span, end: span.dispose };
   }
 
@@ -227,7 +236,7 @@ export class Profiler implements Disposable {
   /**
    * Returns all that the profiler has recorded, as plain data that survives JSON and `postMessage`. It only copies
    * numbers, so a live server can afford it. `tickwright report` makes the table, the page and the trace from it.
-   * Throws a `RangeError` if its JSON would be over 512 MB.
+   * Throws a `RangeError` if it would have over 36 million numbers, which is about what fits in a string of JSON.
    *
    * @example
    * const profiler = new Profiler();
@@ -271,7 +280,7 @@ export class Profiler implements Disposable {
     this.#listeners.clear();
     this.#otherThreads.clear();
     this.enabled = false;
-    for (const zone of this.#zones.values()) zone.dispose();
+    for (const zone of [...this.#zones.values(), ...this.#clockZones.histories.values()]) zone.dispose();
     for (const counter of this.#counters.values()) counter.dispose();
     this.#recorder.watcher?.dispose();
     this.#recorder.watcher = undefined;
@@ -288,14 +297,19 @@ export class Profiler implements Disposable {
     return subscription(() => this.#otherThreads.delete(entry));
   }
 
-  /** @internal Connects a `GameLoop` to this profiler. */
-  loopProbe(): LoopProbe {
-    return new LoopProbe(
-      this.#recorder,
-      this.#clockDepth,
-      (name) => this.#zoneOf(name),
-      () => this.#notifyOverBudget(),
-    );
+  /** @internal Connects a `GameLoop` to this profiler. Throws a `TypeError` if the loop has another source. */
+  loopProbe(source?: TimeSource, loop: ProfiledLoop = { running: false }): LoopProbe {
+    if (ownSource(source) !== this.#source)
+      throw new TypeError(
+        'profiler must have the same source as the loop; pass it as new Profiler({ source })',
+      );
+    const usersSleep = this.#recorder.hasLoop ? undefined : this.#zones.get(SLEEP);
+    if (usersSleep !== undefined) {
+      usersSleep.totals.name = USERS_SLEEP;
+      this.#zones.set(USERS_SLEEP, usersSleep).delete(SLEEP);
+    }
+    this.#recorder.hasLoop = true;
+    return new LoopProbe(this.#recorder, this.#clockZones, loop, this.#turns, () => this.#notifyOverBudget());
   }
 
   #capture(withSpans: boolean, withThreads: boolean = false): Capture {
@@ -303,14 +317,11 @@ export class Profiler implements Disposable {
     const capture = takeCapture(this.#recorder, {
       name: this.#name,
       zones: Array.from(this.#zones.values(), (zone) => zone.totals),
+      clocks: Array.from(this.#clockZones.histories.values(), (clock) => clock.totals),
       threads: withThreads ? Array.from(this.#otherThreads, ({ read }) => read) : [],
       withSpans,
     });
     return applyProcessMaps(capture);
-  }
-
-  #zoneOf(name: string): ProfilerZone {
-    return this.#zones.get(name) ?? new ProfilerZone(name, this.#recorder, this.#zones);
   }
 
   #notifyOverBudget(): void {
@@ -329,4 +340,9 @@ export class Profiler implements Disposable {
       }
     });
   }
+}
+
+/** Returns undefined for the global clock. */
+function ownSource(source: TimeSource | undefined): TimeSource | undefined {
+  return source === undefined || isRealTimeOf(checkSource(source), now) ? undefined : source;
 }

@@ -1,5 +1,5 @@
 import { percentile } from '../base/numbers.js';
-import { type Capture, type CapturedFrame, spansOf, zonesOf } from './capture-format.js';
+import { type Capture, type CapturedFrame, clocksOf, spansOf, zonesOf } from './capture-format.js';
 import { type FunctionTime, functionTimes } from './samples.js';
 import { type ClockTime, durationOf } from './slowest-frames.js';
 import type { ZoneTime } from './zone-totals.js';
@@ -56,10 +56,20 @@ export interface SlowFrame {
   readonly clocks: ClockTime[];
 }
 
-/** Statistics of the durations of the async spans with one name. */
+/** The async spans with one name. `count` and the statistics describe those that have ended. */
 export interface AsyncReport extends TimeStatistics {
   readonly name: string;
   readonly count: number;
+  /** How many are still running. */
+  readonly running: number;
+  /** For how many milliseconds the oldest of those has been running, or 0 if none is. */
+  readonly runningFor: number;
+}
+
+/** Statistics of the time that a named clock's systems and timers together took in each frame of the window. */
+export interface ClockReport extends TimeStatistics {
+  /** The names from `loop.clock` down to it, such as `'room 7/player 2'`. */
+  readonly name: string;
 }
 
 /** What `Profiler.report()` returns: plain data, ready for JSON. Times are in milliseconds. */
@@ -69,9 +79,11 @@ export interface ProfileReport {
   readonly work: TimeStatistics;
   /** Sorted by self time, highest first. */
   readonly zones: ZoneReport[];
+  /** The named clocks, highest `mean` first. */
+  readonly clocks: ClockReport[];
   /** The slowest frames, longest first. They may be older than the window. */
   readonly slowest: SlowFrame[];
-  /** The latest 10,000 spans of `beginAsync` by name, longest `max` first. They may be older than the window. */
+  /** The running async spans and the latest 10,000 ended ones, by name, longest first. They may be older than the window. */
   readonly async: AsyncReport[];
   /** The window's garbage collections, if the runtime reports them. */
   readonly gc: { readonly count: number; readonly total: number; readonly max: number };
@@ -88,6 +100,7 @@ export function buildReport(capture: Capture): ProfileReport {
     frames: frameReport(frames, sortedTimes(counted)),
     work: statisticsOf(Float64Array.from(counted, ({ work }) => work).sort()),
     zones: zoneReports(capture).sort(bySelfTime),
+    clocks: clockReports(capture).sort((a, b) => b.mean - a.mean),
     slowest: capture.slowest.map((frame) => slowFrame(capture, frame)),
     async: asyncReports(capture),
     gc: { count: pauses.length, total: sum(pauses), max: pauses.reduce((a, b) => Math.max(a, b), 0) },
@@ -118,37 +131,74 @@ function frameReport(window: readonly CapturedFrame[], times: Float64Array): Fra
   };
 }
 
+/** The times of a zone or a clock in the frames in which it ran. It is small if there are few such frames. */
+class Series {
+  #times = new Float64Array(8);
+  #length = 0;
+
+  add(time: number): void {
+    if (this.#length === this.#times.length) {
+      const old = this.#times;
+      this.#times = new Float64Array(2 * old.length);
+      this.#times.set(old);
+    }
+    this.#times[this.#length++] = time;
+  }
+
+  /** Overwrites `window`, which has an element for each frame. The frames in which it did not run count as 0. */
+  statistics(window: Float64Array): TimeStatistics {
+    const times = this.#times.subarray(0, Math.min(this.#length, window.length)).sort();
+    window.fill(0).set(times, window.length - times.length);
+    return statisticsOf(window);
+  }
+}
+
 function zoneReports({ names, zones, frames }: Capture): ZoneReport[] {
-  const sums = new Map(
-    zones.map((id) => [id, { count: 0, self: 0, times: new Float64Array(frames.length) }]),
-  );
-  frames.forEach(({ zones: rows }, offset) => {
+  const sums = new Map(zones.map((id) => [id, { count: 0, total: 0, self: 0, times: new Series() }]));
+  for (const { zones: rows } of frames) {
     for (let at = 0; at < rows.length; at += 4) {
       const zone = sums.get(rows[at]);
       if (zone === undefined) continue;
       zone.count += rows[at + 1];
-      zone.times[offset] = rows[at + 2];
+      zone.total += rows[at + 2];
       zone.self += rows[at + 3];
+      zone.times.add(rows[at + 2]);
     }
-  });
-  return Array.from(sums, ([id, { count, self, times }]) => {
-    return { name: names[id], count, total: sum(times), self, ...statisticsOf(times.sort()) };
-  });
+  }
+  const window = new Float64Array(frames.length);
+  return Array.from(sums, ([id, { times, ...zone }]) => ({
+    name: names[id],
+    ...zone,
+    ...times.statistics(window),
+  }));
+}
+
+function clockReports({ names, clocks = [], frames }: Capture): ClockReport[] {
+  const series = new Map(clocks.map((id) => [id, new Series()]));
+  for (const { clocks: pairs = [] } of frames)
+    for (let at = 0; at < pairs.length; at += 2) series.get(pairs[at])?.add(pairs[at + 1]);
+  const window = new Float64Array(frames.length);
+  return Array.from(series, ([id, times]) => ({ name: names[id], ...times.statistics(window) }));
 }
 
 function asyncReports(capture: Capture): AsyncReport[] {
-  const times = new Map<string, number[]>();
-  for (const span of spansOf(capture, capture.async ?? [])) {
-    if (!times.has(span.name)) times.set(span.name, []);
-    times.get(span.name)?.push(durationOf(span));
+  const times = new Map<string, Record<'async' | 'running', number[]>>();
+  for (const kind of ['async', 'running'] as const) {
+    for (const span of spansOf(capture, capture[kind] ?? [])) {
+      if (!times.has(span.name)) times.set(span.name, { async: [], running: [] });
+      times.get(span.name)?.[kind].push(durationOf(span));
+    }
   }
-  return Array.from(times, ([name, list]) => {
-    return { name, count: list.length, ...statisticsOf(Float64Array.from(list).sort()) };
-  }).sort((a, b) => b.max - a.max);
+  return Array.from(times, ([name, { async, running }]) => ({
+    name,
+    count: async.length,
+    ...statisticsOf(Float64Array.from(async).sort()),
+    running: running.length,
+    runningFor: running.reduce((a, b) => Math.max(a, b), 0),
+  })).sort((a, b) => Math.max(b.max, b.runningFor) - Math.max(a.max, a.runningFor));
 }
 
 function slowFrame(capture: Capture, frame: CapturedFrame): SlowFrame {
-  const { clocks = [] } = frame;
   return {
     index: frame.index,
     start: frame.start,
@@ -163,10 +213,7 @@ function slowFrame(capture: Capture, frame: CapturedFrame): SlowFrame {
       column,
       time,
     })),
-    clocks: Array.from({ length: clocks.length / 2 }, (_, at) => ({
-      name: capture.names[clocks[2 * at]],
-      time: clocks[2 * at + 1],
-    })),
+    clocks: clocksOf(capture, frame),
   };
 }
 

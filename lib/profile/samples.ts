@@ -1,6 +1,10 @@
 import type { Capture, CapturedFrame, FunctionPlace } from './capture-format.js';
 import type { Span } from './span-ring.js';
 
+const MAX_PATHS = 3;
+/** How many callers the text of a path names. */
+const MAX_CALLERS = 8;
+
 /** A stretch of time, on the global clock, in which the thread had this call stack. The outermost call is first. */
 export interface Sample {
   readonly start: number;
@@ -37,8 +41,6 @@ export interface FunctionTime {
 export interface FunctionDetail extends FunctionTime, Pick<FunctionPlace, 'mapped'> {
   /** The sampled milliseconds in which it was the innermost call. */
   readonly self: number;
-  /** The names of its callers in its longest sample, innermost first. */
-  readonly callers: readonly string[];
 }
 
 /** Two places have the same key only if they are the same function. */
@@ -53,34 +55,58 @@ export function placeOf({ url, line, mapped }: FunctionPlace): string {
 
 /** Adds up a frame's samples, most time first. In a tie, a function comes before its callers. */
 export function functionTimes({ functions }: Capture, { samples }: CapturedFrame): FunctionDetail[] {
-  const sums = new Map<number, { time: number; self: number; longest: number; callers: readonly number[] }>();
+  const sums = new Map<number, { time: number; self: number; depth: number }>();
   for (const { start, end, stack } of samples) {
-    const time = end - start;
     stack.forEach((id, depth) => {
-      const entry = sums.get(id) ?? { time: 0, self: 0, longest: -1, callers: [] };
+      const entry = sums.get(id) ?? { time: 0, self: 0, depth };
       sums.set(id, entry);
-      if (depth === stack.length - 1) entry.self += time;
+      if (depth === stack.length - 1) entry.self += end - start;
       // A recursive function counts once in each sample.
-      if (stack.indexOf(id) < depth) return;
-      entry.time += time;
-      if (time <= entry.longest) return;
-      entry.longest = time;
-      entry.callers = stack.slice(0, depth);
+      if (stack.indexOf(id) === depth) entry.time += end - start;
     });
   }
-  return Array.from(sums, ([id, { time, self, callers }]) => {
-    const { name, url, line, column = 0, mapped } = functions[id];
-    return {
-      name,
-      url,
-      line,
-      column,
-      mapped,
-      time,
-      self,
-      callers: callers.map((caller) => functions[caller].name).reverse(),
-    };
-  }).sort((a, b) => b.time - a.time || b.callers.length - a.callers.length);
+  return [...sums]
+    .sort(([, a], [, b]) => b.time - a.time || b.depth - a.depth)
+    .map(([id, { time, self }]) => ({ ...functions[id], column: functions[id].column ?? 0, time, self }));
+}
+
+/** A chain of calls, innermost first, and the sampled milliseconds in which it was the whole call stack. */
+export interface CallPath {
+  readonly calls: readonly FunctionPlace[];
+  readonly time: number;
+}
+
+/**
+ * Returns a frame's three heaviest call paths. Each is found by going from caller to callee, always where the most
+ * of the remaining time is. So a caller whose time is spread over many callees still comes first.
+ */
+export function heaviestPaths({ functions }: Capture, { samples }: CapturedFrame): CallPath[] {
+  // A recursive function is named once, so that its depth neither divides its time nor hides its caller.
+  let rest = samples.map(({ start, end, stack }) => ({
+    time: end - start,
+    ids: [...new Set(stack.toReversed())],
+  }));
+  const paths: CallPath[] = [];
+  while (rest.length > 0 && paths.length < MAX_PATHS) {
+    let group = rest;
+    for (let depth = 1; group.some(({ ids }) => ids.length >= depth); depth++) {
+      const times = new Map<number | undefined, number>();
+      for (const { ids, time } of group) times.set(ids.at(-depth), (times.get(ids.at(-depth)) ?? 0) + time);
+      const [heaviest] = [...times].reduce((a, b) => (b[1] > a[1] ? b : a));
+      group = group.filter(({ ids }) => ids.at(-depth) === heaviest);
+    }
+    const calls = group[0].ids.map((id) => functions[id]);
+    if (calls.length > 0) paths.push({ calls, time: group.reduce((sum, { time }) => sum + time, 0) });
+    const taken = new Set(group);
+    rest = rest.filter((sample) => !taken.has(sample));
+  }
+  return paths;
+}
+
+/** Such as "helper (ai.js:3) ← costly ← update". */
+export function pathText({ calls: [first, ...callers] }: CallPath): string {
+  const names = callers.slice(0, MAX_CALLERS).map(({ name }) => name);
+  return [`${first.name} ${placeOf(first)}`.trim(), ...names].join(' ← ');
 }
 
 /** Joins a frame's samples into one span for each call, in the order the calls ended. */

@@ -3,8 +3,11 @@ import type { Sample } from './samples.js';
 import type { Span, SpanRing } from './span-ring.js';
 import type { ZoneTime } from './zone-totals.js';
 
-/** How many idle gaps are kept in case samples come for them. */
-const MAX_GAPS = 8;
+/** How many doubtful frames are kept. */
+const MAX_DOUBTFUL = 8;
+
+/** How many clocks a slow frame lists. */
+export const CLOCKS_PER_FRAME = 10;
 
 /** The time that a named clock's systems and timers took in one frame, in milliseconds. */
 export interface ClockTime {
@@ -16,7 +19,7 @@ export interface ClockTime {
 /** A copy of a frame's data. The ring buffers will overwrite the original. */
 export interface SavedFrame {
   readonly frame: FrameRecord;
-  readonly zones: readonly ZoneTime[];
+  readonly zones: ReadonlyMap<string, ZoneTime>;
   readonly spans: SpanRing;
   readonly counters: readonly { readonly name: string; readonly value: number }[];
   readonly clocks: readonly ClockTime[];
@@ -32,7 +35,7 @@ export class SlowestFrames {
   threshold = 0;
 
   readonly #capacity: number;
-  readonly #idleGaps: SavedFrame[] = [];
+  readonly #doubtful: SavedFrame[] = [];
 
   constructor(capacity: number) {
     this.#capacity = capacity;
@@ -47,9 +50,22 @@ export class SlowestFrames {
     if (saved.length === this.#capacity) this.threshold = durationOf(saved[saved.length - 1].frame);
   }
 
-  /** Keeps a gap that used no CPU time. It counts as a slow frame only if a sample shows that a call was blocking. */
-  addIdleGap(entry: SavedFrame): void {
-    if (this.#idleGaps.push(entry) > MAX_GAPS) this.#idleGaps.shift();
+  /** Keeps a long wait that may be no hitch. It becomes a slow frame if a sample comes for it, or by `confirmSince`. */
+  addDoubtful(entry: SavedFrame): void {
+    if (this.#doubtful.push(entry) > MAX_DOUBTFUL) this.#doubtful.shift();
+  }
+
+  /** Makes slow frames of the doubtful frames that ended at `time` or later, except for gaps. */
+  confirmSince(time: number): void {
+    for (const entry of this.#doubtful.splice(0)) {
+      if (entry.frame.end >= time && !entry.frame.gap) this.add(entry);
+      else this.#doubtful.push(entry);
+    }
+  }
+
+  /** Whether the zone ran in one of the saved frames. */
+  hasZone(name: string): boolean {
+    return this.saved.some(({ zones }) => zones.has(name));
   }
 
   /** The runtime reports a garbage collection late, often after its frame was saved. */
@@ -59,15 +75,15 @@ export class SlowestFrames {
 
   /** A sample can also come after its frame was saved. */
   addSample(sample: Sample): void {
-    const gap = this.#idleGaps.findIndex(
+    const gap = this.#doubtful.findIndex(
       ({ frame }) => beginsIn(sample, frame) && sample.end > frame.start + frame.work,
     );
-    if (gap >= 0) this.add(this.#idleGaps.splice(gap, 1)[0]);
+    if (gap >= 0) this.add(this.#doubtful.splice(gap, 1)[0]);
     this.saved.find(({ frame }) => beginsIn(sample, frame))?.samples.push(sample);
   }
 
   clear(): void {
-    this.saved.length = this.#idleGaps.length = 0;
+    this.saved.length = this.#doubtful.length = 0;
     this.threshold = this.#capacity === 0 ? Infinity : 0;
   }
 }

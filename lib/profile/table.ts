@@ -7,19 +7,19 @@ import {
   sum,
   type TimeStatistics,
 } from './report.js';
-import { functionTimes, placeOf } from './samples.js';
+import { heaviestPaths, pathText } from './samples.js';
 
 const COLUMN_WIDTH = 9;
 /** The most zones, counters or async names that are listed. */
 const MAX_ROWS = 15;
 const ZONES_PER_FRAME = 3;
 const CLOCKS_PER_FRAME = 3;
-const FUNCTIONS_PER_FRAME = 3;
+const MAX_CLOCK_ROWS = 3;
 const STATISTICS = ['mean', 'p50', 'p95', 'p99', 'max'] as const;
 
 /** Formats the report as plain text. The name is last in each row, so that a long name cannot shift the columns. */
 export function formatTable(capture: Capture): string {
-  const { frames, work, zones, slowest, async, gc, droppedSpans } = buildReport(capture);
+  const { frames, work, zones, clocks, slowest, async, gc, droppedSpans } = buildReport(capture);
   const lines = [
     frames.count > 0
       ? headline(frames)
@@ -47,12 +47,19 @@ export function formatTable(capture: Capture): string {
     if (work.mean < frames.mean - 1e-9) lines.push(row(['', '', ...cellsOf(work)], '(work)'));
     lines.push(...topRows(zoneRows), ...counterRows(capture));
   }
-  if (async.length > 0) {
-    const asyncRows = async.map((each) =>
-      row([String(each.count), '', ...cellsOf(each)], printable(each.name)),
-    );
-    lines.push('', row(['count', '', ...STATISTICS], 'async, in ms'), ...topRows(asyncRows));
-  }
+  const clockRows = clocks.map((clock) => row(['', '', ...cellsOf(clock)], printable(clock.name)));
+  const endedRows = async
+    .filter(({ count }) => count > 0)
+    .map((each) => row([String(each.count), '', ...cellsOf(each)], printable(each.name)));
+  const runningRows = async
+    .filter(({ running }) => running > 0)
+    .sort((a, b) => b.runningFor - a.runningFor)
+    .map(({ running, runningFor, name }) => row([String(running), runningFor.toFixed(1)], printable(name)));
+  lines.push(
+    ...section(row(['', '', ...STATISTICS], 'clocks: systems and timers'), clockRows, MAX_CLOCK_ROWS),
+    ...section(row(['count', '', ...STATISTICS], 'async, in ms'), endedRows),
+    ...section(row(['count', 'longest'], 'async, still running, in ms'), runningRows),
+  );
   if (gc.count > 0)
     lines.push(
       '',
@@ -70,11 +77,14 @@ function cellsOf(statistics: TimeStatistics): string[] {
   return STATISTICS.map((key) => statistics[key].toFixed(3));
 }
 
-function topRows(rows: readonly string[]): readonly string[] {
-  const more = rows.length - MAX_ROWS;
-  return more > 0
-    ? [...rows.slice(0, MAX_ROWS), row([''], `and ${more} more, which the HTML page lists`)]
-    : rows;
+function topRows(rows: readonly string[], most: number = MAX_ROWS): readonly string[] {
+  const more = rows.length - most;
+  return more > 0 ? [...rows.slice(0, most), row([''], `and ${more} more, which the HTML page lists`)] : rows;
+}
+
+/** Empty if there are no rows. */
+function section(heading: string, rows: readonly string[], most?: number): string[] {
+  return rows.length > 0 ? ['', heading, ...topRows(rows, most)] : [];
 }
 
 function headline({ count, fps, onePercentLow, missed }: FrameReport): string {
@@ -101,27 +111,21 @@ function counterRows({ names, counters, frames }: Capture): string[] {
       printable(names[id]),
     );
   });
-  return rows.length > 0 ? ['', row(['min', 'mean', 'max', 'last'], 'counters'), ...topRows(rows)] : [];
+  return section(row(['min', 'mean', 'max', 'last'], 'counters'), rows);
 }
 
-/** The lines under a slow frame: whether the thread was stalled, and the clocks and functions with the most time. */
+/** The lines under a slow frame: whether the thread was stalled, and the clocks and call paths with the most time. */
 function causes(capture: Capture, frame: CapturedFrame, { clocks }: SlowFrame, median: number): string[] {
   const explanation = explainFrame(frame, median);
-  const functions = functionTimes(capture, frame)
-    .filter(({ self }) => self > 0)
-    .sort((a, b) => b.self - a.self)
-    .slice(0, FUNCTIONS_PER_FRAME)
-    .map((entry) => {
-      const calls = [`${entry.name} ${placeOf(entry)}`.trim(), ...entry.callers.slice(0, 3)].join(' ← ');
-      return `${entry.self.toFixed(1)} ms in ${printable(calls)}`;
-    });
   const named = clocks
     .slice(0, CLOCKS_PER_FRAME)
     .map(({ name, time }) => `${printable(name)} ${time.toFixed(3)}`);
   return [
     ...(explanation?.stalled ? [explanation.text] : []),
     ...(named.length > 0 ? [`clocks: ${named.join(', ')}`] : []),
-    ...functions,
+    ...heaviestPaths(capture, frame).map(
+      (path) => `${path.time.toFixed(1)} ms in ${printable(pathText(path))}`,
+    ),
   ].map((text) => row(['', ''], `  ${text}`));
 }
 

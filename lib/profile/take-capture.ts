@@ -6,10 +6,10 @@ import {
   type Capture,
   type CapturedFrame,
   type FunctionPlace,
+  tooLarge,
 } from './capture-format.js';
 import type { FrameRecord } from './frame-ring.js';
-import { fitsInJson, MAX_JSON, refuseJson } from './json-limit.js';
-import type { ProfileRecorder } from './profile-recorder.js';
+import { BLOCKED_SHARE, type ProfileRecorder } from './profile-recorder.js';
 import { keyOf, type Sample } from './samples.js';
 import type { Interval, SavedFrame } from './slowest-frames.js';
 import type { Span } from './span-ring.js';
@@ -27,27 +27,27 @@ export type ReadThreads = () => readonly ThreadSpans[];
 export interface CaptureContents {
   readonly name: string;
   readonly zones: readonly ZoneTotals[];
+  readonly clocks: readonly ZoneTotals[];
   readonly threads: readonly ReadThreads[];
   /** A report needs no spans, and they are most of the data. */
   readonly withSpans: boolean;
 }
 
 /** Reads a frame's long lists. */
-type FrameLists = Record<'zones' | 'counters' | 'spans', () => number[]>;
+type FrameLists = Record<'zones' | 'counters' | 'clocks' | 'spans', () => number[]>;
 
 /** A profile is large if it has more rows of zones and counters, and spans of slow frames, than this. */
 const LARGE = 500_000;
-/** A number and its comma take at most this many characters of JSON. */
-const NUMBER_LENGTH = 26;
+/** The JSON of a capture with more numbers would not fit in a string, and its copy might not fit in the heap. */
+const MAX_NUMBERS = 36e6;
 
 /** Copies a result of `takeCapture`, so that it shares nothing with the recorder. Throws if it cannot become JSON. */
 export function copyCapture(capture: Capture): Capture {
-  // Measuring the JSON is slow, so it is done only once the frames' numbers could fill half of the limit.
-  let unmeasured = MAX_JSON / NUMBER_LENGTH / 2;
+  let numbers = 0;
   const copy = (frame: CapturedFrame): CapturedFrame => {
     const plain = { ...frame };
-    unmeasured -= plain.zones.length + plain.counters.length + plain.spans.length;
-    if (unmeasured < 0) unmeasured = fitsInJson(capture) ? Infinity : refuseJson('capture');
+    numbers += plain.zones.length + plain.counters.length + plain.spans.length + (plain.clocks?.length ?? 0);
+    if (numbers > MAX_NUMBERS) throw tooLarge('capture');
     return plain;
   };
   return { ...capture, frames: capture.frames.map(copy), slowest: capture.slowest.map(copy) };
@@ -71,9 +71,11 @@ export function takeCapture(recorder: ProfileRecorder, contents: CaptureContents
     clockDrift: recorder.isRealTime ? clockDrift() : 0,
     zones: writer.zoneIds,
     counters: writer.counterIds,
+    clocks: writer.clockIds,
     droppedSpans: recorder.stack.spans.lostSince(recorder.firstSpan),
     ...writer.outsideFrames(),
-    async: writer.flatten(recorder.asyncSpans?.read(0) ?? []),
+    async: writer.flatten(recorder.asyncSpans.ended()),
+    running: writer.flatten(recorder.asyncSpans.running()),
     threads: threads.map(({ name, spans }) => ({ name, spans: writer.flatten(spans.filter(isShown)) })),
     names: writer.names,
     functions: writer.functions,
@@ -91,6 +93,16 @@ function overlapTest(frames: readonly Interval[]): (span: Span) => boolean {
     else ranges.push({ start, end });
   }
   return (span) => ranges.some(({ start, end }) => span.start <= end && span.end >= start);
+}
+
+/** Returns a flat list of each id and its value, without those whose value is NaN. */
+function pairs(ids: readonly number[], valueAt: (at: number) => number): number[] {
+  const flat: number[] = [];
+  for (let at = 0; at < ids.length; at++) {
+    const value = valueAt(at);
+    if (!Number.isNaN(value)) flat.push(ids[at], value);
+  }
+  return flat;
 }
 
 /** Hands out the entries of a list in the order of time. */
@@ -116,6 +128,7 @@ class CaptureWriter {
   readonly functions: FunctionPlace[] = [];
   readonly zoneIds: number[];
   readonly counterIds: number[];
+  readonly clockIds: number[];
 
   readonly #recorder: ProfileRecorder;
   readonly #contents: CaptureContents;
@@ -134,10 +147,13 @@ class CaptureWriter {
     const { frames } = recorder;
     this.#recorder = recorder;
     this.#contents = contents;
-    const rows = (frames.next - frames.first) * (contents.zones.length + recorder.counters.length);
+    const rows =
+      (frames.next - frames.first) *
+      (contents.zones.length + contents.clocks.length + recorder.counters.length);
     this.#isLarge = recorder.slowest.saved.reduce((sum, { spans }) => sum + spans.next, rows) > LARGE;
     this.zoneIds = contents.zones.map(({ name }) => this.#idOf(name));
     this.counterIds = recorder.counters.map(({ name }) => this.#idOf(name));
+    this.clockIds = contents.clocks.map(({ name }) => this.#idOf(name));
     this.#collections = new Cursor(recorder.collections());
     this.#samples = new Cursor(recorder.samples);
     this.#nextSpan = recorder.firstSpan;
@@ -156,7 +172,8 @@ class CaptureWriter {
       frame,
       {
         zones: () => this.#zonesIn(index),
-        counters: () => this.#countersIn(index),
+        counters: () => pairs(this.counterIds, (at) => this.#recorder.counters[at].valueIn(index)),
+        clocks: () => pairs(this.clockIds, (at) => this.#contents.clocks[at].totalIn(index) || NaN),
         spans: () => spans.readFlat(firstSpan, endSpan, this.#idOf),
       },
       Math.min(spans.lostSince(firstSpan), endSpan - firstSpan),
@@ -166,19 +183,25 @@ class CaptureWriter {
   }
 
   savedFrame({ frame, zones, counters, clocks, spans, collections, samples }: SavedFrame): CapturedFrame {
-    const captured = this.#frame(
+    return this.#frame(
       frame,
       {
-        zones: () => zones.flatMap(({ name, count, total, self }) => [this.#idOf(name), count, total, self]),
+        zones: () =>
+          [...zones.values()].flatMap(({ name, count, total, self }) => [
+            this.#idOf(name),
+            count,
+            total,
+            self,
+          ]),
         counters: () =>
           counters.flatMap(({ name, value }) => (Number.isNaN(value) ? [] : [this.#idOf(name), value])),
+        clocks: () => clocks.flatMap(({ name, time }) => [this.#idOf(name), time]),
         spans: () => spans.readFlat(0, spans.next, this.#idOf),
       },
       frame.endSpan - frame.firstSpan - spans.next,
       collections,
       samples,
     );
-    return Object.assign(captured, { clocks: clocks.flatMap(({ name, time }) => [this.#idOf(name), time]) });
   }
 
   /** What lies between the frames of the window, and after them. Call it after the last `windowFrame`. */
@@ -206,15 +229,6 @@ class CaptureWriter {
     return rows.slice(0, length);
   }
 
-  #countersIn(index: number): number[] {
-    const counters: number[] = [];
-    this.#recorder.counters.forEach((counter, at) => {
-      const value = counter.valueIn(index);
-      if (!Number.isNaN(value)) counters.push(this.counterIds[at], value);
-    });
-    return counters;
-  }
-
   #frame(
     { index, start, end, missed, partial, gap, work, cpu }: FrameRecord,
     read: FrameLists,
@@ -222,16 +236,20 @@ class CaptureWriter {
     collections: readonly Span[],
     samples: readonly Sample[],
   ): CapturedFrame {
+    // Samples come after their frame has ended. They may show that a gap was a call that blocked.
+    const sampled = samples.reduce((sum, sample) => sum + Math.min(sample.end, end) - sample.start, 0);
+    const wasBlocked = gap && sampled - work > (end - start - work) * BLOCKED_SHARE;
     const frame: CapturedFrame = {
       index,
       start,
       end,
       missed,
-      partial,
+      partial: partial && !wasBlocked,
       work,
       cpu: Number.isNaN(cpu) ? null : cpu,
       zones: this.#isLarge ? [] : read.zones(),
       counters: this.#isLarge ? [] : read.counters(),
+      clocks: this.#isLarge ? [] : read.clocks(),
       spans: this.#isLarge || !this.#contents.withSpans ? [] : read.spans(),
       droppedSpans,
       collections: this.flatten(collections),
@@ -241,7 +259,7 @@ class CaptureWriter {
         stack: sample.stack.map((place) => this.#functionIdOf(place)),
       })),
     };
-    if (gap) Object.assign(frame, { gap });
+    if (gap && !wasBlocked) Object.assign(frame, { gap });
     if (this.#isLarge)
       for (const [key, get] of Object.entries(read)) Object.defineProperty(frame, key, { get });
     return frame;

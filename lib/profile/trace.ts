@@ -1,12 +1,9 @@
 import { badType } from '../checks/arguments.js';
-import { allFrames, type Capture, type CapturedFrame, spansOf } from './capture-format.js';
-import { MAX_JSON, refuseJson } from './json-limit.js';
+import { allFrames, type Capture, type CapturedFrame, spansOf, tooLarge } from './capture-format.js';
 import { callsOf } from './samples.js';
-import { rowsOf, type Span } from './span-ring.js';
+import type { Span } from './span-ring.js';
 
 const PID = 1;
-/** The fewest characters of an event, without its name and its time. */
-const EVENT_LENGTH = 74;
 /** Traces whose origins are closer than this many milliseconds come from one process. */
 const SAME_ORIGIN = 0.05;
 
@@ -32,44 +29,56 @@ interface Origin {
 
 /** Returns the JSON of a trace that has tracks for the threads, the sampled functions and the async spans. */
 export function formatTrace(capture: Capture): string {
-  const { name, timeOrigin, clockDrift, droppedSpans } = capture;
+  const { timeOrigin, clockDrift } = capture;
+  return stringify(eventsOf(capture), timeOrigin === null ? undefined : { timeOrigin, clockDrift });
+}
+
+/** Yields the events a frame or a track at a time, because all of them together may not fit in the heap. */
+function* eventsOf(capture: Capture): Generator<TraceEvent[]> {
+  const { name, droppedSpans } = capture;
   const frames = allFrames(capture);
-  checkLength(capture, frames);
-  const slicesOf = (category: string, flat: readonly number[]): TraceEvent[] =>
+  const slicesOf = (category: string, flat: readonly number[] = []): TraceEvent[] =>
     spansOf(capture, flat).map((span) => slice(category, span));
-  const own = [
-    ...frames.map(({ index, start, end, missed, cpu }) =>
-      slice(
-        'frame',
-        { name: 'frame', start, end },
-        cpu === null ? { index, missed } : { index, missed, cpu },
-      ),
-    ),
-    ...[...frames, capture].flatMap(({ spans }) => slicesOf('zone', spans)).reverse(),
-    ...[...frames, capture].flatMap(({ collections }) => slicesOf('gc', collections)),
+  const contentsOf = ({ spans, collections }: Capture | CapturedFrame): TraceEvent[] =>
+    slicesOf('zone', spans).reverse().concat(slicesOf('gc', collections));
+  let tid = 1;
+  const track = (title: string, slices: TraceEvent[]): TraceEvent[] =>
+    [metadata('thread_name', ++tid, { name: title, droppedSpans: 0 })].concat(onTrack(tid, slices));
+
+  yield [
+    metadata('process_name', 1, { name: 'tickwright' }),
+    metadata('thread_name', 1, { name, droppedSpans }),
   ];
-  const tracks = [
-    { name, slices: own },
-    ...capture.threads.map((thread) => ({
-      name: thread.name,
-      slices: slicesOf('zone', thread.spans).reverse(),
-    })),
-  ];
-  // Samples do not nest with zones, because their times are only estimates. So they need a track of their own.
-  const calls = frames.flatMap((frame) => callsOf(capture, frame)).reverse();
-  if (calls.length > 0) {
-    const slices = calls.map((call) =>
-      slice('function', call, { url: call.url, line: call.line, column: call.column ?? 0 }),
-    );
-    tracks.push({ name: `${name}: sampled functions`, slices });
+  for (const frame of frames) {
+    const { index, start, end, missed, cpu } = frame;
+    const whole = slice('frame', { name: 'frame', start, end }, { index, missed, cpu: cpu ?? undefined });
+    yield onTrack(1, [whole].concat(contentsOf(frame))).concat(counterEvents(capture, frame));
   }
-  for (const [row, spans] of rowsOf(spansOf(capture, capture.async ?? [])).entries())
-    tracks.push({ name: `${name}: async ${row + 1}`, slices: spans.map((span) => slice('async', span)) });
-  const events = [metadata('process_name', 1, { name: 'tickwright' })].concat(
-    tracks.flatMap((track, at) => trackEvents(track.name, at + 1, track.slices, at === 0 ? droppedSpans : 0)),
-    frames.flatMap((frame) => counterEvents(capture, frame)),
+  yield onTrack(1, contentsOf(capture));
+  for (const thread of capture.threads) yield track(thread.name, slicesOf('zone', thread.spans).reverse());
+  // Samples do not nest with zones, because their times are only estimates. So they need a track of their own.
+  const calls = frames
+    .flatMap((frame) => callsOf(capture, frame))
+    .map((call) => slice('function', call, { url: call.url, line: call.line, column: call.column ?? 0 }));
+  if (calls.length > 0) yield track(`${name}: sampled functions`, calls.reverse());
+  const running = spansOf(capture, capture.running ?? []).map((span) =>
+    slice('async', { ...span, name: `${span.name} (running)` }, { running: true }),
   );
-  return stringify(events, timeOrigin === null ? undefined : { timeOrigin, clockDrift });
+  for (const [row, slices] of rowsOf(slicesOf('async', capture.async).concat(running)).entries())
+    yield track(`${name}: async ${row + 1}`, slices);
+}
+
+/** Puts each slice in the first row where it overlaps no other. */
+function rowsOf(slices: TraceEvent[]): TraceEvent[][] {
+  const rows: TraceEvent[][] = [];
+  const ends: number[] = [];
+  for (const event of slices.sort((a, b) => a.ts - b.ts)) {
+    let row = ends.findIndex((end) => end <= event.ts);
+    if (row < 0) row = rows.push([]) - 1;
+    rows[row].push(event);
+    ends[row] = event.ts + (event.dur as number);
+  }
+  return rows;
 }
 
 /**
@@ -102,18 +111,7 @@ export function mergeTraces(traces: readonly string[]): string {
       return moved;
     });
   });
-  return stringify(events, origins[0]);
-}
-
-/** Refuses a trace that is sure to be too long, before its events fill the heap. */
-function checkLength({ names }: Capture, frames: readonly CapturedFrame[]): void {
-  let length = 0;
-  for (const { start, spans, counters } of frames) {
-    const least = EVENT_LENGTH + String(Math.trunc(start * 1000)).length;
-    for (let at = 0; at < spans.length; at += 3) length += least + names[spans[at]].length;
-    for (let at = 0; at < counters.length; at += 2) length += least + names[counters[at]].length;
-    if (length > MAX_JSON) refuseJson('trace');
-  }
+  return stringify([events], origins[0]);
 }
 
 function unixTimeOf({ timeOrigin, clockDrift }: Origin): number {
@@ -134,11 +132,15 @@ function parse(trace: string, index: number): { events: TraceEvent[]; origin: Or
   return { events, origin: origin && Number.isFinite(unixTimeOf(origin)) ? origin : undefined };
 }
 
-function stringify(traceEvents: TraceEvent[], otherData: Origin | undefined): string {
+function stringify(batches: Iterable<TraceEvent[]>, otherData: Origin | undefined): string {
   try {
-    return JSON.stringify({ traceEvents, displayTimeUnit: 'ms', otherData });
-  } catch {
-    return refuseJson('trace');
+    let events = '';
+    for (const batch of batches)
+      if (batch.length > 0) events += (events && ',') + JSON.stringify(batch).slice(1, -1);
+    return `{"traceEvents":[${events}],${JSON.stringify({ displayTimeUnit: 'ms', otherData }).slice(1)}`;
+  } catch (error) {
+    // The runtime throws this as soon as a string would be too long.
+    throw error instanceof RangeError ? tooLarge('trace') : error;
   }
 }
 
@@ -152,10 +154,9 @@ function slice(cat: string, { name, start, end }: Span, args: object = {}): Trac
 }
 
 /** If two slices have equal times, viewers treat the first as the parent. The sort keeps their order. */
-function trackEvents(name: string, tid: number, slices: TraceEvent[], droppedSpans: number): TraceEvent[] {
+function onTrack(tid: number, slices: TraceEvent[]): TraceEvent[] {
   for (const event of slices) event.tid = tid;
-  slices.sort((a, b) => a.ts - b.ts || (b.dur as number) - (a.dur as number));
-  return [metadata('thread_name', tid, { name, droppedSpans })].concat(slices);
+  return slices.sort((a, b) => a.ts - b.ts || (b.dur as number) - (a.dur as number));
 }
 
 function counterEvents({ names }: Capture, { start, counters }: CapturedFrame): TraceEvent[] {

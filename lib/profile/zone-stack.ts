@@ -50,6 +50,11 @@ export class ZoneStack {
     return this.levels[this.depth].totals;
   }
 
+  /** When the innermost open zone began. */
+  get topStart(): number {
+    return this.levels[this.depth].start;
+  }
+
   /** Whether one more `begin` would throw. */
   get isFull(): boolean {
     return this.depth === MAX_DEPTH;

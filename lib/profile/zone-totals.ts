@@ -26,7 +26,7 @@ export interface ZoneTime {
  * they stay correct when spans are overwritten.
  */
 export class ZoneTotals implements ZoneTime {
-  readonly name: string;
+  name: string;
   count = 0;
   total = 0;
   self = 0;
@@ -37,21 +37,30 @@ export class ZoneTotals implements ZoneTime {
   budget = Infinity;
   /** How many callbacks and clocks of a loop use the zone. Systems with the same name share one zone. */
   loopUsers = 0;
+  /** The first and the latest frame in which it ran. */
+  firstFrame = Infinity;
+  lastFrame = -1;
 
   readonly #frames: number;
+  /** A ring buffer of `#size` rows. */
   #rows: Float64Array | undefined;
+  #size: number;
+  #hasShrunk = false;
 
   constructor(name: string, frames: number) {
     this.name = name;
-    this.#frames = frames;
+    this.#frames = this.#size = frames;
     this.#rows = new Float64Array(frames * Field.Size);
   }
 
   /** Saves the current totals as those of `frame`. */
   store(frame: number): void {
+    if (this.#size < this.#frames) this.#resize(this.#frames);
     const rows = this.#rows;
     if (rows === undefined) return;
-    const row = (frame % this.#frames) * Field.Size;
+    if (this.lastFrame < 0) this.firstFrame = frame;
+    this.lastFrame = frame;
+    const row = (frame % this.#size) * Field.Size;
     rows[row + Field.FrameNumber] = frame + 1;
     rows[row + Field.Count] = this.count;
     rows[row + Field.Total] = this.total;
@@ -63,6 +72,13 @@ export class ZoneTotals implements ZoneTime {
     this.listed = false;
   }
 
+  /** Frees the rows that a short-lived zone never used. It does so only once, because a zone that ran again may keep coming back. */
+  shrink(): void {
+    const used = Math.max(this.lastFrame - this.firstFrame + 1, 1);
+    if (!this.#hasShrunk && used < this.#size / 2) this.#resize(used);
+    this.#hasShrunk = true;
+  }
+
   /** Frees the history. The zone may still be open, so the current totals remain usable. */
   release(): void {
     this.#rows = undefined;
@@ -71,9 +87,9 @@ export class ZoneTotals implements ZoneTime {
 
   /** Writes the count, total and self time of `frame` to `target`, from `at` on. Returns whether the zone ran in it. */
   copyRow(frame: number, target: number[], at: number): boolean {
-    const rows = this.#rows;
-    const row = (frame % this.#frames) * Field.Size;
-    if (rows === undefined || rows[row + Field.FrameNumber] !== frame + 1) return false;
+    const rows = this.#rowsWith(frame);
+    if (rows === undefined) return false;
+    const row = (frame % this.#size) * Field.Size;
     target[at] = rows[row + Field.Count];
     target[at + 1] = rows[row + Field.Total];
     target[at + 2] = rows[row + Field.Self];
@@ -81,18 +97,29 @@ export class ZoneTotals implements ZoneTime {
   }
 
   totalIn(frame: number): number {
-    return this.#read(frame, Field.Total);
+    return this.#rowsWith(frame)?.[(frame % this.#size) * Field.Size + Field.Total] ?? 0;
   }
 
   selfIn(frame: number): number {
-    return this.#read(frame, Field.Self);
+    return this.#rowsWith(frame)?.[(frame % this.#size) * Field.Size + Field.Self] ?? 0;
   }
 
-  #read(frame: number, field: Field): number {
+  /** Returns the history if it has a row for `frame`. */
+  #rowsWith(frame: number): Float64Array | undefined {
+    if (frame < this.firstFrame || frame > this.lastFrame) return undefined;
     const rows = this.#rows;
-    const row = (frame % this.#frames) * Field.Size;
-    return rows !== undefined && frame >= 0 && rows[row + Field.FrameNumber] === frame + 1
-      ? rows[row + field]
-      : 0;
+    return rows?.[(frame % this.#size) * Field.Size + Field.FrameNumber] === frame + 1 ? rows : undefined;
+  }
+
+  #resize(size: number): void {
+    const old = this.#rows;
+    if (old === undefined) return;
+    const rows = new Float64Array(size * Field.Size);
+    for (let frame = this.firstFrame; frame <= this.lastFrame; frame++) {
+      const [from, to] = [(frame % this.#size) * Field.Size, (frame % size) * Field.Size];
+      for (let field = 0; field < Field.Size; field++) rows[to + field] = old[from + field];
+    }
+    this.#rows = rows;
+    this.#size = size;
   }
 }

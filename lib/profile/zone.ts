@@ -1,5 +1,4 @@
 import { checkFunction, checkPositive } from '../checks/arguments.js';
-import type { FrameRing } from './frame-ring.js';
 import type { ProfileRecorder } from './profile-recorder.js';
 import type { ZoneStack } from './zone-stack.js';
 import { ZoneTotals } from './zone-totals.js';
@@ -28,8 +27,9 @@ export interface Zone extends Disposable {
   /** Closes the zone. If this is not the innermost open zone, it throws an `Error` and changes nothing. */
   end(): void;
   /**
-   * Calls `fn` inside the zone and returns its result. It does not wait for a promise: use `Profiler.beginAsync`
-   * for that. The zone ends even if `fn` throws, and so do any zones that `fn` left open.
+   * Calls `fn` inside the zone and returns its result. The zone ends even if `fn` throws, and so do any zones that
+   * `fn` left open. If `fn` is async, the zone ends at its first `await`, and an async span of the same name lasts until
+   * it settles. The result is then a new promise that settles in the same way.
    *
    * Throws an `Error` if `fn` returns with a zone left open, and a `TypeError` if `fn` is not a function.
    */
@@ -44,24 +44,24 @@ export class ProfilerZone implements Zone {
   declare readonly totals: ZoneTotals;
 
   declare private readonly stack: ZoneStack;
-  readonly #frames: FrameRing;
+  readonly #recorder: ProfileRecorder;
   readonly #registry: Map<string, ProfilerZone>;
 
-  constructor(name: string, { stack, frames }: ProfileRecorder, registry: Map<string, ProfilerZone>) {
+  constructor(name: string, recorder: ProfileRecorder, registry: Map<string, ProfilerZone>) {
     // `#` fields would slow down `begin` and `end`: see `ZoneStack`. Properties defined this way are read-only,
     // and only `name` shows in `Object.keys` and `JSON.stringify`.
     Object.defineProperties(this, {
       name: { value: name, enumerable: true },
-      totals: { value: new ZoneTotals(name, frames.capacity) },
-      stack: { value: stack },
+      totals: { value: new ZoneTotals(name, recorder.frames.capacity) },
+      stack: { value: recorder.stack },
     });
-    this.#frames = frames;
+    this.#recorder = recorder;
     this.#registry = registry;
     registry.set(name, this);
   }
 
   get last(): number {
-    const { first, next } = this.#frames;
+    const { first, next } = this.#recorder.frames;
     return first < next ? this.totals.totalIn(next - 1) : 0;
   }
 
@@ -89,17 +89,22 @@ export class ProfilerZone implements Zone {
     let result: Result;
     let leftOpen: Error | undefined;
     stack.begin(this.totals);
+    const start = stack.topStart;
     try {
       result = fn();
     } finally {
       leftOpen = stack.endThrough(this.totals, depth);
     }
     if (leftOpen) throw leftOpen;
-    return result;
+    if (!isPlainPromise(result)) return result;
+    // The caller gets the new promise, so a rejection that nobody handles is still reported.
+    return result.finally(this.#recorder.asyncSpans.begin(this.totals.name, start)) as Result;
   }
 
   dispose(): void {
-    if (this.#registry.get(this.name) === this) this.#registry.delete(this.name);
+    const { name } = this.totals;
+    if (this.#registry.get(name) === this) this.#registry.delete(name);
+    this.#recorder.endedZones.delete(this);
     this.totals.release();
   }
 
@@ -108,7 +113,7 @@ export class ProfilerZone implements Zone {
   }
 }
 
-/** One system or clock of a loop has stopped using the zone. If it was the last, the zone is removed. */
-export function releaseZone(zone: ProfilerZone): void {
-  if (--zone.totals.loopUsers === 0) zone.dispose();
+/** A new promise could not stand in for one with members of its own, and calling another kind of `then` may start work. */
+function isPlainPromise(value: unknown): value is Promise<unknown> {
+  return value instanceof Promise && value.constructor === Promise && Object.keys(value).length === 0;
 }

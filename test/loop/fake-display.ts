@@ -3,7 +3,7 @@ import { GameLoop, ManualClock } from '../../lib/index.js';
 
 /** A loop on the animation frames of a fake window, whose timestamps have an origin of their own. */
 export function onFakeDisplay(options = {}, { hz = 100, stamp = (time, _index) => time } = {}) {
-  const source = new ManualClock(100);
+  const source = options.source ?? new ManualClock(100);
   const requests = new Map();
   const window = new EventTarget();
   const document = { hidden: false };

@@ -13,7 +13,7 @@ function setUp(options = {}) {
   return { profiler, loop, tick, spend: (ms) => () => source.advance(ms) };
 }
 
-test("a named clock's timers have their own zone, without its systems, until the clock is disposed", () => {
+test("a named clock's timers have their own zone, without its systems, and it outlasts the clock", () => {
   const { profiler, loop, tick, spend } = setUp();
   const room = loop.clock.child({ name: 'room 7' });
   loop.clock.after(5, spend(1));
@@ -29,7 +29,9 @@ test("a named clock's timers have their own zone, without its systems, until the
     physics: { self: 16 },
   });
   room.dispose();
-  tick(1);
+  tick(9);
+  expect(zonesOf(profiler)).toHaveProperty(['timers: room 7']);
+  profiler.reset();
   expect(Object.keys(zonesOf(profiler)).sort()).toEqual(['sleep', 'timers']);
 });
 

@@ -218,6 +218,69 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     ]);
   });
 
+  test('each of 200 overlapping spans is found from the table, and the longest are always drawn', async () => {
+    const { profiler, play } = game();
+    profiler.beginAsync('intro').end();
+    const minute = profiler.beginAsync('download');
+    play(2700);
+    const loads = Array.from({ length: 198 }, (_, n) => play(1) ?? profiler.beginAsync(`asset ${n}`));
+    profiler.beginAsync('query');
+    play(102);
+    minute.end();
+    for (const load of loads) load.end();
+    play(200);
+    const { page, texts, frame } = await open(profiler.toHtml());
+    expect((await texts('#loads div')).slice(0, 2)).toEqual([
+      'download  60.0 s',
+      'query  6040.00 ms, running',
+    ]);
+    expect(
+      await texts('#waits tr:is(:nth-child(-n+2), :last-child) td:is(:first-child, :last-child)'),
+    ).toEqual([
+      'query running',
+      'frame 2898 to now',
+      'download',
+      'before the window to frame 2999',
+      'intro',
+      'before the window',
+    ]);
+    const found = await page.$$eval(
+      '#waits .link',
+      (rows) =>
+        rows.filter((row) => {
+          row.click();
+          const name = row.querySelector('.name').firstChild.textContent;
+          return ['#loads', '#flame'].every((chart) =>
+            document.querySelector(`${chart} .chosen`).textContent.startsWith(`${name}  `),
+          );
+        }).length,
+    );
+    expect([found, await frame()]).toEqual([200, 'Frame 2999']);
+    await page.fill('#async-filter', 'QUER');
+    expect(await texts('#waits .name')).toEqual(['query running']);
+  });
+
+  test('a handler that blocks for seconds is a hitch, with its heaviest call path', async () => {
+    const { source, profiler, loop, play } = game();
+    loop.addSystem({ clock: loop.clock.child({ name: 'room' }), update: () => source.advance(1) });
+    play(5);
+    for (const [caller, ms] of [['cheap', 400], ...Array(12).fill(['costly', 250])]) {
+      const stack = [caller, 'helper'].map((name) => ({ name, url: 'ai.js', line: 1 }));
+      partsOf(profiler).recorder.addSample({ start: source.now(), end: source.now() + ms, stack });
+      source.advance(ms);
+    }
+    play(5);
+    const { texts } = await open(profiler.toHtml());
+    expect((await texts('#slowest .name'))[0]).toBe('between frames · helper ← costly');
+    expect(await texts('#notes, #explanation, #paths p')).toEqual([
+      '3420.00 ms · CPU time unknown',
+      '',
+      '3000.00 ms in helper (ai.js:1) ← costly',
+      '400.00 ms in helper (ai.js:1) ← cheap',
+    ]);
+    expect((await texts('#clock-rows td')).slice(0, 2)).toEqual(['room', '1.00 ms']);
+  });
+
   test('a gap is labelled, and sets no scale', async () => {
     const { source, profiler, play } = game();
     play(10);
@@ -238,7 +301,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
 
     profiler.zone('load').measure(() => source.advance(3000));
     play(2);
-    expect((await (await open(profiler.toHtml())).texts('#slowest .name'))[0]).toBe('gap');
+    expect((await (await open(profiler.toHtml())).texts('#slowest .name'))[0]).toBe('load');
   });
 
   test("a summarised page says so, and still has each zone's worst frame", { tags: 'heavy' }, async () => {

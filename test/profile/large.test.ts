@@ -1,13 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pageData } from '../../lib/profile/html/data.js';
-import { jsonLength } from '../../lib/profile/json-limit.js';
 import { scratchFolder } from '../support/bundle.js';
 import { root } from '../support/run-node.js';
-import { AWKWARD_NAMES, rig } from './rig.js';
+import { rig } from './rig.js';
 
 const folder = scratchFolder();
 
@@ -83,13 +81,27 @@ test('a frame with very many spans keeps its longest ones, and its exact totals'
   ]);
 });
 
-test("the measured length of a capture is its JSON's", () => {
-  const span = fc.tuple(fc.constantFrom(...AWKWARD_NAMES), fc.double({ min: 0, max: 9, noNaN: true }));
-  const property = fc.property(fc.array(span), (runs) => {
-    const { profiler, frame } = rig({ frames: 4, spans: 3 });
-    for (const [name, ms] of runs) frame(ms, name);
-    const capture = profiler.capture();
-    expect(jsonLength(capture, 1)).toBe(JSON.stringify(capture).length);
-  });
-  fc.assert(property);
+test('very many long names of every kind give a page under 30 MB', { tags: 'heavy' }, () => {
+  const printed = runModule(`
+    import { GameLoop, ManualClock, Profiler } from 'tickwright';
+    const source = new ManualClock();
+    const nameOf = (kind, n) => kind + '<物'.repeat(500) + n;
+    const profiler = new Profiler({ source, frames: 100_000, spans: 1_000_000, slowest: 100, name: '<'.repeat(6e6) });
+    const loop = new GameLoop({ source, profiler });
+    const zones = Array.from({ length: 600 }, (_, n) => profiler.zone(nameOf('zone', n)));
+    for (let n = 0; n < 210; n++) profiler.counter(nameOf('counter', n)).set(Math.PI * n);
+    for (let frame = 0; frame < 100_000; frame++) {
+      loop.tick(source.now());
+      if (frame < 10_000) profiler.beginAsync(nameOf('running', frame));
+      if (frame === 99_000) for (let n = 0; n < 300; n++) loop.clock.child({ name: nameOf('room', n) }).after(1, () => source.advance(0.01));
+      const span = frame >= 90_000 && profiler.beginAsync(nameOf('query', frame));
+      for (let n = 0; n < (frame % 1000 === 0 ? 6000 : 3); n++) zones[(frame + n) % 600].measure(() => source.advance(1 / 7));
+      if (span) span.end();
+    }
+    const html = profiler.toHtml();
+    const { async, omitted, slowest } = JSON.parse(html.match(/id="data">(.*?)<\\/script>/)[1]);
+    console.log(Buffer.byteLength(html), async.length, slowest.length, omitted.counters);`);
+  const [bytes, ...counts] = printed.split(' ').map(Number);
+  expect(bytes).toBeLessThan(30e6);
+  expect(counts).toEqual([20_000, 100, 10]);
 });

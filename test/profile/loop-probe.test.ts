@@ -74,7 +74,7 @@ test('tick may run inside a zone', () => {
   expect(zonesOf(profiler)).toMatchObject({ engine: { total: 6, self: 0 }, render: { total: 6 } });
 });
 
-test.each([undefined, 50])('systems with hz %s share a zone until the last of them goes', (hz) => {
+test.each([undefined, 50])('systems with hz %s share a zone, which outlasts the last of them', (hz) => {
   const { profiler, loop, add, run } = game();
   const room = loop.clock.child();
   const first = add('room', 1, { hz });
@@ -87,6 +87,9 @@ test.each([undefined, 50])('systems with hz %s share a zone until the last of th
   expect(zonesOf(profiler)).toHaveProperty('room');
   room.dispose();
   expect(() => add('room', 1, { hz, clock: room })).toThrow(/disposed/);
+  run(3);
+  expect(zonesOf(profiler).room.max).toBe(3);
+  profiler.reset();
   expect(zonesOf(profiler)).not.toHaveProperty('room');
 });
 
@@ -104,6 +107,8 @@ test.each([undefined, 50])(
     profiler.enabled = true;
     add('quit', 0, { hz, update: () => loop.dispose() });
     loop.runSync();
+    expect(zonesOf(profiler).quit.count).toBe(1);
+    profiler.reset();
     expect(Object.keys(zonesOf(profiler)).sort()).toEqual(['listeners', 'sleep', 'timers']);
   },
 );

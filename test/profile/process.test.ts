@@ -47,3 +47,11 @@ test('without the addon the CPU time is unknown', () => {
   const frames = JSON.parse(runModule(BLOCK_THEN_COMPUTE, { TICKWRIGHT_BACKEND: 'js' }));
   expect(frames.map(({ cpu }) => cpu)).toEqual([undefined, undefined]);
 });
+
+test('a rejection in an async measure that nobody handles is reported once', () => {
+  const code = `
+    import { Profiler } from 'tickwright';
+    process.on('unhandledRejection', (reason) => console.log(reason));
+    new Profiler().zone('load').measure(async () => { throw 'lost'; });`;
+  expect(runModule(code).trim()).toBe('lost');
+});

@@ -72,6 +72,37 @@ test('measure returns the result, and on a throw closes its zone and those insid
   expect(zonesOf(profiler)).toMatchObject({ outer: { total: 3 }, inner: { total: 2 } });
 });
 
+test.each(['fulfilled', 'rejected'])(
+  'an async measure is also an async span, until it is %s',
+  async (status) => {
+    const { profiler, source } = rig();
+    const result = profiler.zone('load').measure(async () => {
+      source.advance(3);
+      await source.sleepUntil(100);
+      if (status === 'rejected') throw 7;
+      return 7;
+    });
+    const settled = Promise.allSettled([result]);
+    expect(profiler.report().async).toMatchObject([{ name: 'load', running: 1, runningFor: 3 }]);
+    await source.advanceAsync(200);
+    profiler.frame();
+    expect(Object.values((await settled)[0])).toEqual([status, 7]);
+    expect(profiler.report()).toMatchObject({
+      zones: [{ total: 3 }],
+      async: [{ count: 1, max: 100, running: 0 }],
+    });
+  },
+);
+
+test('measure returns a promise with members of its own as it is', () => {
+  const request = Object.assign(Promise.resolve(), { cancel() {} });
+  expect(
+    rig()
+      .profiler.zone('load')
+      .measure(() => request),
+  ).toBe(request);
+});
+
 test('a zone left open inside measure is closed and named', () => {
   const { profiler, spend } = rig();
   const inner = profiler.zone('inner');

@@ -1,16 +1,23 @@
 import { allFrames, type Capture, type CapturedFrame, spansOf } from '../capture-format.js';
 import { buildReport, type ProfileReport, statisticsFilter, sum } from '../report.js';
+import { heaviestPaths } from '../samples.js';
 import { durationOf } from '../slowest-frames.js';
-import { rowsOf } from '../span-ring.js';
 import { type FrameDetail, frameDetail, rounded } from './frame-detail.js';
 
-// These limits keep the page under 30 MB.
+/** The most bytes of data, which leaves the page under 30 MB. The limits below are halved until the data fits. */
+const MAX_BYTES = 29.9e6;
+const MAX_NAME_LENGTH = 400;
+const MAX_ZONES = 20_000;
 /** The most peaks of zones, and the most values of counters. */
 const MAX_PEAKS = 120_000;
 /** The most boxes of one kind in all the slowest frames together. */
 const MAX_BOXES = 150_000;
-/** How many characters the frames' details may take. */
+/** How many characters the names and the frames' details may take. */
 const MAX_DETAIL = 15e6;
+/** The most counters that are drawn. It is not halved. */
+const MAX_COUNTERS = 200;
+/** The most rows in the table of clocks. It is not halved. */
+const MAX_CLOCKS = 1000;
 
 /** How a frame counts. The statistics leave out a frame that was cut short, and a gap that the loop discarded. */
 export const enum FrameKind {
@@ -34,12 +41,14 @@ export type FrameRow = [
 /** All the data that is embedded in the page. Times are in milliseconds, from the start of the oldest frame. */
 export interface PageData {
   readonly title: string;
-  readonly report: Omit<ProfileReport, 'slowest'>;
+  readonly report: Omit<ProfileReport, 'slowest' | 'async'>;
+  /** How many zones, clocks and counters were left out to keep the page small. */
+  readonly omitted: Record<'zones' | 'clocks' | 'counters', number>;
   /** All names. The report's zones come first, in the report's order. */
   readonly names: string[];
   /** The slowest frames from before the window, and then the window. */
   readonly frames: FrameRow[];
-  /** Longest first, each with the function that it spent the most time in, if it was sampled. */
+  /** Longest first, each with the end of its heaviest call path, if it was sampled. */
   readonly slowest: [index: number, cause: string][];
   /** For each zone of the report, the position in the window of the frame that has its `max`, or -1. */
   readonly worst: number[];
@@ -48,28 +57,64 @@ export interface PageData {
   /** How many frames share one value of a counter. */
   readonly counterBlock: number;
   readonly counters: CounterPeaks[];
-  /** Rows of async spans. */
-  readonly async: [name: number, start: number, time: number][][];
+  /** The async spans, longest first. */
+  readonly async: [name: number, start: number, time: number, running: boolean][];
+  /** For each name of async spans: `mean` to `max` of those that have ended. */
+  readonly asyncFigures: [name: number, ...times: number[]][];
   /** The `spans` option that would have kept every span. */
   readonly spansNeeded: number;
 }
 
 /** Converts a capture to the form that the page draws. If it is large, old ordinary frames are summarised. */
 export function pageData(capture: Capture): PageData {
+  const report = buildReport(capture);
+  for (let scale = 1; ; scale /= 2) {
+    const data = scaledData(capture, report, scale);
+    if (new TextEncoder().encode(embed(data)).length <= MAX_BYTES) return data;
+  }
+}
+
+/** Returns JSON in which every "<" is escaped, so that a name cannot close the script element or open an HTML comment. */
+export function embed(value: unknown): string {
+  return JSON.stringify(value).replaceAll('<', '\\u003c');
+}
+
+/** `scale` multiplies the limits. */
+function scaledData(
+  capture: Capture,
+  { async, slowest: _, ...whole }: ProfileReport,
+  scale: number,
+): PageData {
   const { frames, slowest } = capture;
-  const report = { ...buildReport(capture), slowest: undefined };
-  const ids = new Map(report.zones.map(({ name }, id) => [name, id]));
+  const half = Math.max(Math.floor((MAX_NAME_LENGTH * scale) / 2), 10);
+  const short = (name: string): string =>
+    name.length > 2 * half ? `${name.slice(0, half)}…${name.slice(-half)}` : name;
+  const named = <Row extends { name: string }>(rows: readonly Row[], most: number): Row[] =>
+    rows.slice(0, most).map((row) => ({ ...row, name: short(row.name) }));
+  const report = {
+    ...whole,
+    zones: named(whole.zones, MAX_ZONES * scale),
+    clocks: named(whole.clocks, MAX_CLOCKS),
+  };
+  const ids = new Map(report.zones.map((_, id) => [whole.zones[id].name, id]));
+  let size = 0;
   const idOf = (name: string): number => {
+    if (!ids.has(name)) size += embed(short(name)).length;
     if (!ids.has(name)) ids.set(name, ids.size);
     return ids.get(name) as number;
   };
   const all = allFrames(capture);
   const window = all.slice(all.length - frames.length);
   const blockFor = (list: readonly number[]): number =>
-    Math.ceil((frames.length * list.length) / MAX_PEAKS) || 1;
+    Math.ceil((frames.length * list.length) / (MAX_PEAKS * scale)) || 1;
   const block = blockFor(capture.zones);
-  const counterBlock = blockFor(capture.counters);
-  const peaks = zonePeaks(capture, block);
+  const counterIds = capture.counters.slice(0, MAX_COUNTERS);
+  const counterBlock = blockFor(counterIds);
+  const peaks = zonePeaks(
+    capture,
+    block,
+    capture.names.map((name) => ids.has(name)),
+  );
   const worst: Peak[] = [];
   for (const list of peaks)
     list.forEach((peak, name) => {
@@ -77,13 +122,12 @@ export function pageData(capture: Capture): PageData {
       if (peak.total > (worst[id]?.total ?? -1)) worst[id] = peak;
     });
 
-  const maxBoxes = Math.ceil(MAX_BOXES / Math.max(slowest.length, 5));
+  const maxBoxes = Math.ceil((MAX_BOXES * scale) / Math.max(slowest.length, 5));
   const context = { capture, median: report.frames.p50, maxBoxes, idOf };
   const details = new Map<number, FrameDetail>();
-  let size = 0;
   const keep = (list: readonly CapturedFrame[], share: number): void => {
     for (const frame of list) {
-      if (size > share * MAX_DETAIL) return;
+      if (size > share * scale * MAX_DETAIL) return;
       if (details.has(frame.index)) continue;
       details.set(frame.index, frameDetail(context, frame));
       size += JSON.stringify(details.get(frame.index)).length;
@@ -108,17 +152,23 @@ export function pageData(capture: Capture): PageData {
 
   const counts = statisticsFilter(frames);
   const origin = all[0]?.start ?? 0;
-  const async = rowsOf(spansOf(capture, capture.async ?? [])).map((row) =>
-    row.map((span): [number, number, number] => [
+  const spans = [capture.async, capture.running].flatMap((flat = [], running) =>
+    spansOf(capture, flat).map((span): PageData['async'][number] => [
       idOf(span.name),
       rounded(span.start - origin),
       rounded(durationOf(span)),
+      running === 1,
     ]),
   );
   return {
-    title: capture.name,
+    title: short(capture.name),
     report,
-    names: [...ids.keys()],
+    omitted: {
+      zones: whole.zones.length - report.zones.length,
+      clocks: whole.clocks.length - report.clocks.length,
+      counters: capture.counters.length - counterIds.length,
+    },
+    names: Array.from(ids.keys(), short),
     frames: all.map(
       (frame): FrameRow => [
         frame.index,
@@ -131,26 +181,28 @@ export function pageData(capture: Capture): PageData {
         details.get(frame.index),
       ],
     ),
-    slowest: slowest.map((frame) => [frame.index, mainFunction(capture, frame)]),
+    slowest: slowest.map((frame) => [frame.index, short(causeOf(capture, frame))]),
     worst: report.zones.map((_, id) => worst[id]?.at ?? -1),
     block,
     counterBlock,
-    counters: counterPeaks(capture, counterBlock),
-    async,
+    counters: named(counterPeaks({ ...capture, counters: counterIds }, counterBlock), MAX_COUNTERS),
+    async: spans.sort((a, b) => b[2] - a[2]),
+    asyncFigures: async.map(({ name, mean, p50, p95, p99, max }) => [
+      idOf(name),
+      ...[mean, p50, p95, p99, max].map(rounded),
+    ]),
     spansNeeded: capture.droppedSpans + sum([capture, ...frames].map(({ spans }) => spans.length / 3)),
   };
 }
 
-/** Time in the runtime's own code counts toward the function of the program that called it. */
-function mainFunction({ functions }: Capture, { samples }: CapturedFrame): string {
-  const times = new Map<number | undefined, number>();
-  for (const sample of samples) {
-    const id =
-      sample.stack.findLast((each) => !/^(node:|$)/.test(functions[each].url)) ?? sample.stack.at(-1);
-    times.set(id, (times.get(id) ?? 0) + durationOf(sample));
-  }
-  const id = [...times].sort((a, b) => b[1] - a[1])[0]?.[0];
-  return id === undefined ? '' : functions[id].name;
+/** Names the two innermost calls of the heaviest path. Those of the runtime count only if there are no others. */
+function causeOf(capture: Capture, frame: CapturedFrame): string {
+  const calls = heaviestPaths(capture, frame)[0]?.calls ?? [];
+  const own = calls.filter(({ url }) => !/^(node:|$)/.test(url));
+  return (own.length > 0 ? own : calls)
+    .slice(0, 2)
+    .map(({ name }) => name)
+    .join(' ← ');
 }
 
 /** A zone in the frame where its total time is highest. `at` is the frame's position in the window. */
@@ -160,15 +212,16 @@ interface Peak {
   readonly total: number;
 }
 
-/** For each block of `size` frames, returns the peak of each zone, at the index of its name in the capture. */
-function zonePeaks({ frames }: Capture, size: number): Peak[][] {
+/** For each block of `size` frames, returns the peak of each wanted zone, at the index of its name in the capture. */
+function zonePeaks({ frames }: Capture, size: number, wanted: readonly boolean[]): Peak[][] {
   const blocks: Peak[][] = [];
   frames.forEach(({ zones }, at) => {
     if (at % size === 0) blocks.push([]);
     const peaks = blocks[blocks.length - 1];
     for (let row = 0; row < zones.length; row += 4) {
       const total = zones[row + 2];
-      if (total > (peaks[zones[row]]?.total ?? -1)) peaks[zones[row]] = { at, self: zones[row + 3], total };
+      if (wanted[zones[row]] && total > (peaks[zones[row]]?.total ?? -1))
+        peaks[zones[row]] = { at, self: zones[row + 3], total };
     }
   });
   return blocks;

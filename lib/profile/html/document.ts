@@ -1,10 +1,8 @@
 import { BODY, SCRIPT, STYLE } from './built.js';
-import type { PageData } from './data.js';
+import { embed, type PageData } from './data.js';
 
 /** Returns a complete HTML document, which loads no other files. */
 export function formatHtml(data: PageData): string {
-  // Every "<" is escaped, so that a zone's name cannot close the script element or open an HTML comment.
-  const json = JSON.stringify(data).replaceAll('<', '\\u003c');
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -12,7 +10,7 @@ export function formatHtml(data: PageData): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>tickwright profile</title>
 <style>${STYLE}</style>${BODY}
-${script('type="application/json" id="data"', json)}
+${script('type="application/json" id="data"', embed(data))}
 ${script('type="module"', SCRIPT)}
 </html>
 `;

@@ -1,6 +1,6 @@
-import { type Capture, type CapturedFrame, spansOf, zonesOf } from '../capture-format.js';
+import { type Capture, type CapturedFrame, clocksOf, spansOf, zonesOf } from '../capture-format.js';
 import { explainFrame } from '../report.js';
-import { callsOf, functionTimes, placeOf } from '../samples.js';
+import { callsOf, functionTimes, heaviestPaths, pathText, placeOf } from '../samples.js';
 import { durationOf } from '../slowest-frames.js';
 import type { Span } from '../span-ring.js';
 
@@ -31,15 +31,16 @@ export interface FrameDetail {
   readonly boxes?: Box[][];
   /** Highest self time first. */
   readonly functions?: FunctionRow[];
-  /** For each of the named clocks that took the most time: name, time. */
-  readonly clocks?: number[];
+  /** The heaviest call paths, and the named clocks that took the most time. */
+  readonly paths?: [text: number, time: number][];
+  readonly clocks?: [name: number, time: number][];
 }
 
 /** What the details of all frames share. */
 export interface DetailContext {
   readonly capture: Capture;
   readonly median: number;
-  /** The most boxes of each kind in a frame. */
+  /** The most zones in a frame, and the most boxes of each kind. */
   readonly maxBoxes: number;
   idOf(name: string): number;
 }
@@ -58,9 +59,10 @@ export function frameDetail(context: DetailContext, frame: CapturedFrame): Frame
     spansOf(capture, frame.collections),
     callsOf(capture, frame).map((call) => ({ ...call, name: `${call.name} ${placeOf(call)}`.trim() })),
   ].map(boxesOf);
-  const zones = zonesOf(capture, frame).map(
-    ({ name, self, total }): ZoneRow => [idOf(name), rounded(self), rounded(total)],
-  );
+  const zones = zonesOf(capture, frame)
+    .sort((a, b) => b.self - a.self)
+    .slice(0, maxBoxes)
+    .map(({ name, self, total }): ZoneRow => [idOf(name), rounded(self), rounded(total)]);
   return {
     zones: zones.concat(disposedZones(zones, boxes[0])).sort((a, b) => b[1] - a[1]),
     cpu: frame.cpu && rounded(frame.cpu),
@@ -70,7 +72,7 @@ export function frameDetail(context: DetailContext, frame: CapturedFrame): Frame
     boxes,
     functions: functionTimes(capture, frame)
       .sort((a, b) => b.self - a.self || b.time - a.time)
-      .slice(0, MAX_FUNCTIONS)
+      .slice(0, Math.min(MAX_FUNCTIONS, maxBoxes))
       .map((entry) => [
         idOf(entry.name),
         idOf(placeOf(entry)),
@@ -78,7 +80,8 @@ export function frameDetail(context: DetailContext, frame: CapturedFrame): Frame
         rounded(entry.time),
         rounded(entry.self),
       ]),
-    clocks: frame.clocks?.map((value, at) => (at % 2 ? value : idOf(capture.names[value]))),
+    paths: heaviestPaths(capture, frame).map((path) => [idOf(pathText(path)), rounded(path.time)]),
+    clocks: clocksOf(capture, frame).map(({ name, time }) => [idOf(name), rounded(time)]),
   };
 }
 

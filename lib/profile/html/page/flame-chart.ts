@@ -1,5 +1,5 @@
 import { SLEEP } from '../../zone-totals.js';
-import { asyncRows } from './async-rows.js';
+import { type AsyncBox, placeSpans } from './async-rows.js';
 import {
   addElement,
   addTooltip,
@@ -56,13 +56,10 @@ function listBoxes(): void {
       rows = Math.max(rows, first + depth + 1);
     }
   });
-  for (const spans of asyncRows) {
-    const during = spans.filter(
-      ([, start, time]) => start < selected.start + selected.time && start + time > selected.start,
-    );
-    for (const [id, start, time] of during)
-      boxes.push({ kind: 'async', id, depth: 0, row: rows, start: start - selected.start, time, self: time });
-    if (during.length > 0) rows++;
+  for (const { span, row } of placeSpans((time) => (time - selected.start) / selected.time)) {
+    const { id, time } = span;
+    const start = span.start - selected.start;
+    boxes.push({ kind: 'async', id, depth: 0, row: rows + row, start, time, self: time, span });
   }
 }
 
@@ -70,7 +67,7 @@ function describe(box: FlameBox | undefined): string[] {
   if (!box) return [];
   // If spans are missing, some may be the box's children.
   const self = state.selected.dropped || state.selected.omitted ? 'unknown' : formatTime(box.self);
-  const notes = { zone: `, self ${self}`, gc: '', call: ', sampled', async: ', async' };
+  const notes = { zone: `, self ${self}`, gc: '', call: ', sampled', async: `, ${box.span?.state}` };
   return [nameOf(box.id), formatTime(box.time) + notes[box.kind]];
 }
 
@@ -108,10 +105,11 @@ function draw(): void {
     const isZone = box.kind === 'zone';
     const label =
       (end - start) / pixel > 24
-        ? `${name}  ${formatTime(box.time)}${box.kind === 'async' ? ', async' : ''}`
+        ? `${name}  ${formatTime(box.time)}${box.span ? `, ${box.span.state}` : ''}`
         : '';
     const element = addElement(flame, 'div', label, isZone && name === SLEEP ? 'sleep' : box.kind);
-    element.classList.toggle('chosen', isZone && box.id === chosen);
+    element.classList.toggle('chosen', isZone ? box.id === chosen : box.span?.at === state.marked);
+    element.classList.toggle('running', box.span?.state === 'running');
     element.classList.toggle('focused', box === focused);
     element.dataset.at = String(at);
     place(element, (start - from) / length, (end - from) / length);
@@ -136,6 +134,7 @@ interface FlameBox {
   readonly start: number;
   readonly time: number;
   readonly self: number;
+  readonly span?: AsyncBox;
 }
 
 /**

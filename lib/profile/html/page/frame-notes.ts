@@ -42,6 +42,7 @@ function drawNotes(): void {
     explanation,
     boxes,
     clocks = [],
+    paths = [],
   } = state.selected;
   byId('frame').textContent = `Frame ${index}`;
   byId('notes').textContent = [
@@ -57,15 +58,21 @@ function drawNotes(): void {
     .join(' · ');
   byId('explanation').textContent =
     kind === FrameKind.Gap
-      ? 'The loop discarded this gap, as it does after a suspend. It does not count toward the frame times.'
+      ? 'The window was hidden, or the loop discarded a pause in which little or no code was seen running. It does not count toward the frame times.'
       : boxes
         ? (explanation ?? '')
         : 'The page has only the zones that peak in this frame.';
   const list = emptied('clocks');
-  for (let pair = 0; pair < clocks.length; pair += 2) {
-    list.append(pair === 0 ? 'Clocks: ' : ', ');
-    addElement(list, 'b', nameOf(clocks[pair]), 'name');
-    list.append(` ${formatTime(clocks[pair + 1])}`);
+  clocks.forEach(([id, spent], rank) => {
+    list.append(rank === 0 ? 'Clocks: ' : ', ');
+    addElement(list, 'b', nameOf(id), 'name');
+    list.append(` ${formatTime(spent)}`);
+  });
+  emptied('paths');
+  for (const [id, spent] of paths) {
+    const line = addElement(byId('paths'), 'p');
+    addElement(line, 'b', formatTime(spent));
+    line.append(` in ${names[id]}`);
   }
 }
 

@@ -7,7 +7,7 @@ import { setUpFrameNotes } from './frame-notes.js';
 import { onKey } from './pan-zoom.js';
 import { all, data, frames, heightOf, highest, select, state, update } from './state.js';
 import { setUpStrips } from './strips.js';
-import { drawHistogram, drawSummary } from './summary.js';
+import { drawClockTable, drawHistogram, drawSummary } from './summary.js';
 import { setUpZoneTable } from './zone-table.js';
 
 document.title = `${data.title} · tickwright profile`;
@@ -17,6 +17,7 @@ drawAsyncTable();
 if (frames.length > 0) {
   drawSummary();
   drawHistogram();
+  drawClockTable();
   setUpFrameChart();
   setUpAsyncRows();
   setUpStrips();

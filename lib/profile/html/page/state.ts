@@ -26,6 +26,8 @@ interface State {
   zoom: Range;
   /** The zone that is marked, as an index into `names`, or -1. */
   chosen: number;
+  /** The async span that is marked, as an index into `data.async`, or -1. */
+  marked: number;
   width: number;
 }
 
@@ -41,7 +43,7 @@ export const all = data.frames.map(
 /** The window. */
 export const frames = all.slice(olderCount);
 
-export const state = { chosen: -1 } as State;
+export const state = { chosen: -1, marked: -1 } as State;
 const watchers: [keys: (keyof State)[], draw: () => void][] = [];
 
 /** Calls `draw` after each update that sets one of the `keys`. */

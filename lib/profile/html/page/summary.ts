@@ -36,11 +36,24 @@ export function drawSummary(): void {
   const notes = [
     summarised > 0 &&
       `${formatCount(summarised)} ordinary frames are summarised to keep this page small. The statistics, each zone's worst frame and the slowest frames are exact.`,
+    ...Object.entries(data.omitted).map(
+      ([kind, count]) => count > 0 && `${formatCount(count)} ${kind} are left out to keep this page small.`,
+    ),
     droppedSpans > 0 &&
       `Spans dropped from the timeline: ${formatCount(droppedSpans)}. The statistics are still complete. ${advice}`,
   ].filter(Boolean);
   byId('warning').hidden = notes.length === 0;
   byId('warning').textContent = notes.join('\n');
+}
+
+/** Lists the named clocks. */
+export function drawClockTable(): void {
+  byId('clock-table').hidden = report.clocks.length === 0;
+  for (const { name, mean, p50, p95, p99, max } of report.clocks) {
+    const row = addElement(byId('clock-rows'), 'tr');
+    addElement(addElement(row, 'td'), 'span', name, 'name');
+    for (const time of [mean, p50, p95, p99, max]) addElement(row, 'td', time > 0 ? formatTime(time) : '–');
+  }
 }
 
 /** Draws the histogram of frame times. A click on a column selects its longest frame. */

@@ -92,7 +92,7 @@ function draw(): void {
     const name = addElement(addElement(row, 'td'), 'button', '', 'name');
     addElement(name, 'i', '', 'swatch').style.background = colourOf(id);
     name.append(nameOf(id));
-    if (!zones[id]) addElement(name, 'small', ' (disposed)');
+    if (!zones[id]) addElement(name, 'small', data.omitted.zones > 0 ? ' (no statistics)' : ' (disposed)');
     name.dataset.id = String(id);
     cellsOf(id).forEach((value, column) => {
       // A dash means that the zone did not run. A zone that ran is never shown as 0.
