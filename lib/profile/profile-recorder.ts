@@ -6,7 +6,7 @@ import { AsyncSpans } from './async-spans.js';
 import type { CounterValues } from './counter.js';
 import { FrameRing } from './frame-ring.js';
 import type { FrameWatcher, Sample } from './samples.js';
-import { beginsIn, CLOCKS_PER_FRAME, type SavedFrame, SlowestFrames } from './slowest-frames.js';
+import { beginsIn, CLOCKS_PER_FRAME, type SavedFrame, SlowestFrames, wasBlocked } from './slowest-frames.js';
 import { type Span, SpanRing } from './span-ring.js';
 import { type FrameMaker, Visibility } from './visibility.js';
 
@@ -15,8 +15,6 @@ import { SLEEP, type ZoneTime, type ZoneTotals } from './zone-totals.js';
 
 const MAX_COLLECTIONS = 4096;
 const MAX_SAMPLES = 10_000;
-/** A long wait is a hitch if the thread worked for this share of it. On a busy machine it gets only a part of a core. */
-export const BLOCKED_SHARE = 0.25;
 /** One nanosecond. Without it, rounding could put a zone that takes exactly its budget over that budget. */
 const BUDGET_TOLERANCE = 1e-6;
 
@@ -249,7 +247,7 @@ export class ProfileRecorder {
     if (hidden && time < this.#period / 2) return true;
     const unpaced = hidden && idle > 2 * this.#period ? idle : Math.min(discarded, idle);
     const used = Math.max(cpu - (time - idle) || 0, this.#zonesInSleep);
-    return unpaced > time / 2 && used < idle * BLOCKED_SHARE;
+    return unpaced > time / 2 && !wasBlocked(idle, used);
   }
 
   #sweepZones(): void {

@@ -1,7 +1,7 @@
 import { percentile } from '../base/numbers.js';
 import { type Capture, type CapturedFrame, clocksOf, spansOf, zonesOf } from './capture-format.js';
 import { type FunctionTime, functionTimes } from './samples.js';
-import { type ClockTime, durationOf } from './slowest-frames.js';
+import { type ClockTime, durationOf, wasBlocked } from './slowest-frames.js';
 import type { ZoneTime } from './zone-totals.js';
 
 /**
@@ -110,11 +110,18 @@ export function buildReport(capture: Capture): ProfileReport {
 
 /**
  * Returns a test of whether a frame's duration belongs in the statistics. A partial frame would lower them, so it
- * is included only if it is at least as long as the median. A gap that the loop discarded is never included.
+ * is included only if it is at least as long as the median. A gap is never included.
  */
 export function statisticsFilter(window: readonly CapturedFrame[]): (frame: CapturedFrame) => boolean {
   const median = percentile(sortedTimes(window.filter(({ partial }) => !partial)), 0.5);
-  return (frame) => !frame.partial || (!frame.gap && durationOf(frame) >= median);
+  return (frame) => !frame.partial || (!isGap(frame) && durationOf(frame) >= median);
+}
+
+/** Samples come after their frame was recorded as a gap. They may show that it was a call that blocked. */
+export function isGap({ gap, start, end, work, cpu, samples }: CapturedFrame): boolean {
+  return (
+    gap === true && !wasBlocked(end - start - work, Math.max(sum(samples.map(durationOf)), cpu ?? 0) - work)
+  );
 }
 
 function sortedTimes(frames: readonly CapturedFrame[]): Float64Array {

@@ -5,6 +5,8 @@ import type { ZoneTime } from './zone-totals.js';
 
 /** How many doubtful frames are kept. */
 const MAX_DOUBTFUL = 8;
+/** Code that ran for fewer milliseconds did not block the thread. */
+const MIN_BLOCK = 10;
 
 /** How many clocks a slow frame lists. */
 export const CLOCKS_PER_FRAME = 10;
@@ -97,6 +99,14 @@ export interface Interval {
 /** In milliseconds. */
 export function durationOf({ start, end }: Interval): number {
   return end - start;
+}
+
+/**
+ * Whether a long wait between frames was a hitch, given that code ran for `used` milliseconds of it. A quarter is enough,
+ * because on a busy machine the thread gets only a part of a core.
+ */
+export function wasBlocked(wait: number, used: number): boolean {
+  return used > Math.max(wait / 4, MIN_BLOCK);
 }
 
 /** Whether `span` begins during `frame`. */

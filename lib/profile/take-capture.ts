@@ -9,7 +9,7 @@ import {
   tooLarge,
 } from './capture-format.js';
 import type { FrameRecord } from './frame-ring.js';
-import { BLOCKED_SHARE, type ProfileRecorder } from './profile-recorder.js';
+import type { ProfileRecorder } from './profile-recorder.js';
 import { keyOf, type Sample } from './samples.js';
 import type { Interval, SavedFrame } from './slowest-frames.js';
 import type { Span } from './span-ring.js';
@@ -236,15 +236,12 @@ class CaptureWriter {
     collections: readonly Span[],
     samples: readonly Sample[],
   ): CapturedFrame {
-    // Samples come after their frame has ended. They may show that a gap was a call that blocked.
-    const sampled = samples.reduce((sum, sample) => sum + Math.min(sample.end, end) - sample.start, 0);
-    const wasBlocked = gap && sampled - work > (end - start - work) * BLOCKED_SHARE;
     const frame: CapturedFrame = {
       index,
       start,
       end,
       missed,
-      partial: partial && !wasBlocked,
+      partial,
       work,
       cpu: Number.isNaN(cpu) ? null : cpu,
       zones: this.#isLarge ? [] : read.zones(),
@@ -259,7 +256,7 @@ class CaptureWriter {
         stack: sample.stack.map((place) => this.#functionIdOf(place)),
       })),
     };
-    if (gap && !wasBlocked) Object.assign(frame, { gap });
+    if (gap) Object.assign(frame, { gap });
     if (this.#isLarge)
       for (const [key, get] of Object.entries(read)) Object.defineProperty(frame, key, { get });
     return frame;

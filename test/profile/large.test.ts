@@ -90,12 +90,12 @@ test('very many long names of every kind give a page under 30 MB', { tags: 'heav
     const loop = new GameLoop({ source, profiler });
     const zones = Array.from({ length: 600 }, (_, n) => profiler.zone(nameOf('zone', n)));
     for (let n = 0; n < 210; n++) profiler.counter(nameOf('counter', n)).set(Math.PI * n);
-    for (let frame = 0; frame < 100_000; frame++) {
+    for (let frame = 0; frame < 20_000; frame++) {
       loop.tick(source.now());
       if (frame < 10_000) profiler.beginAsync(nameOf('running', frame));
-      if (frame === 99_000) for (let n = 0; n < 300; n++) loop.clock.child({ name: nameOf('room', n) }).after(1, () => source.advance(0.01));
-      const span = frame >= 90_000 && profiler.beginAsync(nameOf('query', frame));
-      for (let n = 0; n < (frame % 1000 === 0 ? 6000 : 3); n++) zones[(frame + n) % 600].measure(() => source.advance(1 / 7));
+      if (frame === 19_000) for (let n = 0; n < 300; n++) loop.clock.child({ name: nameOf('room', n) }).after(1, () => source.advance(0.01));
+      const span = frame >= 10_000 && profiler.beginAsync(nameOf('query', frame));
+      for (let n = 0; n < (frame % 200 === 0 ? 6000 : 3); n++) zones[(frame + n) % 600].measure(() => source.advance(1 / 7));
       if (span) span.end();
     }
     const html = profiler.toHtml();

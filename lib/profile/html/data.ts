@@ -1,5 +1,5 @@
 import { allFrames, type Capture, type CapturedFrame, spansOf } from '../capture-format.js';
-import { buildReport, type ProfileReport, statisticsFilter, sum } from '../report.js';
+import { buildReport, isGap, type ProfileReport, statisticsFilter, sum } from '../report.js';
 import { heaviestPaths } from '../samples.js';
 import { durationOf } from '../slowest-frames.js';
 import { type FrameDetail, frameDetail, rounded } from './frame-detail.js';
@@ -99,9 +99,9 @@ function scaledData(
   const ids = new Map(report.zones.map((_, id) => [whole.zones[id].name, id]));
   let size = 0;
   const idOf = (name: string): number => {
-    if (!ids.has(name)) size += embed(short(name)).length;
-    if (!ids.has(name)) ids.set(name, ids.size);
-    return ids.get(name) as number;
+    if (ids.has(name)) return ids.get(name) as number;
+    size += embed(short(name)).length;
+    return ids.set(name, ids.size).size - 1;
   };
   const all = allFrames(capture);
   const window = all.slice(all.length - frames.length);
@@ -177,7 +177,7 @@ function scaledData(
         rounded(frame.work),
         frame.missed,
         frame.collections.length / 3,
-        frame.gap ? FrameKind.Gap : counts(frame) ? FrameKind.Counted : FrameKind.CutShort,
+        isGap(frame) ? FrameKind.Gap : counts(frame) ? FrameKind.Counted : FrameKind.CutShort,
         details.get(frame.index),
       ],
     ),

@@ -25,11 +25,15 @@ interface PlacedSpan {
   readonly right: number;
 }
 
-const spans = data.async.map(([id, start, time, running], at): AsyncBox => {
-  return { at, id, start, time, state: running ? 'running' : 'async' };
+const spans = data.async.map(([id, start, time, isRunning], at): AsyncBox => {
+  return { at, id, start, time, state: isRunning ? 'running' : 'async' };
 });
 
-/** Fills a chart's rows with the longest spans that fit. The marked span always gets a place. */
+const running = spans.filter((span) => span.state === 'running');
+/** The longest first, but half of the rows go to the oldest running spans, which may be stuck. */
+const drawOrder = new Set([...spans.slice(0, MAX_ROWS / 2), ...running.slice(0, MAX_ROWS / 2), ...spans]);
+
+/** Fills a chart's rows with the spans that fit. The marked span always gets a place. */
 export function placeSpans(shareAt: (time: number) => number): PlacedSpan[] {
   const rows = Array.from({ length: MAX_ROWS }, () => new Uint8Array(CELLS));
   const thinCells = new Set<number>();
@@ -47,7 +51,7 @@ export function placeSpans(shareAt: (time: number) => number): PlacedSpan[] {
     rows[row].fill(1, first, end);
     placed.push({ span, row, left, right });
   };
-  for (const span of spans) add(span);
+  for (const span of drawOrder) add(span);
   if (state.marked >= 0 && !placed.some(({ span }) => span.at === state.marked))
     add(spans[state.marked], rows.push(new Uint8Array(CELLS)) - 1);
   return placed;
@@ -57,9 +61,7 @@ export function placeSpans(shareAt: (time: number) => number): PlacedSpan[] {
 export function drawAsyncTable(): void {
   const figures = new Map(data.asyncFigures.map(([id, ...times]) => [id, times]));
   const groups = new Map<string, { longest: AsyncBox; count: number }>();
-  for (const span of spans.toSorted(
-    (a, b) => Number(b.state === 'running') - Number(a.state === 'running'),
-  )) {
+  for (const span of new Set([...running, ...spans])) {
     const group = groups.get(span.state + span.id) ?? { longest: span, count: 0 };
     groups.set(span.state + span.id, group);
     group.count++;
