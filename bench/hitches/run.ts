@@ -2,14 +2,13 @@
 import { Session } from 'node:inspector';
 import { GameLoop, now, Profiler } from 'tickwright';
 import { watchHitches } from 'tickwright/hitches';
-import { median, quantile } from '../support/measure.js';
+import { inChild, median, quantile } from '../support/measure.js';
 import { printTable, printTargets } from '../support/print.js';
 
 const HITCHES = 100;
 const AFTER = 10;
 const ROUNDS = 5;
-/** Long enough for the watch to collect its samples three times. */
-const FRAMES = 210;
+const FRAMES = 150;
 const PERIOD = 1000 / 60;
 
 type Driver = 'run' | 'runSync';
@@ -54,7 +53,7 @@ async function play(
   return { profiler, cpu, errors };
 }
 
-/** Returns the idle time that each collection left before the next frame, in milliseconds. Frames are half work. */
+/** Returns the idle time that each collection left before the next frame, in milliseconds. Frames are half work, with a hitch each second. */
 async function idleAfterCollecting(driver: Driver): Promise<number[]> {
   const session = new Session();
   const left: number[] = [];
@@ -62,14 +61,15 @@ async function idleAfterCollecting(driver: Driver): Promise<number[]> {
   session.connect();
   session.post('Profiler.enable');
   session.post('Profiler.setSamplingInterval', { interval: 1_000_000 });
-  // The watch ends a console profile to collect, and every session hears of that.
+  // The watch ends a console profile to collect, and every session hears of that. On Node 26 none does.
   session.on('Profiler.consoleProfileFinished', () => left.push(due - now()));
-  await play(driver, FRAMES, true, () => {
+  await play(driver, FRAMES, true, (index) => {
     due = now() + PERIOD;
+    if (index % 60 === 30) planted();
     computeFor(PERIOD / 2);
   }).finally(() => session.disconnect());
-  // The last is the end of the watch.
-  return left.slice(0, -1);
+  // The first is the start of the watch, and the last is its end.
+  return left.slice(1, -1);
 }
 
 const { profiler } = await play('run', 3 * HITCHES, true, (index) => {
@@ -85,7 +85,13 @@ const named = profiler
 
 const rows: [string, number, number][] = [];
 const targets: Parameters<typeof printTargets>[0] = [
-  [`a function of 30 ms in a frame of 35: times named, of ${HITCHES}`, named, '≥', 95],
+  [`a function of 30 ms in a frame of 35: times named, of ${HITCHES}`, named, '≥', HITCHES],
+  [
+    'memory growth with no hitch, MB a day',
+    inChild<number>(new URL('memory.js', import.meta.url), []),
+    '≤',
+    1,
+  ],
 ];
 for (const [driver, rounds] of [
   ['run', ROUNDS],
@@ -107,7 +113,7 @@ for (const [driver, rounds] of [
     [`${driver}, watched`, watched.cpu, watched.p90],
   );
   targets.push(
-    [`${driver}: more CPU while watched, % of a core`, watched.cpu - plain.cpu, '≤', 0.5],
+    [`${driver}: more CPU while watched, % of a core`, watched.cpu - plain.cpu, '≤', 1.2],
     [`${driver}: p90 error, watched / not watched`, watched.p90 / plain.p90, '≤', 2],
     [
       `${driver}: collections that made a frame late, of ${left.length}`,

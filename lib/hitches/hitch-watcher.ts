@@ -6,8 +6,10 @@ import { HitchFinder } from './hitch-finder.js';
 
 // All times here are in milliseconds.
 
-/** The time between two collections. It keeps each small enough for a frame's idle time. */
+/** The least time between two collections, so that a run of hitches shares one. */
 const PERIOD = 1000;
+/** With no hitch, a collection only frees the samples' memory. It is rare, because a debugger may get each one. */
+const QUIET_PERIOD = 60_000;
 /** After this long a wait, a collection runs in any idle time, however short. After twice as long, it runs anyway. */
 const PATIENCE = 5000;
 /** A collection loses the latest sample or two, so it keeps this far from the end of a hitch. */
@@ -94,8 +96,9 @@ export class HitchWatcher implements FrameWatcher, FrameWaitListener {
 
   /** How long a collection has been waiting for idle time, or -1 if none is wanted. */
   #waited(time: number): number {
-    if (time - this.#collectedAt < PERIOD) return -1;
-    if (!this.#sampler.isSynchronous && this.#finder.lastHitchEnd === undefined) return -1;
+    const quietPeriod = this.#sampler.isSynchronous ? QUIET_PERIOD : Infinity;
+    if (time - this.#collectedAt < (this.#finder.lastHitchEnd === undefined ? quietPeriod : PERIOD))
+      return -1;
     this.#wantedSince ??= time;
     return time - this.#wantedSince;
   }

@@ -1,5 +1,4 @@
-// V8's sampling profiler, through an inspector session inside this thread. It opens no port, and runs no JavaScript
-// to take a sample.
+// V8's sampling profiler, inside this thread. It opens no port, and runs no JavaScript to take a sample.
 import type { Profiler, Session } from 'node:inspector';
 import { mayInspect } from './permissions.js';
 import {
@@ -15,7 +14,7 @@ const COLLECTOR = { functionName: '(garbage collector)', scriptId: '0' };
 
 /** A profile that is running. It began between the times `before` and `after`. */
 interface Running {
-  readonly title: string;
+  readonly stop: () => Profiler.Profile | undefined;
   readonly before: number;
   readonly after: number;
 }
@@ -27,8 +26,6 @@ let shared: ThreadProfiler | undefined;
 export function startV8Profiler(now: () => number, onSamples: OnSamples): StackSampler {
   shared ??= new ThreadProfiler(now);
   const profiler = shared;
-  // The first collection is the slowest, so it happens now and not between two frames.
-  profiler.collect(true);
   profiler.listeners.add(onSamples);
   return {
     isSynchronous: true,
@@ -42,66 +39,119 @@ export function startV8Profiler(now: () => number, onSamples: OnSamples): StackS
   };
 }
 
+/** A way to run profiles that overlap. */
+interface Profiles {
+  /** Starts a profile, and returns the function that ends it. That gives nothing if the profile was lost. */
+  start(): () => Profiler.Profile | undefined;
+  close?(): void;
+}
+
 // V8 walks the whole heap whenever a profile starts while none is running. So each profile starts before the previous
-// one ends, and only the console's profiles may overlap like that.
+// one ends.
 class ThreadProfiler {
   readonly listeners = new Set<OnSamples>();
 
   readonly #now: () => number;
-  readonly #console: { profile(title: string): void; profileEnd(title: string): void };
-  readonly #session: Session;
-  /** Every session hears of every console profile, including those of another copy of this library. */
-  readonly #prefix = `tickwright ${Math.random().toString(36).slice(2)}`;
-  #count = 0;
+  readonly #profiles = privateProfiles() ?? consoleProfiles();
   #running: Running;
 
   constructor(now: () => number) {
-    if (!mayInspect())
-      throw new Error(
-        "Node's permission model forbids the inspector; add --allow-inspector if this Node has that flag",
-      );
-    const inspector = process.getBuiltinModule('inspector');
-    let started = false;
     this.#now = now;
-    this.#console = inspector.console;
-    this.#session = new inspector.Session();
-    this.#session.connect();
-    try {
-      this.#session.once('Profiler.consoleProfileStarted', () => {
-        started = true;
-      });
-      this.#session.post('Profiler.enable');
-      this.#session.post('Profiler.setSamplingInterval', { interval: SAMPLE_INTERVAL * 1000 });
-      this.#running = this.#begin();
-      if (!started) throw new Error('no profile began');
-    } catch (cause) {
-      this.#session.disconnect();
-      throw new Error("this runtime does not offer V8's profiler", { cause });
-    }
+    this.#running = this.#begin();
+    // The first collection is the slowest, so it happens now and not between two frames.
+    this.collect(true);
   }
 
   collect(goOn: boolean): void {
     const running = this.#running;
     if (goOn) this.#running = this.#begin();
-    // There is no result if the program's own `console.profileEnd()` has ended this profile.
-    let profile: Profiler.Profile | undefined;
-    this.#session.once('Profiler.consoleProfileFinished', ({ params }) => {
-      profile = params.profile;
-    });
     const end = this.#now();
-    this.#console.profileEnd(running.title);
-    this.#session.removeAllListeners();
-    if (!goOn) this.#session.disconnect();
+    const profile = running.stop();
+    if (!goOn) this.#profiles.close?.();
     const samples = profile === undefined ? [] : samplesOf(profile, running, end);
     for (const listener of this.listeners) listener(samples, end);
   }
 
   #begin(): Running {
-    // V8 keeps every title that it has seen, so two take turns.
-    const title = `${this.#prefix} ${this.#count++ % 2}`;
     const before = this.#now();
-    this.#console.profile(title);
-    return { title, before, after: this.#now() };
+    return { stop: this.#profiles.start(), before, after: this.#now() };
+  }
+}
+
+/** The name and the URL of a function in the JSON of a profile. V8 writes both without escaping them. */
+const UNESCAPED = /(?<="functionName":").*?(?=","lineNumber":)|(?<=,"url":").*?(?="\}[,}])/gs;
+/** Text that needs no escapes, or that a later V8 has escaped. */
+const ESCAPED = /^(?:[^"\\\p{Cc}]|\\["\\])*$/u;
+
+/** The profiles of `v8.startCpuProfile`, which no inspector session hears of. */
+function privateProfiles(): Profiles | undefined {
+  const { startCpuProfile } = process.getBuiltinModule('v8') as {
+    startCpuProfile?(options: { sampleInterval: number }): { stop(): string };
+  };
+  // Where it takes no options, as in Node 24, it samples every millisecond.
+  if (!startCpuProfile?.length) return undefined;
+  const repair = (text: string): string => (ESCAPED.test(text) ? text : JSON.stringify(text).slice(1, -1));
+  return {
+    start() {
+      const handle = startCpuProfile({ sampleInterval: SAMPLE_INTERVAL });
+      return () => {
+        try {
+          return JSON.parse(handle.stop().replace(UNESCAPED, repair));
+        } catch {
+          return undefined;
+        }
+      };
+    },
+  };
+}
+
+/** The console's profiles, which are the inspector's only ones that may overlap. Every session gets each of them. */
+function consoleProfiles(): Profiles {
+  if (!mayInspect())
+    throw new Error(
+      "Node's permission model forbids the inspector; add --allow-inspector if this Node has that flag",
+    );
+  const { Session, console } = process.getBuiltinModule('inspector');
+  const session = new Session();
+  // Another copy of this library may run profiles too.
+  const prefix = `tickwright ${Math.random().toString(36).slice(2)}`;
+  let count = 0;
+  session.connect();
+  return {
+    start() {
+      // V8 keeps every title that it has seen, so two take turns.
+      const title = `${prefix} ${count % 2}`;
+      if (count++ === 0) startFirst(session, () => console.profile(title));
+      else console.profile(title);
+      return () => {
+        // There is no result if the program's own `console.profileEnd()` has ended this profile.
+        let profile: Profiler.Profile | undefined;
+        session.once('Profiler.consoleProfileFinished', ({ params }) => {
+          profile = params.profile;
+        });
+        console.profileEnd(title);
+        session.removeAllListeners();
+        return profile;
+      };
+    },
+    close: (): void => session.disconnect(),
+  };
+}
+
+/** Sets the profiler up and calls `start`. Throws if no profile begins. */
+function startFirst(session: Session, start: () => void): void {
+  let started = false;
+  try {
+    session.once('Profiler.consoleProfileStarted', () => {
+      started = true;
+    });
+    session.post('Profiler.enable');
+    session.post('Profiler.setSamplingInterval', { interval: SAMPLE_INTERVAL * 1000 });
+    start();
+    if (!started) throw new Error('no profile began');
+  } catch (cause) {
+    session.disconnect();
+    throw new Error("this runtime does not offer V8's profiler", { cause });
   }
 }
 
@@ -135,7 +185,7 @@ function stackReader(nodes: readonly Profiler.ProfileNode[]): (id: number) => Ca
     const stack: Call[] = [];
     for (let node = byId.get(id); node !== undefined; node = parents.get(node.id)) {
       const { functionName, scriptId, url, lineNumber, columnNumber } = node.callFrame;
-      if (scriptId !== COLLECTOR.scriptId)
+      if (String(scriptId) !== COLLECTOR.scriptId)
         stack.push({ name: functionName, url, line: lineNumber + 1, column: columnNumber + 1 });
       else if (functionName === COLLECTOR.functionName) return undefined;
     }

@@ -75,16 +75,28 @@ test('a slow frame gets its whole time, the others get none, and no collection d
 
 test('a collection waits for a frame with enough idle time', () => {
   const { world, frame } = simulate();
-  for (let at = 0; at < 100; at++) frame(19);
+  frame(100);
+  for (let at = 0; at < 95; at++) frame(19);
   expect(world.collections).toEqual([]);
   frame(5);
   expect(world.collections).toEqual([2005]);
 });
 
+test('it collects once a minute with no hitch, and once soon after a hitch', () => {
+  const { world, watcher, frame } = simulate();
+  while (world.time < 150_000) {
+    frame(5);
+    watcher.flush();
+  }
+  frame(100);
+  while (world.time < 200_000) frame(5);
+  expect(world.collections).toEqual([60_005, 120_005, 150_145]);
+});
+
 test.each([
-  ['with idle time', ({ frame }) => frame(5), 110],
-  ['with no idle time', ({ frame }) => frame(20), 1110],
-  ['while disabled', ({ watcher, world, spend }) => [watcher.rest(world.time), spend(20, call('a'))], 1110],
+  ['with idle time', ({ frame }) => frame(5), 6010],
+  ['with no idle time', ({ frame }) => frame(20), 7010],
+  ['while disabled', ({ watcher, world, spend }) => [watcher.rest(world.time), spend(20, call('a'))], 7010],
 ])('samples do not pile up %s, even if the event loop never turns', (_, step, most) => {
   const simulation = simulate();
   for (let at = 0; at < 10_000; at++) step(simulation);

@@ -186,6 +186,34 @@ test('it works beside another profiler, which gets its own profile', () => {
   expect(names).toEqual(Array(2).fill(expect.arrayContaining(['plantedHitch'])));
 });
 
+const hasPrivateProfiles = process.getBuiltinModule('v8').startCpuProfile?.length > 0;
+
+test('another inspector session gets no profile while there is no hitch', () => {
+  const heard = printed(`
+    import { Session } from 'node:inspector';
+    const profiler = new library.Profiler();
+    await watchHitches(profiler, { after: 60_000 });
+    const session = new Session();
+    let heard = 0;
+    session.connect();
+    session.post('Profiler.enable');
+    session.on('Profiler.consoleProfileStarted', () => heard++);
+    const loop = new library.GameLoop({ profiler });
+    loop.clock.after(1500, () => loop.stop());
+    await loop.run();
+    profiler.report();
+    console.log(heard);`);
+  expect(heard).toBe(0);
+});
+
+test('quotes and backslashes in the name and the path of a function stay as they are', () => {
+  const [name, path] = ['say "hi"\\é', 'mod\\repo\\bin\\test.js'];
+  const code = `({ ${JSON.stringify(name)}(work) { work(300); } })`;
+  const { functions } = check(`(loop) => loop.run(), () => Object.values(
+    process.getBuiltinModule('vm').runInThisContext(${JSON.stringify(code)}, ${JSON.stringify(path)}))[0](plantedHitch)`);
+  expect(functions).toContainEqual(expect.objectContaining({ name, url: path }));
+});
+
 test('twelve watches print nothing, and each outlives the others', () => {
   const named = printed(`
     const profilers = Array.from({ length: 12 }, () => new library.Profiler());
@@ -197,7 +225,7 @@ test('twelve watches print nothing, and each outlives the others', () => {
   expect(named).toEqual(Array(12).fill(true));
 });
 
-test('under the permission model it rejects with the reason', () => {
+test.skipIf(hasPrivateProfiles)('under the permission model it rejects with the reason', () => {
   const flag = process.version.startsWith('v20.') ? '--experimental-permission' : '--permission';
   const { status, stdout } = run(
     'await watchHitches(new library.Profiler()).catch(({ message }) => console.log(message))',
