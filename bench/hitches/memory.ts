@@ -8,7 +8,7 @@ const COLLECTIONS_A_DAY = 24 * 60;
 const WARM_UP_DAYS = 10;
 const DAYS = 20;
 
-const sampler = startV8Profiler(now, () => {});
+const sampler = startV8Profiler(now, () => {}, now);
 const sizes = Array.from({ length: WARM_UP_DAYS + DAYS }, (): number => {
   for (let minute = 0; minute < COLLECTIONS_A_DAY; minute++) sampler.collect();
   return process.memoryUsage.rss() / 1e6;

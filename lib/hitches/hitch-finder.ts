@@ -33,6 +33,11 @@ export class HitchFinder {
     return this.#hitches.at(-1)?.end;
   }
 
+  /** No sample from before this time can belong to a hitch. */
+  get neededFrom(): number {
+    return (this.#hitches[0] ?? this.#pieces[0])?.start ?? this.#start;
+  }
+
   /** Ends a phase and begins the next, which is late from `due` on. With `Infinity`, no phase begins. */
   nextPhase(time: number, due: number, betweenFrames: boolean): void {
     if (time - this.#due > this.#after) this.#noteHitch(time);
@@ -68,8 +73,8 @@ export class HitchFinder {
     for (const hitch of hitches) {
       if (hitch.end <= end) for (const sample of samplesIn(hitch, all, this.#after)) this.#keep(sample);
     }
-    const from = (this.#hitches[0] ?? this.#pieces[0])?.start ?? this.#start;
-    this.#held = all.filter(({ time }) => time >= from);
+
+    this.#held = all.filter(({ time }) => time >= this.neededFrom);
   }
 
   #noteHitch(time: number): void {

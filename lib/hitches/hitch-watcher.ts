@@ -35,17 +35,18 @@ export class HitchWatcher implements FrameWatcher, FrameWaitListener {
   constructor(
     now: () => number,
     after: number,
-    startSampler: (now: () => number, onSamples: OnSamples) => StackSampler,
+    startSampler: (now: () => number, onSamples: OnSamples, neededFrom: () => number) => StackSampler,
     keep: (sample: Sample) => void,
   ) {
     this.#now = now;
     this.#finder = new HitchFinder(after, keep);
-    this.#sampler = startSampler(now, (samples, end) => {
+    const onSamples: OnSamples = (samples, end) => {
       // Another watch may have asked for them.
       this.#collectedAt = end;
       this.#wantedSince = undefined;
       this.#finder.addSamples(samples, end);
-    });
+    };
+    this.#sampler = startSampler(now, onSamples, () => this.#finder.neededFrom);
     this.#collectedAt = now();
     this.#checkIn(PERIOD);
     frameWaitListeners.push(this);

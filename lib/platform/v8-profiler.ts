@@ -22,11 +22,18 @@ interface Running {
 /** All samplers of a thread share one profiler, because each profiler has a thread and sends its own signals. */
 let shared: ThreadProfiler | undefined;
 
-/** Starts sampling, with times on the clock `now`. Throws an error that says why if that is not possible. */
-export function startV8Profiler(now: () => number, onSamples: OnSamples): StackSampler {
+/**
+ * Starts sampling, with times on the clock `now`. Samples from before `neededFrom()` may be left out. Throws an error
+ * that says why if sampling is not possible.
+ */
+export function startV8Profiler(
+  now: () => number,
+  onSamples: OnSamples,
+  neededFrom: () => number,
+): StackSampler {
   shared ??= new ThreadProfiler(now);
   const profiler = shared;
-  profiler.listeners.add(onSamples);
+  profiler.listeners.set(onSamples, neededFrom);
   return {
     isSynchronous: true,
     collect: (): void => profiler.collect(true),
@@ -49,7 +56,7 @@ interface Profiles {
 // V8 walks the whole heap whenever a profile starts while none is running. So each profile starts before the previous
 // one ends.
 class ThreadProfiler {
-  readonly listeners = new Set<OnSamples>();
+  readonly listeners = new Map<OnSamples, () => number>();
 
   readonly #now: () => number;
   readonly #profiles = privateProfiles() ?? consoleProfiles();
@@ -68,8 +75,10 @@ class ThreadProfiler {
     const end = this.#now();
     const profile = running.stop();
     if (!goOn) this.#profiles.close?.();
-    const samples = profile === undefined ? [] : samplesOf(profile, running, end);
-    for (const listener of this.listeners) listener(samples, end);
+    // Converting a whole minute of samples would take longer than a frame's idle time.
+    const from = Math.min(...Array.from(this.listeners.values(), (neededFrom) => neededFrom()));
+    const samples = profile === undefined ? [] : samplesOf(profile, running, from, end);
+    for (const listener of this.listeners.keys()) listener(samples, end);
   }
 
   #begin(): Running {
@@ -155,7 +164,12 @@ function startFirst(session: Session, start: () => void): void {
   }
 }
 
-function samplesOf(profile: Profiler.Profile, { before, after }: Running, end: number): StackSample[] {
+function samplesOf(
+  profile: Profiler.Profile,
+  { before, after }: Running,
+  from: number,
+  end: number,
+): StackSample[] {
   const { startTime, endTime, samples = [], timeDeltas = [] } = profile;
   // V8 counts microseconds on a clock of its own. Our readings came just before its two, so the later result is nearer.
   let time = Math.max(before, end - (endTime - startTime) / 1000);
@@ -166,7 +180,7 @@ function samplesOf(profile: Profiler.Profile, { before, after }: Running, end: n
   samples.forEach((id, at) => {
     time += timeDeltas[at] / 1000;
     // Starting a profile takes a sample, which shows only the code that started it.
-    if (time > after) result.push({ time, readStack: () => stackOf(id) });
+    if (time > after && time >= from) result.push({ time, readStack: () => stackOf(id) });
   });
   return result.sort((a, b) => a.time - b.time);
 }

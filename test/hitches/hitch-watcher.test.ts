@@ -11,9 +11,9 @@ afterEach(() => Promise.all(watchers.splice(0).map((watcher) => watcher.dispose(
 function simulate() {
   let pending = [];
   const world = { time: 0, kept: [], collections: [], mostPending: 0 };
-  const start = (_, deliver) => {
+  const start = (_, deliver, neededFrom) => {
     const collect = () => {
-      const samples = pending;
+      const samples = pending.filter(({ time }) => time >= neededFrom());
       pending = [];
       world.collections.push(world.time);
       deliver(samples, world.time++);
