@@ -12,6 +12,13 @@ import { ClockTree, Phase } from './tree.js';
 /** What an entry stands for: a plain timer's callback, a task, or the next event of a child clock. */
 export type Payload = ((cancelled: boolean) => unknown) | Task<never> | ClockState;
 
+/** The plain timers that a clock was given between two drops. Only their handles keep an old batch in memory. */
+export interface TimerBatch {
+  readonly clock: ClockState;
+  /** The ids of those that were dropped together, which their handles cannot know. */
+  droppedIds: readonly number[] | undefined;
+}
+
 /** Disposed clocks move to this empty tree, so that a handle to one does not keep living clocks in memory. */
 let emptyTree: ClockTree | undefined;
 
@@ -43,8 +50,8 @@ export class ClockState implements Reporter {
   disposedBelow: string | undefined = undefined;
   /** Those who wait for plain timers, by entry. Each hears whether its timer fired. */
   endWatchers: Map<number, Set<(fired: boolean) => void>> | undefined = undefined;
-  /** The ids of the plain timers that were last dropped together, which their handles cannot know. */
-  droppedIds: readonly number[] | undefined = undefined;
+  /** The batch of its pending plain timers. */
+  timerBatch: TimerBatch = { clock: this, droppedIds: undefined };
   /** The tree's `pausedEntries`, once a timer has been paused here. Until then, `release` need not look in it. */
   pausedEntries: ClockTree['pausedEntries'] = undefined;
 
@@ -337,7 +344,8 @@ export class ClockState implements Reporter {
         this.release(entry);
       } else if (!(payload instanceof ClockState)) tasks.push(entry);
     }
-    if (droppedIds.length > 0) this.droppedIds = droppedIds;
+    this.timerBatch.droppedIds = droppedIds;
+    this.timerBatch = { clock: this, droppedIds: undefined };
     return tasks;
   }
 

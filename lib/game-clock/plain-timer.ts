@@ -1,6 +1,6 @@
 import { checkFinite, checkNonNegative } from '../checks/arguments.js';
 import { Entry } from '../wheel/pool.js';
-import type { ClockState } from './clock-state.js';
+import type { ClockState, TimerBatch } from './clock-state.js';
 import { trimRounding } from './precision.js';
 import { refuseGenerator } from './promises.js';
 import { type EndWatch, progressOf, type Timer, type TimerCallback } from './timer.js';
@@ -37,7 +37,7 @@ export function startPlainTimer(clock: ClockState, ms: number, callback: TimerCa
  * too. The pool cannot keep the duration, because it stays readable after the timer ends.
  */
 class PlainTimer implements Timer {
-  readonly #clock: ClockState;
+  #batch: TimerBatch;
   readonly #entry: number;
   /** While the entry has this generation, the timer is pending or its callback is running. `cancel` sets it to 0. */
   #generation: number;
@@ -47,12 +47,12 @@ class PlainTimer implements Timer {
   static {
     watchOfPlainTimer = (timer: object): EndWatch | undefined => {
       if (!(#entry in timer)) return undefined;
-      const [clock, entry] = [timer.#clock, timer.#entry];
+      const [clock, entry] = [timer.#batch.clock, timer.#entry];
       return (onEnd: (fired: boolean) => void): (() => void) => {
         const generation = timer.#generation;
         const watchers = clock.endWatchers?.get(entry) ?? new Set();
         if (clock.pool.generation(entry) !== generation) {
-          onEnd(generation > 0 && !clock.droppedIds?.includes(generation * Entry.Limit + entry));
+          onEnd(generation > 0 && !timer.#batch.droppedIds?.includes(generation * Entry.Limit + entry));
           return (): void => {};
         }
         clock.endWatchers = (clock.endWatchers ?? new Map()).set(entry, watchers.add(onEnd));
@@ -62,7 +62,7 @@ class PlainTimer implements Timer {
   }
 
   constructor(clock: ClockState, entry: number, duration: number) {
-    this.#clock = clock;
+    this.#batch = clock.timerBatch;
     this.#entry = entry;
     this.#generation = clock.pool.generation(entry);
     whole[0] = duration;
@@ -78,7 +78,7 @@ class PlainTimer implements Timer {
 
   get remaining(): number {
     if (!this.active) return 0;
-    const clock = this.#clock;
+    const { clock } = this.#batch;
     const timeLeft =
       clock.pausedEntries?.get(this.#entry) ?? Math.max(clock.timeLeft(this.#entry) - clock.lag, 0);
     return trimRounding(timeLeft, this.duration, clock.now);
@@ -109,26 +109,27 @@ class PlainTimer implements Timer {
   }
 
   get active(): boolean {
-    const clock = this.#clock;
+    const { clock } = this.#batch;
     return clock.pool.generation(this.#entry) === this.#generation && clock.isQueued(this.#entry);
   }
 
   get paused(): boolean {
-    return this.active && this.#clock.pausedEntries?.get(this.#entry) !== undefined;
+    return this.active && this.#batch.clock.pausedEntries?.get(this.#entry) !== undefined;
   }
 
   cancel(): boolean {
     if (!this.active) return false;
-    this.#clock.release(this.#entry);
+    this.#batch.clock.release(this.#entry);
     this.#generation = 0;
     return true;
   }
 
   reschedule(ms: number): boolean {
-    const clock = this.#clock;
+    const { clock } = this.#batch;
     checkNonNegative('ms', ms);
     if (clock.disposed || clock.pool.generation(this.#entry) !== this.#generation) return false;
     extensions.delete(this);
+    this.#batch = clock.timerBatch; // Its own callback may have cleared the clock.
     whole[0] = ms;
     this.#durationUpper = halves[1] - Upper.Bias;
     this.#durationLower = halves[0];
@@ -138,7 +139,7 @@ class PlainTimer implements Timer {
   }
 
   extend(ms: number): boolean {
-    const clock = this.#clock;
+    const { clock } = this.#batch;
     checkFinite('ms', ms);
     if (!this.active || clock.disposed) return false;
     extensions.set(this, Math.max((extensions.get(this) ?? 0) + ms, 0));
@@ -152,14 +153,15 @@ class PlainTimer implements Timer {
   }
 
   pause(): void {
-    if (this.active) pauseEntry(this.#clock, this.#entry, this.remaining);
+    if (this.active) pauseEntry(this.#batch.clock, this.#entry, this.remaining);
   }
 
   resume(): void {
     if (!this.paused) return;
-    const timeLeft = this.#clock.pausedEntries?.get(this.#entry) as number;
-    this.#clock.pausedEntries?.set(this.#entry, undefined);
-    this.#clock.armIn(this.#entry, timeLeft + this.#clock.lag);
+    const { clock } = this.#batch;
+    const timeLeft = clock.pausedEntries?.get(this.#entry) as number;
+    clock.pausedEntries?.set(this.#entry, undefined);
+    clock.armIn(this.#entry, timeLeft + clock.lag);
   }
 
   dispose(): void {

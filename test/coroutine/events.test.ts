@@ -58,6 +58,15 @@ describe.each([[undefined], [{}], [{ undo: () => {} }]])('yield timer, with the 
     ['is extended', (timer) => timer.extend(50), [true, 150]],
     ['is cancelled', (timer) => timer.cancel(), [false, 30]],
     ['is cleared', (_timer, room) => room.clear(), [false, 30]],
+    [
+      'is cleared, before another timer is',
+      (_timer, room) => {
+        room.clear();
+        room.after(1, () => {});
+        room.clear();
+      },
+      [false, 30],
+    ],
     ['is disposed with its clock', (_timer, room) => room.dispose(), [false, 30]],
   ])('tells of one that %s, then and later', (_name, act, expected) => {
     const clock = new GameClock();
