@@ -1,5 +1,7 @@
 // Turns the `values` and `from` of a tween into its parts and tracks.
 import { badNumber, badType } from '../checks/arguments.js';
+import type { ClockState } from '../game-clock/clock-state.js';
+import { building } from './saved-state.js';
 import { type Fields, Part, Track } from './track.js';
 import { EndValue } from './value-types.js';
 
@@ -9,18 +11,29 @@ const MAX_DEPTH = 64;
 type ToSpring = (goal: Track, velocity: unknown) => Track;
 
 /** Checks a target and its values, and returns the target's part. With `convert`, `from` holds a spring's velocities. */
-export function parseValues(target: unknown, values: unknown, from?: unknown, convert?: ToSpring): Part {
+export function parseValues(
+  clock: ClockState,
+  target: unknown,
+  values: unknown,
+  from?: unknown,
+  convert?: ToSpring,
+): Part {
   if (Object(target) !== target) badType('target', 'an object', target);
   if (!isObject(values)) badType('values', 'an object', values);
   if (values instanceof EndValue)
     throw new TypeError('values must name a property, as in { quaternion: to.quaternion(end) }');
   if (from !== undefined && !isObject(from)) badType(convert ? 'velocity' : 'from', 'an object', from);
   const root = new Part(target as object, undefined, '');
-  new Parser(root, convert).parse(root, values, from, 1);
+  const parser = new Parser(root, convert);
+  parser.parse(root, values, from, 1);
+  // An offset may count from the goal of a loaded motion, which must be built for that.
+  if (parser.hasOffset && !building.forLoad && clock.tree.beforeMove.length > 0)
+    clock.collectErrors(() => clock.tree.runBeforeMove());
   return root;
 }
 
 class Parser {
+  hasOffset = false;
   private readonly root: Part;
   private readonly convert: ToSpring | undefined;
   private lastPart: Part;
@@ -43,7 +56,9 @@ class Parser {
       if (Number.isFinite(end)) {
         this.addTrack(new Track(part, key, end as number), from?.[key]);
       } else if (end instanceof EndValue) {
-        this.addTrack(EndValue.createTrack(end, part, key), from?.[key]);
+        const track = EndValue.createTrack(end, part, key);
+        this.hasOffset ||= track.isOffset;
+        this.addTrack(track, from?.[key]);
       } else if (isObject(end)) {
         nested ??= [];
         nested.push(key);

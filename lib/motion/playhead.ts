@@ -339,6 +339,7 @@ export class Playhead extends Task implements Mover, Savable {
       this.joinList(writers.ofTree.timelines);
       this.#targets.register(this);
       building.started?.push(this);
+      this.label?.playedAgain();
     }
     this.#firstPlay = undefined;
     this.#rank = nextRank();

@@ -44,6 +44,12 @@ export function nextRank(): number {
   return ++lastRank;
 }
 
+/** Returns `rank`, and makes every later `nextRank` higher. */
+export function reserveRank(rank: number): number {
+  lastRank = Math.max(lastRank, rank);
+  return rank;
+}
+
 /** Records that `mover` moves the object of `first` and of each later part. Returns whether nothing else does. */
 export function register(first: Part, mover: Mover): boolean {
   let alone = true;

@@ -63,6 +63,8 @@ export interface Label {
   save(): TaskRecord;
   /** Called at the end of each run, and when a spring is closed. */
   ended(): void;
+  /** Called when a timeline that had ended begins another run. */
+  playedAgain(): void;
 }
 
 /** The task of a tween, a spring or a timeline. */

@@ -103,6 +103,7 @@ export function spring(
   const curve = new SpringCurve(bounce);
   const timing = new TweenTiming({ duration: duration * curve.settleTime });
   const part = parseValues(
+    state,
     target,
     values,
     velocity,
@@ -155,7 +156,7 @@ class RunningSpring extends RunningTween {
   /** Returns false if the spring is closed. If it refuses `values`, it has changed nothing. */
   retarget(values: unknown): boolean {
     if (this.closed) return false;
-    const parsed = parseValues((this.target as Part).object, values);
+    const parsed = parseValues(this.clock, (this.target as Part).object, values);
     if (this.closed || building.forLoad) return !this.closed;
     const goals: [SpringTrack, Track][] = [];
     for (let goal = parsed.tracks; goal !== undefined; goal = goal.next)

@@ -140,7 +140,7 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
   tween(first: object, ends?: object, last?: TimelineTweenOptions<unknown>): this {
     const targetless = ends === undefined && last === undefined;
     const options = (targetless ? first : last) as TimelineTweenOptions<unknown>;
-    const target = targetless ? undefined : parseValues(first, ends, options?.from);
+    const target = targetless ? undefined : parseValues(this.#playhead.clock, first, ends, options?.from);
     const tracks: Track[] = [];
     for (let track = target?.tracks; track !== undefined; track = track.next) tracks.push(track);
     checkOptions(options, targetless ? [...TIMING_KEYS, 'at'] : [...TIMING_KEYS, 'at', 'from']);

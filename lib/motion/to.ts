@@ -35,6 +35,10 @@ class OffsetTrack extends Track {
     this.offset = offset;
   }
 
+  override get isOffset(): boolean {
+    return true;
+  }
+
   override get base(): number | undefined {
     return this.countsFrom;
   }

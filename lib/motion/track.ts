@@ -89,6 +89,10 @@ export class Track {
     return this.from;
   }
 
+  get isOffset(): boolean {
+    return false;
+  }
+
   /** The `base` that `startFrom` was given, if the track uses it. */
   get base(): number | undefined {
     return undefined;

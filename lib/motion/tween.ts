@@ -110,7 +110,7 @@ export function tween(
   const state = stateOf(clock);
   const targetless = values === undefined && last === undefined;
   const given = (targetless ? target : last) as TweenOptions<unknown>;
-  const part = targetless ? undefined : parseValues(target, values, given?.from);
+  const part = targetless ? undefined : parseValues(state, target, values, given?.from);
   const options = checkOptions(given, targetless ? TWEEN_KEYS : TARGET_KEYS);
   const { delay = 0, elapsed = 0, onUpdate, onComplete } = options;
   const timing = new TweenTiming(options);

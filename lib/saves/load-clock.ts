@@ -12,6 +12,7 @@ import { Entry } from '../wheel/pool.js';
 import { type Action, actionTable, type Migrate, type SavedMotion } from './action.js';
 import { type CheckedClock, checkSave, type MotionWork, type Work } from './check-save.js';
 import { type BaseRecord, type ClockRecord, mapOf, type SavedClock } from './format.js';
+import type { LoadRanks } from './motion-record.js';
 import { checkAlive, describeClock } from './save-clock.js';
 
 /** Options of `loadClock`. */
@@ -86,7 +87,7 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
       if (found !== undefined) setTime(each, ...found);
       return found !== undefined;
     });
-    loadEntries(top, checked.clock, systems);
+    loadEntries(top, checked.clock, systems, {});
     followAfterLoad(top);
     // Disposing runs user code, so it must wait until the load is complete.
     disposeAll(match.surplus);
@@ -181,6 +182,7 @@ function loadEntries(
   clock: ClockState,
   { record, details }: CheckedClock,
   systems: ReadonlyMap<ClockState, SystemsByName>,
+  ranks: LoadRanks,
 ): void {
   for (let index = 0; index < details.length; index++) {
     const entry = record.entries[index];
@@ -193,10 +195,10 @@ function loadEntries(
         clock.listChild(child);
         clock.armLastIn(child.parentEntry, Infinity);
       }
-      loadEntries(child, details[index] as CheckedClock, systems);
+      loadEntries(child, details[index] as CheckedClock, systems, ranks);
     } else if (entry.type === 'motion') {
       const work = details[index] as MotionWork;
-      if (work !== false) work.loader.load(clock, entry, work.data);
+      if (work !== false) work.loader.load(clock, entry, work.data, ranks);
     } else if (entry.type === 'system') {
       const system = systems.get(clock)?.get(entry.name)?.pop();
       if (system === undefined) new WaitingRecord(clock, entry);

@@ -13,14 +13,20 @@ export type MotionRecord = MotionState & {
   key?: string;
 };
 
+/** Shared by the motions of one load. */
+export interface LoadRanks {
+  /** What their saved ranks count from. The first motion sets it. */
+  first?: number;
+}
+
 /** What `loadClock` needs of a result of `motion`. */
 export interface MotionLoader {
   /** Puts the motion on the clock, last in a tie. It runs no user code. */
-  load(clock: ClockState, record: MotionRecord, data: unknown): void;
+  load(clock: ClockState, record: MotionRecord, data: unknown, ranks: LoadRanks): void;
 }
 
 /** Ranks in a save are below this. */
-export const RANK_LIMIT = 2 ** 29;
+const RANK_LIMIT = 2 ** 29;
 
 const RANK: Check = (name, value) => checkInteger(name, value, 0, RANK_LIMIT - 1);
 const FLAG = optional(is('true', (value) => value === true));

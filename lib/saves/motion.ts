@@ -3,11 +3,11 @@ import type { ClockState } from '../game-clock/clock-state.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { ReadOnlyMap } from '../game-clock/read-only-map.js';
 import { type Motion, type Task, TimelessTask, taskOf } from '../game-clock/task.js';
-import { cancelledSince, nextRank } from '../motion/property-owners.js';
+import { cancelledSince, nextRank, reserveRank } from '../motion/property-owners.js';
 import { building, type Label, type MotionState, type Savable } from '../motion/saved-state.js';
 import { definitions, type SavedMotion } from './action.js';
 import { frozenCopy } from './json-data.js';
-import { type MotionRecord, RANK_LIMIT } from './motion-record.js';
+import type { LoadRanks, MotionRecord } from './motion-record.js';
 import { describeClock } from './save-clock.js';
 
 type Build = (data: never, context: { readonly clock: GameClock }) => unknown;
@@ -17,7 +17,7 @@ type Build = (data: never, context: { readonly clock: GameClock }) => unknown;
  * result to `loadClock`, among its `actions`.
  *
  * `build` must do nothing else, because it is called again after a load: when the clock next moves, or the game reads
- * `clock.motions` or starts a saved motion. Its `data` is deeply frozen. Throws a `TypeError` for a bad argument.
+ * `clock.motions`, or starts a saved motion or one with `to.offset`. Its `data` is deeply frozen. Throws a `TypeError` for a bad argument.
  *
  * @example
  * const openDoor = motion('openDoor', ({ id }: { id: number }, { clock }) =>
@@ -47,7 +47,8 @@ export function motion<Data = void, Built extends Motion = Motion>(
     return handle as Built;
   };
   definitions.set(start, {
-    load: (clock, record, data) => new Unbuilt(clock, new MotionCall(name, build, data, record.key), record),
+    load: (clock, record, data, ranks) =>
+      new Unbuilt(clock, new MotionCall(name, build, data, record.key), record, ranks),
   });
   return Object.defineProperty(start, 'name', { value: name });
 }
@@ -58,6 +59,7 @@ class MotionCall implements Label {
   readonly #build: Build;
   readonly #data: unknown;
   #key: string | undefined;
+  #handle: object | undefined;
   #task: Savable | undefined;
   #keeper: SpringKeeper | undefined;
 
@@ -111,6 +113,7 @@ class MotionCall implements Label {
       }
     }
     if (task.kind === 'spring' ? task.closed : !task.active) return;
+    this.#handle = handle as object;
     this.#task = task;
     task.label = this;
     if (key === undefined) return;
@@ -119,12 +122,21 @@ class MotionCall implements Label {
   }
 
   ended(): void {
-    if (this.#keeper === undefined || this.#task?.closed) this.releaseKey();
+    if (this.#task?.closed) this.releaseKey();
+    else if (this.#keeper === undefined) this.#unlist();
     else this.#keeper.moveLast();
   }
 
+  playedAgain(): void {
+    if (this.#key === undefined) return;
+    const { keyedMotions, tree } = (this.#task as Savable).clock;
+    // Another motion has the key by now, or may have it once a load's motions are built.
+    if (keyedMotions.has(this.#key) || tree.beforeMove.length > 0) this.#key = undefined;
+    else ReadOnlyMap.put(keyedMotions, this.#key, this.#handle as object);
+  }
+
   releaseKey(): void {
-    if (this.#key !== undefined) ReadOnlyMap.remove((this.#task as Savable).clock.keyedMotions, this.#key);
+    this.#unlist();
     const keeper = this.#keeper;
     this.#key = this.#keeper = undefined;
     keeper?.cancel();
@@ -140,6 +152,12 @@ class MotionCall implements Label {
     if (this.#data !== undefined) record.data = this.#data;
     if (this.#key !== undefined) record.key = this.#key;
     return record;
+  }
+
+  #unlist(): void {
+    const { keyedMotions } = (this.#task as Savable).clock;
+    if (this.#key !== undefined && keyedMotions.get(this.#key) === this.#handle)
+      ReadOnlyMap.remove(keyedMotions, this.#key);
   }
 
   #copy(clock: ClockState, value: unknown, property: string | undefined): unknown {
@@ -197,13 +215,14 @@ class SpringKeeper extends TimelessTask {
 class Unbuilt extends TimelessTask {
   readonly #call: MotionCall;
   readonly #state: MotionState;
-  readonly #loadedAt = nextRank();
+  readonly #loadedAt: number;
 
-  constructor(clock: ClockState, call: MotionCall, record: MotionRecord) {
+  constructor(clock: ClockState, call: MotionCall, record: MotionRecord, ranks: LoadRanks) {
     super(clock);
     this.#call = call;
-    // Negative ranks make the loaded motions older than every call in this process.
-    this.#state = copyState(record, -RANK_LIMIT);
+    // A loaded motion is newer than every call before the load, and older than every call after it.
+    this.#loadedAt = ranks.first ??= nextRank();
+    this.#state = copyState(record, this.#loadedAt);
     this.start();
     this.wakeAt(clock.now);
     clock.tree.beforeMove.push(() => this.#build());
@@ -258,7 +277,7 @@ class Unbuilt extends TimelessTask {
 function copyState(record: MotionState, rankShift: number): MotionState {
   const { type, action, data, key, ...state } = record as MotionRecord;
   const properties = state.properties.map((each) =>
-    each.rank === undefined ? { ...each } : { ...each, rank: each.rank + rankShift },
+    each.rank === undefined ? { ...each } : { ...each, rank: reserveRank(each.rank + rankShift) },
   );
-  return { ...state, rank: state.rank + rankShift, properties };
+  return { ...state, rank: reserveRank(state.rank + rankShift), properties };
 }

@@ -88,6 +88,28 @@ describe.each(Object.entries(BUILDS))('a saved %s', (kind, build) => {
     expect(game.box.x).toBe(x);
   });
 
+  test('takes its property from a motion that was started before the load, in any tree', () => {
+    const old = savedAt(40, build);
+    const game = Object.assign(gameOf(build), { box: old.box });
+    game.load(old.saved);
+    game.clock.advance(1000);
+    old.clock.advance(10);
+    expect(game.box.x).toBe(100);
+  });
+
+  test.each(Object.keys(BUILDS))(
+    'gives its goal to the offset of a %s that starts right after the load',
+    (next) => {
+      const game = savedAt(40, build);
+      const [values, options] = [{ x: to.offset(10) }, { duration: 50 }];
+      game.load(game.saved);
+      if (next === 'timeline') new Timeline(game.clock).tween(game.box, values, options).play();
+      else ({ tween, spring })[next](game.clock, game.box, values, options);
+      game.clock.advance(1000);
+      expect(game.box.x).toBe(110);
+    },
+  );
+
   test('is never skipped on an unnamed child', () => {
     const { clock, move } = gameOf(build);
     move(clock.child());
@@ -150,6 +172,22 @@ test('a function that fails at its first call starts nothing, and keeps the moti
   expect(() => move(clock, true, { key: 1 })).toThrow('key must be a string');
   clock.advance(10);
   expect(box).toEqual({ x: 1, y: 0 });
+});
+
+test('a timeline that is played again gets its key back, unless another motion has it', () => {
+  const { clock, move } = gameOf(BUILDS.timeline);
+  const keys = () => saveClock(clock).clock.entries.map(({ key }) => key);
+  const door = move(clock, undefined, { key: 'door' });
+  clock.advance(100);
+  expect(clock.motions.size).toBe(0);
+  door.reverse();
+  expect([clock.motions.get('door') === door, keys()]).toEqual([true, ['door']]);
+  door.cancel();
+  const other = move(clock, undefined, { key: 'door' });
+  door.play();
+  expect(keys()).toEqual(['door', undefined]);
+  door.cancel();
+  expect(clock.motions.get('door')).toBe(other);
 });
 
 test('a spring at rest stays under its key through a load', () => {
