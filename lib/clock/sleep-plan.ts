@@ -13,7 +13,7 @@ const FIRST_NAP_LATENESS = 0.1;
  * On an exact timer, the spin is at most this many times a nap's median lateness. A longer spin would cost CPU time
  * in every frame, and on a busy core the thread would more often be preempted in it.
  */
-const SPIN_FACTOR = 1.4;
+const SPIN_FACTOR = 1.7;
 /** A wake-up this late has waited for a core. The machine then counts as busy for `BUSY_FOR`. */
 const LATE = 1;
 const BUSY_FOR = 30_000;
