@@ -1,4 +1,4 @@
-// Runs the recipes of docs/electron.md with a stand-in for `document`.
+// Runs the recipes of docs/guides/electron.md with a stand-in for `document`.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
@@ -6,7 +6,7 @@ import { GameLoop, ManualClock } from 'tickwright';
 import { expect, test } from 'vitest';
 import { root } from '../support/run-node.js';
 
-const page = readFileSync(join(root, 'docs/electron.md'), 'utf8');
+const page = readFileSync(join(root, 'docs/guides/electron.md'), 'utf8');
 const recipe = (heading) => page.split(`## ${heading}\n`)[1].match(/^```ts\n(.*?)^```/ms)[1];
 
 function start({ hidden = false } = {}) {

@@ -1,4 +1,4 @@
-// Runs each recipe of docs/engines.md in Chromium, against the real engine. A probe is added to the recipe's code.
+// Runs each recipe of docs/guides/engines.md in Chromium, against the real engine. A probe is added to the recipe's code.
 // It sets `probe` to a function that returns how many milliseconds each part of the engine has played.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,7 +9,7 @@ import { copyPackage, scratchFolder } from '../support/bundle.js';
 import { chromiumPath, launchChromium } from '../support/chromium.js';
 import { root } from '../support/run-node.js';
 
-const sections = readFileSync(join(root, 'docs/engines.md'), 'utf8').split(/^#+ /m).slice(1);
+const sections = readFileSync(join(root, 'docs/guides/engines.md'), 'utf8').split(/^#+ /m).slice(1);
 const recipes = Object.fromEntries(
   sections.map((text) => [text.split('\n')[0], text.match(/^```ts\n(.*?)^```/ms)[1]]),
 );

@@ -7,7 +7,7 @@ import { root, runModule } from '../support/run-node.js';
 
 /** The first block under a heading, without its imports. */
 function recipe(page, heading) {
-  const section = readFileSync(join(root, `docs/${page}.md`), 'utf8').split(`\n## ${heading}\n`)[1];
+  const section = readFileSync(join(root, `docs/guides/${page}.md`), 'utf8').split(`\n## ${heading}\n`)[1];
   return section.match(/^```[jt]s\n(.*?)^```/ms)[1].replace(/^import .*/gm, '');
 }
 

@@ -10,7 +10,9 @@ import { root } from '../support/run-node.js';
 
 const { GameLoop, ManualClock } = main;
 const { LockstepClient, LockstepServer, MemoryNetwork, Replay } = lockstep;
-const manual = ['lockstep', 'determinism'].map((page) => readFileSync(join(root, `docs/${page}.md`), 'utf8'));
+const manual = ['lockstep', 'determinism'].map((page) =>
+  readFileSync(join(root, `docs/guides/${page}.md`), 'utf8'),
+);
 const blocks = [...manual.join('').matchAll(/^```[jt]s\n(.*?)^```/gms)].map((match) => match[1]);
 const folder = scratchFolder();
 

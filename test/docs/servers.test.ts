@@ -1,4 +1,4 @@
-// Runs the recipes of docs/servers.md together, with what else a server is doing.
+// Runs the recipes of docs/guides/servers.md together, with what else a server is doing.
 import { expect, test } from 'vitest';
 import { recipe, simulate } from '../support/manual-recipe.js';
 import { runModule } from '../support/run-node.js';

@@ -1,4 +1,4 @@
-// Runs the recipes of docs/sync.md in simulated time. test/sync/web-audio.test.ts uses a real browser.
+// Runs the recipes of docs/guides/sync.md in simulated time. test/sync/web-audio.test.ts uses a real browser.
 import { expect, test } from 'vitest';
 import { recipe, simulate } from '../support/manual-recipe.js';
 

@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { root, runModule } from '../support/run-node.js';
 
-const manual = ['workers', 'timer-wheel'].map((page) => readFileSync(join(root, `docs/${page}.md`), 'utf8'));
+const manual = ['workers', 'timer-wheel'].map((page) =>
+  readFileSync(join(root, `docs/guides/${page}.md`), 'utf8'),
+);
 const blocks = [...manual.join('').matchAll(/^```js\n(.*?)^```/gms)].map((match) => match[1]);
 
 /** Runs the block that contains `marker`, with `code` inserted before the marker's line and `last` at the end. */

@@ -132,7 +132,7 @@ test('a bet that is open at a shutdown is settled once, after the restart', () =
 
 test("the manual's recipe leaves the room running if the target's answer is lost", () => {
   const recipe = /## Moving a room.*?```js\n(.*?)const moving/s.exec(
-    readFileSync(join(root, 'docs/servers.md'), 'utf8'),
+    readFileSync(join(root, 'docs/guides/servers.md'), 'utf8'),
   )[1];
   const lost = `
     async function offer(name, saved) {

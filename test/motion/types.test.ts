@@ -6,7 +6,7 @@ import { root } from '../support/run-node.js';
 
 const fixture = (name) => join(root, 'test/fixtures', name).replaceAll('\\', '/');
 const blocks = [
-  ...readFileSync(join(root, 'docs/coroutines.md'), 'utf8').matchAll(/^```([jt]s)\n(.*?)^```/gms),
+  ...readFileSync(join(root, 'docs/guides/coroutines.md'), 'utf8').matchAll(/^```([jt]s)\n(.*?)^```/gms),
 ];
 
 /** Programs that exist only here. */

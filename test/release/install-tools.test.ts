@@ -1,4 +1,4 @@
-// Installs, bundles and tests the package with the tools that docs/platforms.md names.
+// Installs, bundles and tests the package with the tools that docs/reference/platforms.md names.
 import { cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';

@@ -5,7 +5,7 @@ import { root, runModule } from './run-node.js';
 
 /** The first code block under a heading of the manual, without its imports. */
 export function recipe(page: string, heading: string): string {
-  const sections = readFileSync(join(root, `docs/${page}.md`), 'utf8').split(/^#+ /m);
+  const sections = readFileSync(join(root, `docs/guides/${page}.md`), 'utf8').split(/^#+ /m);
   const code = sections.find((text) => text.startsWith(`${heading}\n`))?.match(/^```[jt]s\n(.*?)^```/ms)?.[1];
   if (code === undefined) throw new Error(`${page}.md has no recipe under "${heading}"`);
   return code.replace(/^import .*\n/gm, '');
