@@ -1,15 +1,26 @@
 const MAX_SHOWN = 60;
 
+/** Escapes the characters that a terminal treats as commands: control codes, line breaks and text direction marks. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
+    (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** As `printable`, but keeps the text's lines. */
+export function printableLines(text: string): string {
+  return text.split(/\r?\n/).map(printable).join('\n');
+}
+
 /** A short form of a value for an error message, safe to print in a terminal. */
 export function show(value: unknown): string {
-  if (typeof value === 'string') {
-    const text = JSON.stringify(value.length > MAX_SHOWN ? `${value.slice(0, MAX_SHOWN)}…` : value);
-    return text.replace(/[\x7f-\x9f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`);
-  }
+  if (typeof value === 'string')
+    return printable(JSON.stringify(value.length > MAX_SHOWN ? `${value.slice(0, MAX_SHOWN)}…` : value));
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return 'a function';
   if (Array.isArray(value)) return 'an array';
-  return typeof value === 'object' && value !== null ? 'an object' : String(value);
+  return typeof value === 'object' && value !== null ? 'an object' : printable(String(value));
 }
 
 /** Throws for an argument of the wrong type. */
@@ -106,7 +117,7 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
   return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
-/** The message of something that was thrown. */
+/** The message of something that was thrown, safe to print in a terminal. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return printableLines(String(error instanceof Error ? error.message : error));
 }

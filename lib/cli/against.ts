@@ -1,8 +1,9 @@
 import { percentile } from '../base/numbers.js';
+import { printable } from '../checks/arguments.js';
 import { type Capture, zonesOf } from '../profile/capture-format.js';
 import { sum } from '../profile/report.js';
 import { durationOf } from '../profile/slowest-frames.js';
-import { printable, row } from '../profile/table.js';
+import { row } from '../profile/table.js';
 import { SLEEP } from '../profile/zone-totals.js';
 
 /** Most noise lies between runs, such as the machine's speed and the code that the JIT made. One run cannot show it. */

@@ -1,3 +1,4 @@
+import { printable } from '../checks/arguments.js';
 import { backend, now } from '../clock/global-clock.js';
 import { raisePriority } from '../clock/priority.js';
 import { Random } from '../lockstep/determinism/random.js';
@@ -135,7 +136,7 @@ function formatSetup({ backend, hints, priority, load, fps, seconds, work, pace 
   const { kind, counter, frequency, reason } = backend;
   const answer = (grant: Grant): string => `${grant.granted ? 'granted' : 'none'}: ${grant.description}`;
   const lines = {
-    backend: reason === undefined ? kind : `${kind} (${reason.replace(/\p{Cc}/gu, ' ')})`,
+    backend: reason === undefined ? kind : `${kind} (${printable(reason)})`,
     counter: `${counter}, ${frequency / 1e6} MHz`,
     hints: answer(hints),
     ...(priority && { priority: answer(priority) }),

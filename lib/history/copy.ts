@@ -1,5 +1,5 @@
 // Deep copies of recorded values. Functions, and the keys of a Map, are kept by reference.
-import { isPlainObject } from '../checks/arguments.js';
+import { isPlainObject, printable } from '../checks/arguments.js';
 
 const MAX_DEPTH = 64;
 /** An error shows this many steps of the path to a value. */
@@ -33,7 +33,7 @@ export function copy<Value>(value: Value, plainOnly: boolean, name: string = 'va
     if (!(error instanceof Refusal)) throw error;
     const steps = error.path.map((key) => (typeof key === 'string' ? `.${key}` : `[${String(key)}]`));
     const path = name + steps.slice(0, MAX_PATH).join('') + (steps.length > MAX_PATH ? '…' : '');
-    throw new error.type(`${path} ${error.reason}. Leave it out, or handle it in the copy option`);
+    throw new error.type(printable(`${path} ${error.reason}. Leave it out, or handle it in the copy option`));
   }
 }
 

@@ -1,3 +1,4 @@
+import { printable } from '../checks/arguments.js';
 import type { Capture, CapturedFrame } from './capture-format.js';
 import {
   buildReport,
@@ -136,12 +137,4 @@ function slowestZones({ time, zones, gc }: SlowFrame): string {
     .slice(0, ZONES_PER_FRAME)
     .map(({ name, self }) => `${printable(name)} ${self.toFixed(3)}`);
   return named.join(', ') + (gc > 0 ? ` (GC ${gc.toFixed(3)})` : '');
-}
-
-/** Escapes the characters that a terminal treats as commands: control codes, line breaks and text direction marks. */
-export function printable(name: string): string {
-  return name.replace(
-    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
-    (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 }

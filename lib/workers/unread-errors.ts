@@ -1,5 +1,5 @@
 // Reports the errors of jobs that nobody awaits or reads, as process warnings.
-import { show } from '../checks/arguments.js';
+import { printableLines, show } from '../checks/arguments.js';
 import { now } from '../clock/global-clock.js';
 import { startTimeout } from './node-threads.js';
 
@@ -34,7 +34,7 @@ export function warnOfUnreadErrors(time?: number): void {
     const message = `The job ${show(job.name)} failed, and nobody has read its error`;
     const warning = Object.assign(new Error(message, { cause: error }), {
       name: 'UnreadJobErrorWarning',
-      detail: error instanceof Error ? (error.stack ?? error.message) : show(error),
+      detail: error instanceof Error ? printableLines(String(error.stack ?? error.message)) : show(error),
     });
     // `emitWarning` waits for the event loop, which does not run under `runSync` or at the exit.
     process.emit('warning', warning);

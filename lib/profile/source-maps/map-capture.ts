@@ -1,6 +1,6 @@
+import { printable } from '../../checks/arguments.js';
 import type { Capture, CapturedFrame, FunctionPlace } from '../capture-format.js';
 import { keyOf } from '../samples.js';
-import { printable } from '../table.js';
 import { MapProblem, problemOf } from './map-files.js';
 import { STALE, type Warn } from './mapped-script.js';
 
