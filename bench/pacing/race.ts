@@ -3,8 +3,11 @@ import { inChild, median, quantile } from '../support/measure.js';
 import { printTable } from '../support/print.js';
 import type { Conditions, Run } from './record.js';
 
-/** Errors are in microseconds. `drift`, `cpu` and `late`, the share of errors over 1 ms, are in percent. */
-export type Figures = Record<'fps' | 'drift' | 'p50' | 'p90' | 'p99' | 'cpu' | 'late', number>;
+/**
+ * Errors and `delay`, the median time from a deadline to the frame's code, are in microseconds.
+ * `drift`, `cpu` and `late`, the share of errors over 1 ms, are in percent.
+ */
+export type Figures = Record<'fps' | 'drift' | 'p50' | 'p90' | 'p99' | 'delay' | 'cpu' | 'late', number>;
 
 /** `late` is of all rounds together, and the other figures are medians of the rounds. */
 export type Result = Figures & { runs: Run[] };
@@ -21,10 +24,19 @@ export function inNode(name: string, conditions: Conditions, launcher: readonly 
   return inChild(new URL('contender.js', import.meta.url), args, env, launcher);
 }
 
-function figuresOf({ stamps, cpuTime, missed }: Run, target: number): Figures {
+function figuresOf({ stamps, cpuTime, missed, delays = [] }: Run, target: number): Figures {
   const { fps, frames, error, cpu, late } = summarise(Float64Array.from(stamps), cpuTime, target);
   const drift = 100 * Math.abs((fps * (frames + missed)) / frames / target - 1);
-  return { fps, drift, p50: error.p50 * 1000, p90: error.p90 * 1000, p99: error.p99 * 1000, cpu, late };
+  return {
+    fps,
+    drift,
+    p50: error.p50 * 1000,
+    p90: error.p90 * 1000,
+    p99: error.p99 * 1000,
+    delay: median(delays) * 1000,
+    cpu,
+    late,
+  };
 }
 
 function resultOf(runs: Run[], fps: number): Result {
@@ -59,14 +71,15 @@ export function race(
   ]);
   printTable(
     title,
-    ['', 'fps', 'p50 µs', 'p90 µs', 'p99 µs', 'over 1 ms, %', 'CPU %'],
-    results.map(([name, { fps, p50, p90, p99, late, cpu }]) => [
+    ['', 'fps', 'p50 µs', 'p90 µs', 'p99 µs', 'over 1 ms, %', 'after the deadline, µs', 'CPU %'],
+    results.map(([name, { fps, p50, p90, p99, late, delay, cpu }]) => [
       name,
       fps.toFixed(3),
       p50,
       p90,
       p99,
       late,
+      delay || '',
       cpu,
     ]),
   );

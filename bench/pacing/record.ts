@@ -1,5 +1,6 @@
 // Paces frames with one contender, in whichever process and thread this is.
 import { createRequire } from 'node:module';
+import type { Frame } from 'tickwright';
 import { Recording } from '#dist/cli/recording.js';
 import { runInterval } from '#dist/platform/interval.js';
 import { loadContender, type Tickwright } from '../support/baseline.js';
@@ -23,13 +24,15 @@ export interface Run {
   stamps: number[];
   cpuTime: number;
   missed: number;
+  /** How long after its deadline each frame was stamped, in milliseconds. Only our frames have deadlines. */
+  delays?: number[];
   /** The pings' round trips, in microseconds. */
   trips?: number[];
 }
 
 /** A game. `begin` does a frame's work, and `present` sends its result. Each returns false once enough is recorded. */
 interface Game {
-  begin(missed?: number): boolean;
+  begin(frame?: Frame): boolean;
   present(): boolean;
 }
 
@@ -38,34 +41,34 @@ type Driver = (game: Game, fps: number, build: Tickwright) => unknown;
 const DRIVERS: Record<string, Driver> = {
   async 'wait()'({ begin, present }, fps, { FrameLimiter }): Promise<void> {
     const limiter = new FrameLimiter({ fps });
-    while (begin((await limiter.wait()).missed) && present());
+    while (begin(await limiter.wait()) && present());
   },
   'waitSync()'({ begin, present }, fps, { FrameLimiter }): void {
     const limiter = new FrameLimiter({ fps });
-    while (begin(limiter.waitSync().missed) && present());
+    while (begin(limiter.waitSync()) && present());
   },
   'run()'({ begin, present }, fps, { GameLoop }): Promise<void> {
     const loop = new GameLoop({ fps });
-    loop.onFrameStart(({ missed }) => (begin(missed) && present()) || loop.stop());
+    loop.onFrameStart((frame) => (begin(frame) && present()) || loop.stop());
     return loop.run();
   },
   async 'endFrame()'({ begin, present }, fps, { FrameLimiter }): Promise<void> {
     const limiter = new FrameLimiter({ fps, pace: 'end' });
     do {
-      begin((await limiter.wait()).missed);
+      begin(await limiter.wait());
       await limiter.endFrame();
     } while (present());
   },
   'endFrameSync()'({ begin, present }, fps, { FrameLimiter }): void {
     const limiter = new FrameLimiter({ fps, pace: 'end' });
     do {
-      begin(limiter.waitSync().missed);
+      begin(limiter.waitSync());
       limiter.endFrameSync();
     } while (present());
   },
   "run(), pace 'end'"({ begin, present }, fps, { GameLoop }): Promise<void> {
     const loop = new GameLoop({ fps, pace: 'end' });
-    loop.onFrameStart(({ missed }) => begin(missed));
+    loop.onFrameStart(begin);
     loop.onPresent(() => present() || loop.stop());
     return loop.run();
   },
@@ -100,12 +103,12 @@ export async function record(label: string, conditions: Conditions, beforeStart?
   const clock = clockOf(name, build);
   const recording = new Recording(clock, fps * seconds, seconds * 1000, fps * warmUp);
   const stampsEnds = Array.isArray(work);
-  let missed = 0;
+  const frames: Frame[] = [];
   let more = true;
   const game: Game = {
-    begin(slotsMissed: number = 0): boolean {
+    begin(frame?: Frame): boolean {
       if (!stampsEnds) more &&= recording.stamp();
-      if (slotsMissed > 0 && recording.measuring) missed += slotsMissed;
+      if (frame !== undefined && recording.measuring) frames.push(frame);
       const length = stampsEnds ? work[0] + Math.random() * (work[1] - work[0]) : work;
       if (length > 0) for (const end = clock() + length; clock() < end; );
       return more;
@@ -119,5 +122,8 @@ export async function record(label: string, conditions: Conditions, beforeStart?
   beforeStart?.();
   await DRIVERS[name](game, fps, build);
   raised?.dispose();
-  return { stamps: [...recording.stamps], cpuTime: recording.cpuTime, missed };
+  const stamps = [...recording.stamps];
+  const missed = frames.reduce((sum, frame) => sum + frame.missed, 0);
+  const delays = stampsEnds ? [] : frames.map((frame, index) => stamps[index + 1] - frame.deadline);
+  return { stamps, cpuTime: recording.cpuTime, missed, delays: delays.filter(Number.isFinite) };
 }

@@ -4,14 +4,14 @@ import type { Backend } from '../platform/platform.js';
 import { realTime } from './real-time.js';
 import { checkReachable, type SleepOptions, type SleepSyncOptions, type TimeSource } from './time-source.js';
 
-/** Real time as a `TimeSource`. Nothing can pause, scale or set it. */
+/** Real time as a `TimeSource`, and the default of every `source` option. Nothing can pause, scale or set it. */
 export const globalClock: TimeSource = /* @__PURE__ */ realTime(platform);
 
 /** Which implementation is in use, and if it is the fallback, why. */
 export const backend: Backend = /* @__PURE__ */ Object.freeze(platform.backend);
 
 /**
- * Milliseconds since the process started. Never decreases. In Node all threads share the origin.
+ * Milliseconds since the process started. Never decreases. In Node all threads share the origin, and agree to about a microsecond.
  *
  * @example
  * const start = now();
@@ -27,8 +27,8 @@ export const nowNs: () => bigint = platform.nowNs;
 export const readCounter: () => bigint = platform.readCounter;
 
 /**
- * Resolves once `now() >= deadline`, leaving the event loop free. Even an overdue sleep lets I/O and
- * timers run first. Rejects with a `TypeError` or `RangeError` for a bad argument.
+ * Resolves once `now() >= deadline`, leaving the event loop free. It takes no thread of libuv's pool. Sleeps end in the
+ * order of their deadlines, and even an overdue one lets I/O and timers run first. Rejects with a `TypeError` or `RangeError` for a bad argument.
  */
 export function sleepUntil(deadline: number, options?: SleepOptions): Promise<void> {
   return globalClock.sleepUntil(deadline, options);
@@ -49,8 +49,9 @@ export function sleep(ms: number, options?: SleepOptions): Promise<void> {
 }
 
 /**
- * Blocks the thread until `now() >= deadline`. Throws a `TypeError` or `RangeError` for a bad argument,
- * `Infinity` included, and an `Error` where a thread may not block.
+ * Blocks the thread until `now() >= deadline`. No signal handler runs meanwhile, and `worker.terminate()` waits for at
+ * most 100 ms. Throws a `TypeError` or `RangeError` for a bad argument, `Infinity` included, and an `Error` where a thread
+ * may not block, as on a page's main thread.
  */
 export function sleepUntilSync(deadline: number, options?: SleepSyncOptions): void {
   globalClock.sleepUntilSync(deadline, options);

@@ -94,7 +94,7 @@ export class ManualClock implements TimeSource {
       } else if (this.#overdueSleeps > MAX_WAKES_AT_ONE_INSTANT) {
         throw new Error(`Sleepers keep waking at ${instant} without time passing; is a loop uncapped?`);
       }
-      this.#sleepers.wake(next);
+      this.#sleepers.wake(next, instant);
     }
   }
 

@@ -2,7 +2,7 @@ import type { Alarm, SleepPlatform } from '../platform/platform.js';
 import { Wait } from '../platform/wait.js';
 import { SleepPlan } from './sleep-plan.js';
 import { Sleeper, Sleepers } from './sleepers.js';
-import type { SleepSettings, WakeUp } from './time-source.js';
+import type { SleepSettings } from './time-source.js';
 
 // All times here are in milliseconds.
 
@@ -20,28 +20,34 @@ const MAX_ALARM = 10_000;
 const HOLD_SHARE = 0.28;
 const HOLD_RESERVE = 10;
 
+/** An async sleep that can be set again and again, and that ends with a call. A loop uses one for all its frames. */
+export interface WakeUp {
+  /** Sets the deadline, in place of any that is pending. Even an overdue wake-up lets I/O and timers run first. */
+  set(deadline: number, maxSpin: number): void;
+  /** Drops the pending deadline, if there is one. */
+  cancel(): void;
+}
+
 /** All the sleeps of one thread. It plans each wait, and the platform carries the plan out. */
 export class PreciseSleep {
-  readonly #platform: SleepPlatform;
-  readonly #blockingPlan: SleepPlan;
-  readonly #alarmPlan: SleepPlan;
+  private readonly blockingPlan: SleepPlan;
+  private readonly alarmPlan: SleepPlan;
   /** The async sleeps. They share one alarm, which is set for the first of them. */
-  readonly #sleepers = new Sleepers(() => this.#updateAlarm());
-  #alarm: Alarm | undefined;
-  #alarmState: 'off' | 'referenced' | 'unreferenced' | 'ringing' = 'off';
+  private readonly sleepers = new Sleepers(() => this.updateAlarm());
+  private alarm: Alarm | undefined;
+  private alarmState: 'off' | 'referenced' | 'unreferenced' | 'ringing' = 'off';
   /** The sleeper that the alarm's wait was planned for. */
-  #planned: Sleeper | undefined;
+  private planned: Sleeper | undefined;
   /** The hold budget, stored as a time: the budget is what has built up since then. Each hold moves this time later. */
-  #budgetEmptyAt = -Infinity;
+  private budgetEmptyAt = -Infinity;
 
-  constructor(platform: SleepPlatform) {
-    this.#platform = platform;
-    this.#blockingPlan = new SleepPlan(platform.blockingWait, platform.timer);
-    this.#alarmPlan = new SleepPlan(platform.alarmWait, platform.timer);
+  constructor(private readonly platform: SleepPlatform) {
+    this.blockingPlan = new SleepPlan(platform.blockingWait, platform.timer);
+    this.alarmPlan = new SleepPlan(platform.alarmWait, platform.timer);
   }
 
   sleepSync(deadline: number, maxSpin: number): void {
-    const { now, block } = this.#platform;
+    const { now, block } = this.platform;
     if (block === undefined) {
       throw new Error(
         "This thread may not block, as on a page's main thread; await the async form: sleep(), wait() or run()",
@@ -49,84 +55,84 @@ export class PreciseSleep {
     }
     let time = now();
     for (; deadline - time > NEAR; time = now()) {
-      this.#blockingPlan.plain(Math.min(deadline - NEAR / 2, time + NEAR), false);
+      this.blockingPlan.plain(Math.min(deadline - NEAR / 2, time + NEAR), false);
       block();
     }
     if (time >= deadline) return;
-    this.#blockingPlan.precise(time, deadline, maxSpin);
+    this.blockingPlan.precise(time, deadline, maxSpin);
     block();
   }
 
   sleep(deadline: number, settings: SleepSettings): Promise<void> {
-    const slept = this.#sleepers.sleep(deadline, settings);
-    this.#updateAlarm();
+    const slept = this.sleepers.sleep(deadline, settings);
+    this.updateAlarm();
     return slept;
   }
 
-  wakeUp(wake: () => void): WakeUp {
-    const sleepers = this.#sleepers;
+  wakeUp(wake: (time: number) => void): WakeUp {
+    const sleepers = this.sleepers;
     const sleeper = new Sleeper(wake, true);
     return {
       set: (deadline: number, maxSpin: number): void => {
         if (sleeper.state !== 'idle') sleepers.remove(sleeper);
-        if (sleeper === this.#planned) this.#planned = undefined;
+        if (sleeper === this.planned) this.planned = undefined;
         sleepers.add(sleeper, deadline, maxSpin);
-        this.#updateAlarm();
+        this.updateAlarm();
       },
       cancel: (): void => {
         if (sleeper.state === 'idle') return;
         sleepers.remove(sleeper);
-        this.#updateAlarm();
+        this.updateAlarm();
       },
     };
   }
 
-  #updateAlarm(): void {
-    if (this.#alarmState === 'ringing') return;
-    const { first, referenced } = this.#sleepers;
+  private updateAlarm(): void {
+    if (this.alarmState === 'ringing') return;
+    const { first, referenced } = this.sleepers;
     if (first === undefined) {
-      if (this.#alarmState !== 'off') this.#alarm?.cancel();
-      this.#alarmState = 'off';
-      this.#planned = undefined;
+      if (this.alarmState !== 'off') this.alarm?.cancel();
+      this.alarmState = 'off';
+      this.planned = undefined;
       return;
     }
     const state = referenced > 0 ? 'referenced' : 'unreferenced';
-    if (first === this.#planned && state === this.#alarmState) return;
-    this.#alarm ??= this.#platform.startAlarm(this.#onRing);
-    this.#alarmState = state;
-    if (first !== this.#planned) this.#plan(first);
-    this.#alarm.set(referenced > 0);
+    if (first === this.planned && state === this.alarmState) return;
+    this.alarm ??= this.platform.startAlarm(this.onRing);
+    this.alarmState = state;
+    if (first !== this.planned) this.plan(first);
+    this.alarm.set(referenced > 0);
   }
 
-  #plan(sleeper: Sleeper): void {
-    this.#planned = sleeper;
+  private plan(sleeper: Sleeper): void {
+    this.planned = sleeper;
     const { deadline, maxSpin } = sleeper;
-    const { now, alarmWait } = this.#platform;
+    const { now, alarmWait } = this.platform;
     const time = now();
     if (deadline - time > NEAR) {
-      this.#alarmPlan.plain(Math.min(deadline - NEAR / 2, time + MAX_ALARM), false);
+      this.alarmPlan.plain(Math.min(deadline - NEAR / 2, time + MAX_ALARM), false);
     } else if (maxSpin === 0 || deadline <= time) {
-      this.#alarmPlan.plain(deadline, true);
+      this.alarmPlan.plain(deadline, true);
     } else {
       const full = time - HOLD_RESERVE / HOLD_SHARE;
-      this.#budgetEmptyAt = Math.max(this.#budgetEmptyAt, full) + alarmWait[Wait.Held] / HOLD_SHARE;
+      this.budgetEmptyAt = Math.max(this.budgetEmptyAt, full) + alarmWait[Wait.Held] / HOLD_SHARE;
       alarmWait[Wait.Held] = 0;
-      const budget = Math.min((deadline - this.#budgetEmptyAt) * HOLD_SHARE, HOLD_RESERVE);
-      this.#alarmPlan.precise(time, deadline, Math.max(Math.min(maxSpin, budget), 0));
+      const budget = Math.min((deadline - this.budgetEmptyAt) * HOLD_SHARE, HOLD_RESERVE);
+      this.alarmPlan.precise(time, deadline, Math.max(Math.min(maxSpin, budget), 0));
     }
   }
 
   // The spin is started from here, so that the slow way into JS, through code that has left the CPU's cache, comes
   // before the deadline.
-  readonly #onRing = (): void => {
-    if (this.#alarm === undefined || this.#alarmState === 'off') return;
-    this.#alarmState = 'ringing';
-    this.#planned = undefined;
+  private readonly onRing = (): void => {
+    if (this.alarm === undefined || this.alarmState === 'off') return;
+    this.alarmState = 'ringing';
+    this.planned = undefined;
     try {
-      this.#sleepers.wakeUntil(this.#alarm.finish());
+      this.sleepers.wakeUntil(this.alarm.finish());
     } finally {
-      this.#alarmState = 'off';
-      this.#updateAlarm();
+      this.alarmState = 'off';
+      this.updateAlarm();
     }
   };
 }

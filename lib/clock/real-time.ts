@@ -1,6 +1,6 @@
 import { checkNumber } from '../checks/arguments.js';
 import type { SleepPlatform } from '../platform/platform.js';
-import { PreciseSleep } from './precise-sleep.js';
+import { PreciseSleep, type WakeUp } from './precise-sleep.js';
 import {
   checkReachable,
   checkSleepOptions,
@@ -37,7 +37,35 @@ export function isRealTimeOf(source: TimeSource, now: () => number): boolean {
   return preciseSleeps.has(source) && source.now === now;
 }
 
-/** The sleeps behind `source`, if `realTime` made it. */
-export function preciseSleepOf(source: TimeSource): PreciseSleep | undefined {
-  return preciseSleeps.get(source);
+/**
+ * Makes a wake-up on the time of `source`. It calls `wake` once the deadline has come, or `fail` if the source's sleep
+ * rejects. `wake` does not get the caller's `AsyncLocalStorage` stores: `bindToAsyncContext` gives it those.
+ */
+export function wakeUpOn(
+  source: TimeSource,
+  wake: (time: number) => void,
+  fail: (error: unknown) => void,
+): WakeUp {
+  const precise = preciseSleeps.get(source);
+  if (precise !== undefined) return precise.wakeUp(wake);
+  let pending: AbortController | undefined;
+  const cancel = (): void => {
+    pending?.abort();
+    pending = undefined;
+  };
+  const set = async (deadline: number, maxSpin: number): Promise<void> => {
+    cancel();
+    const controller = new AbortController();
+    pending = controller;
+    try {
+      await source.sleepUntil(deadline, { maxSpin, signal: controller.signal });
+    } catch (error) {
+      if (pending === controller) fail(error);
+      return;
+    }
+    if (pending !== controller) return;
+    pending = undefined;
+    wake(source.now());
+  };
+  return { set, cancel };
 }

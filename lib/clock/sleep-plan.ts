@@ -34,76 +34,74 @@ const SAMPLE_EVERY = 8;
 
 /** Plans the waits of one kind, blocking or async, and learns from what happened in them. */
 export class SleepPlan {
-  readonly #wait: Float64Array;
-  readonly #timer: TimerTraits;
-  readonly #wake: WakeLatency;
-  readonly #nap = new WakeLatency(FIRST_NAP_LATENESS, 0, 2 * FIRST_NAP_LATENESS);
-  #spin = FIRST_NAP_LATENESS;
-  #naps: boolean;
+  private readonly wake: WakeLatency;
+  private readonly nap = new WakeLatency(FIRST_NAP_LATENESS, 0, 2 * FIRST_NAP_LATENESS);
+  private spin = FIRST_NAP_LATENESS;
+  private naps: boolean;
   /** Whether the planned wait has a long sleep, whose lateness says something about the timer. */
-  #sleepsLong = false;
-  #longSleeps = 0;
+  private sleepsLong = false;
+  private longSleeps = 0;
   /** Until when the machine counts as busy. An idle machine needs no scheduler hint, which saves CPU time. */
-  #busyUntil: number | undefined;
+  private busyUntil: number | undefined;
 
   /** Each plan is written into `wait`. */
-  constructor(wait: Float64Array, timer: TimerTraits) {
-    this.#wait = wait;
-    this.#timer = timer;
-    this.#naps = timer.naps;
+  constructor(
+    private readonly wait: Float64Array,
+    private readonly timer: TimerTraits,
+  ) {
+    this.naps = timer.naps;
     // A nap costs little CPU time however long it is. So with naps, the margin may also cover waits for a busy core.
-    this.#wake = new WakeLatency(timer.firstLatency, timer.minLatency, timer.naps ? Infinity : COARSE);
+    this.wake = new WakeLatency(timer.firstLatency, timer.minLatency, timer.naps ? Infinity : COARSE);
   }
 
   /** Plans one sleep until `deadline`, with no nap or spin. `last` is false if more of the same wait follows. */
   plain(deadline: number, last: boolean): void {
-    const wait = this.#wait;
-    if (this.#sleepsLong) this.#learn();
-    this.#sleepsLong = false;
+    const wait = this.wait;
+    if (this.sleepsLong) this.learn();
+    this.sleepsLong = false;
     wait[Wait.Deadline] = wait[Wait.WakeAt] = wait[Wait.NapUntil] = wait[Wait.HoldFrom] = deadline;
-    wait[Wait.Hint] = last && this.#timer.alwaysHints ? 1 : 0;
+    wait[Wait.Hint] = last && this.timer.alwaysHints ? 1 : 0;
     wait[Wait.Stage] = Stage.LongSleep;
   }
 
   /** Plans a wait that begins at `time`, and that may hold the thread for `maxHold` before `deadline`. */
   precise(time: number, deadline: number, maxHold: number): void {
-    const wait = this.#wait;
-    const { exact, alwaysHints } = this.#timer;
-    const ordinary = exact && this.#sleepsLong && wait[Wait.WokeAt] - wait[Wait.WakeAt] <= LATE;
-    if (!ordinary || ++this.#longSleeps < FIRST_SAMPLES || this.#longSleeps % SAMPLE_EVERY === 0)
-      this.#learn();
+    const wait = this.wait;
+    const { exact, alwaysHints } = this.timer;
+    const ordinary = exact && this.sleepsLong && wait[Wait.WokeAt] - wait[Wait.WakeAt] <= LATE;
+    if (!ordinary || ++this.longSleeps < FIRST_SAMPLES || this.longSleeps % SAMPLE_EVERY === 0) this.learn();
 
-    this.#busyUntil ??= time + BUSY_AT_FIRST;
-    const busy = time < this.#busyUntil;
-    const spinFrom = deadline - Math.min(this.#spin, maxHold);
-    let wakeAt = spinFrom - this.#wake.margin;
+    this.busyUntil ??= time + BUSY_AT_FIRST;
+    const busy = time < this.busyUntil;
+    const spinFrom = deadline - Math.min(this.spin, maxHold);
+    let wakeAt = spinFrom - this.wake.margin;
     if (wakeAt <= time) {
-      this.#wake.skip();
+      this.wake.skip();
       wakeAt = deadline - maxHold;
     } else if (busy && exact) {
       wakeAt = Math.min(wakeAt, deadline - Math.min(BUSY_MARGIN, (deadline - time) / 2));
     }
-    this.#sleepsLong = wakeAt > time;
+    this.sleepsLong = wakeAt > time;
     wait[Wait.Deadline] = deadline;
     wait[Wait.WakeAt] = wakeAt;
-    wait[Wait.NapUntil] = this.#naps ? spinFrom : wakeAt;
+    wait[Wait.NapUntil] = this.naps ? spinFrom : wakeAt;
     wait[Wait.HoldFrom] = deadline - maxHold;
     wait[Wait.Hint] = busy || alwaysHints ? 1 : 0;
     wait[Wait.Stage] = Stage.LongSleep;
   }
 
   /** Learns from the previous wait. Straight after that wait, this work would delay a frame. */
-  #learn(): void {
-    const wait = this.#wait;
-    const nap = this.#nap;
+  private learn(): void {
+    const wait = this.wait;
+    const nap = this.nap;
     if (wait[Wait.Stage] === Stage.Napped) {
       nap.record(wait[Wait.SpunAt] - wait[Wait.NapUntil]);
-      this.#spin = this.#timer.exact ? Math.min(nap.margin, nap.median * SPIN_FACTOR) : nap.margin;
+      this.spin = this.timer.exact ? Math.min(nap.margin, nap.median * SPIN_FACTOR) : nap.margin;
     }
-    if (wait[Wait.Stage] === Stage.LongSleep || !this.#sleepsLong) return;
+    if (wait[Wait.Stage] === Stage.LongSleep || !this.sleepsLong) return;
     const lateness = wait[Wait.WokeAt] - wait[Wait.WakeAt];
-    this.#wake.record(lateness);
-    this.#naps = this.#timer.naps && this.#wake.median < TICKING;
-    if (lateness > LATE) this.#busyUntil = wait[Wait.WokeAt] + BUSY_FOR;
+    this.wake.record(lateness);
+    this.naps = this.timer.naps && this.wake.median < TICKING;
+    if (lateness > LATE) this.busyUntil = wait[Wait.WokeAt] + BUSY_FOR;
   }
 }

@@ -13,9 +13,9 @@ export class Sleeper {
   /** Its entry in the heap, if it is there. */
   entry: number = Entry.None;
 
-  /** `ref` says whether it keeps the process alive. */
+  /** `wake` gets the time at which the sleep ended. `ref` says whether the sleep keeps the process alive. */
   constructor(
-    readonly wake: () => void,
+    readonly wake: (time: number) => void,
     readonly ref: boolean,
   ) {}
 }
@@ -26,17 +26,14 @@ export class Sleepers {
   first: Sleeper | undefined = undefined;
   referenced = 0;
 
-  readonly #pool = new EntryPool<Sleeper>();
+  private readonly pool = new EntryPool<Sleeper>();
   /**
    * Empty while there is only one sleep. So a single paced loop never touches the heap, which would be cold after
    * each sleep.
    */
-  readonly #heap = new EntryHeap(this.#pool);
-  readonly #afterAbort: (() => void) | undefined;
+  private readonly heap = new EntryHeap(this.pool);
 
-  constructor(afterAbort?: () => void) {
-    this.#afterAbort = afterAbort;
-  }
+  constructor(private readonly afterAbort?: () => void) {}
 
   /** Queues a sleeper that is not queued. */
   add(sleeper: Sleeper, deadline: number, maxSpin: number): void {
@@ -47,8 +44,8 @@ export class Sleepers {
     const { first } = this;
     if (first === undefined || deadline < first.deadline) this.first = sleeper;
     if (first === undefined) return;
-    if (first.entry === Entry.None) this.#addToHeap(first);
-    this.#addToHeap(sleeper);
+    if (first.entry === Entry.None) this.addToHeap(first);
+    this.addToHeap(sleeper);
   }
 
   /** Makes a sleeper idle, whatever its state. */
@@ -60,9 +57,9 @@ export class Sleepers {
     this.first = undefined;
     if (entry === Entry.None) return;
     sleeper.entry = Entry.None;
-    this.#heap.remove(entry);
-    this.#pool.release(entry);
-    if (this.#heap.size > 0) this.first = this.#pool.payload(this.#heap.first);
+    this.heap.remove(entry);
+    this.pool.release(entry);
+    if (this.heap.size > 0) this.first = this.pool.payload(this.heap.first);
   }
 
   /** Queues a sleeper that resolves the promise, and that leaves the queue if its signal aborts. */
@@ -74,7 +71,7 @@ export class Sleepers {
         onAbort(signal, () => {
           this.remove(sleeper);
           reject(signal.reason);
-          this.#afterAbort?.();
+          this.afterAbort?.();
         });
       const sleeper = new Sleeper(() => {
         stopListening?.();
@@ -84,20 +81,20 @@ export class Sleepers {
     });
   }
 
-  wake(sleeper: Sleeper): void {
+  wake(sleeper: Sleeper, time: number): void {
     this.remove(sleeper);
-    sleeper.wake();
+    sleeper.wake(time);
   }
 
   /** Wakes every sleeper that is due at `time`, even if one throws. A sleeper that is queued meanwhile has to wait. */
   wakeUntil(time: number): void {
     const { first } = this;
     if (first === undefined || first.deadline > time) return;
-    if (first.entry === Entry.None) this.wake(first);
-    else this.#wakeSeveral(time);
+    if (first.entry === Entry.None) this.wake(first, time);
+    else this.wakeSeveral(time);
   }
 
-  #wakeSeveral(time: number): void {
+  private wakeSeveral(time: number): void {
     const due: Sleeper[] = [];
     for (let next = this.first; next !== undefined && next.deadline <= time; next = this.first) {
       this.remove(next);
@@ -106,13 +103,13 @@ export class Sleepers {
     }
     const errors = new ErrorCollector();
     errors.collect(() => {
-      for (const sleeper of due) if (sleeper.state === 'due') errors.guard(() => this.wake(sleeper));
+      for (const sleeper of due) if (sleeper.state === 'due') errors.guard(() => this.wake(sleeper, time));
     });
   }
 
-  #addToHeap(sleeper: Sleeper): void {
-    sleeper.entry = this.#pool.acquire(sleeper);
-    this.#pool.setDeadline(sleeper.entry, sleeper.deadline);
-    this.#heap.add(sleeper.entry);
+  private addToHeap(sleeper: Sleeper): void {
+    sleeper.entry = this.pool.acquire(sleeper);
+    this.pool.setDeadline(sleeper.entry, sleeper.deadline);
+    this.heap.add(sleeper.entry);
   }
 }

@@ -4,7 +4,7 @@ import { checkSource, type TimeSource } from './time-source.js';
 
 /** Options of a `Stopwatch`. */
 export interface StopwatchOptions {
-  /** Default `globalClock`. */
+  /** Where time comes from. Default `globalClock`. */
   source?: TimeSource;
 }
 

@@ -7,14 +7,12 @@ import {
   checkSignal,
 } from '../checks/arguments.js';
 
-/**
- * Milliseconds. It covers a timer that counts whole milliseconds and also wakes late. Most sleeps spin for far less.
- */
-export const DEFAULT_MAX_SPIN = 2;
+/** Milliseconds. It covers a timer that counts whole milliseconds and also wakes late. Most sleeps spin for far less. */
+const DEFAULT_MAX_SPIN = 2;
 
 /** Options of a blocking sleep. */
 export interface SleepSyncOptions {
-  /** The most milliseconds to spin before the deadline. 0 never spins. Default 2. */
+  /** The most milliseconds to spin before the deadline. 0 never spins, which saves CPU time and is less precise. Default 2. */
   maxSpin?: number;
 }
 
@@ -41,14 +39,6 @@ export interface SleepSettings {
   readonly maxSpin: number;
   readonly signal: AbortSignal | undefined;
   readonly ref: boolean;
-}
-
-/** An async sleep that can be set again and again, and that ends with a call. A loop uses one for all its frames. */
-export interface WakeUp {
-  /** Sets the deadline, in place of any that is pending. Even an overdue wake-up lets I/O and timers run first. */
-  set(deadline: number, maxSpin: number): void;
-  /** Drops the pending deadline, if there is one. */
-  cancel(): void;
 }
 
 const DEFAULTS: SleepSettings = { maxSpin: DEFAULT_MAX_SPIN, signal: undefined, ref: true };

@@ -23,20 +23,20 @@ export class WakeLatency {
   margin: number;
   median: number;
 
-  readonly #samples = new Float64Array(SAMPLES);
-  readonly #least: number;
-  readonly #ordinary: number;
-  #thirdWorst: number;
-  #next = 0;
-  #skips = 0;
+  private readonly samples = new Float64Array(SAMPLES);
+  private thirdWorst: number;
+  private next = 0;
+  private skips = 0;
 
   /** `least` is the smallest margin. Lateness up to `ordinary` is always blamed on the timer, not on a busy core. */
-  constructor(guess: number, least: number, ordinary: number) {
-    this.#least = least;
-    this.#ordinary = ordinary;
-    this.margin = this.median = this.#thirdWorst = guess;
+  constructor(
+    guess: number,
+    private readonly least: number,
+    private readonly ordinary: number,
+  ) {
+    this.margin = this.median = this.thirdWorst = guess;
     // Three copies keep the guess in force until a quarter of the samples are real.
-    this.#samples.fill(guess, SAMPLES / 4, SAMPLES / 4 + 3);
+    this.samples.fill(guess, SAMPLES / 4, SAMPLES / 4 + 3);
   }
 
   record(lateness: number): void {
@@ -44,16 +44,16 @@ export class WakeLatency {
     this.median = Math.max(lateness > median ? median * MEDIAN_STEP : median / MEDIAN_STEP, MIN_MEDIAN);
     // Ignore a wait for a busy core. A wider margin means more spinning, and the OS would then make the thread wait
     // longer.
-    if (lateness > this.#ordinary && lateness > median * PREEMPTED) return;
-    const replaced = this.#samples[this.#next];
-    this.#samples[this.#next] = lateness;
-    this.#next = (this.#next + 1) % SAMPLES;
-    if (lateness > this.#thirdWorst || replaced >= this.#thirdWorst)
-      this.#thirdWorst = thirdLargest(this.#samples);
+    if (lateness > this.ordinary && lateness > median * PREEMPTED) return;
+    const replaced = this.samples[this.next];
+    this.samples[this.next] = lateness;
+    this.next = (this.next + 1) % SAMPLES;
+    if (lateness > this.thirdWorst || replaced >= this.thirdWorst)
+      this.thirdWorst = thirdLargest(this.samples);
     // Lateness within one tick of the timer has a fixed bound, so it needs no headroom.
-    const gap = this.#thirdWorst - Math.max(this.median, this.#least);
+    const gap = this.thirdWorst - Math.max(this.median, this.least);
     const headroom = Math.max(gap * HEADROOM - HARMLESS, 0);
-    this.margin = Math.max(this.#thirdWorst + headroom, this.#least);
+    this.margin = Math.max(this.thirdWorst + headroom, this.least);
   }
 
   /**
@@ -61,7 +61,7 @@ export class WakeLatency {
    * shrink, because no sleep would be long enough to measure.
    */
   skip(): void {
-    if (++this.#skips % SKIPS_PER_SAMPLE === 0) this.record(0);
+    if (++this.skips % SKIPS_PER_SAMPLE === 0) this.record(0);
   }
 }
 

@@ -1,5 +1,6 @@
+import type { WakeUp } from '../clock/precise-sleep.js';
+import { wakeUpOn } from '../clock/real-time.js';
 import type { TimeSource } from '../clock/time-source.js';
-import { type WakeUp, wakeUpOn } from '../clock/wake-up.js';
 import type { Display } from '../platform/display.js';
 import type { TimestampKind } from './frame-cap.js';
 import { ON_TIME } from './frame-grid.js';
@@ -35,180 +36,177 @@ export interface DrivenLoop {
  * source's clock otherwise.
  */
 export class AnimationFrames {
-  readonly #display: Display;
-  readonly #loop: DrivenLoop;
-  readonly #stopper = new AbortController();
+  private readonly stopper = new AbortController();
   /** Rings when the display's frames have stopped, and then for each frame until they return. */
-  readonly #stallTimer: WakeUp;
+  private readonly stallTimer: WakeUp;
   /** With no vsync, rings when the next frame should be requested. */
-  readonly #requestTimer: WakeUp;
-  readonly #detector = new VsyncDetector();
+  private readonly requestTimer: WakeUp;
+  private readonly detector = new VsyncDetector();
   /** The last time given to the loop, and the reading of the source that it stands for. */
-  #time: number | undefined;
-  #sourceTime: number;
+  private time: number | undefined;
+  private sourceTime: number;
   /** The time of the last tick that the cap let run. */
-  #ranAt = 0;
+  private ranAt = 0;
   /** Turns a timestamp into a time for the loop. */
-  #offset: number | undefined;
-  #request = 0;
+  private offset: number | undefined;
+  private request = 0;
   /** When the pending frame was requested. Undefined while `#requestTimer` is waiting to request one. */
-  #requestedAt: number | undefined = 0;
-  #stalled = false;
-  #wasHidden = false;
-  #wasBehind = false;
+  private requestedAt: number | undefined = 0;
+  private stalled = false;
+  private wasHidden = false;
+  private wasBehind = false;
   /** A frame's own code can cause an event, as by calling `focus()`. */
-  #ticking = false;
-  #fail: (error: unknown) => void = () => {};
+  private ticking = false;
+  private fail: (error: unknown) => void = () => {};
 
-  constructor(display: Display, loop: DrivenLoop) {
-    const fail = (error: unknown): void => this.#fail(error);
-    this.#display = display;
-    this.#loop = loop;
-    this.#sourceTime = loop.source.now();
-    this.#stallTimer = wakeUpOn(loop.source, () => this.#checkForStall(), fail);
-    this.#requestTimer = wakeUpOn(loop.source, this.#requestFrame, fail);
+  constructor(
+    private readonly display: Display,
+    private readonly loop: DrivenLoop,
+  ) {
+    const fail = (error: unknown): void => this.fail(error);
+    this.sourceTime = loop.source.now();
+    this.stallTimer = wakeUpOn(loop.source, () => this.checkForStall(), fail);
+    this.requestTimer = wakeUpOn(loop.source, this.requestFrame, fail);
   }
 
   /** Resolves at `stop`. Rejects if the source's sleep does, and the caller must then call `stop`. */
   run(): Promise<void> {
     return new Promise((resolve, reject) => {
-      const { signal } = this.#stopper;
-      this.#fail = reject;
+      const { signal } = this.stopper;
+      this.fail = reject;
       signal.addEventListener('abort', () => resolve());
-      this.#requestFrame();
+      this.requestFrame();
       // A game may resume or change speed when its window is shown. So run the time for which it was hidden first.
-      this.#display.watch(() => this.#ticking || this.#catchUpIfAway(), signal);
-      this.#setStallTimer();
+      this.display.watch(() => this.ticking || this.catchUpIfAway(), signal);
+      this.setStallTimer();
     });
   }
 
   stop(): void {
-    this.#stopper.abort();
-    this.#display.cancel(this.#request);
-    this.#stallTimer.cancel();
-    this.#requestTimer.cancel();
+    this.stopper.abort();
+    this.display.cancel(this.request);
+    this.stallTimer.cancel();
+    this.requestTimer.cancel();
   }
 
   /** Moves the pending waits to the loop's new period. */
   rateChanged(): void {
-    this.#setStallTimer();
-    if (this.#requestedAt === undefined) this.#setRequestTimer();
+    this.setStallTimer();
+    if (this.requestedAt === undefined) this.setRequestTimer();
   }
 
   /** Whether a wait of `ms` is made up frame by frame, so that none of it is cut. */
   makesUp(ms: number): boolean {
-    const hidden = this.#wasHidden || this.#display.hidden;
-    return ms <= this.#loop.limiter.period + (hidden ? MAX_BACKLOG_HIDDEN : MAX_BACKLOG_VISIBLE);
+    const hidden = this.wasHidden || this.display.hidden;
+    return ms <= this.loop.limiter.period + (hidden ? MAX_BACKLOG_HIDDEN : MAX_BACKLOG_VISIBLE);
   }
 
-  get #stopped(): boolean {
-    return this.#stopper.signal.aborted;
+  private get stopped(): boolean {
+    return this.stopper.signal.aborted;
   }
 
-  readonly #requestFrame = (): void => {
-    if (this.#stopped) return;
-    this.#requestedAt = this.#loop.source.now();
-    this.#request = this.#display.request(this.#onRequested);
+  private readonly requestFrame = (): void => {
+    if (this.stopped) return;
+    this.requestedAt = this.loop.source.now();
+    this.request = this.display.request(this.onFrame);
   };
 
-  readonly #onRequested = (timestamp: number): void => this.#onFrame(timestamp);
-
-  #onFrame(timestamp: number): void {
-    const { source, limiter } = this.#loop;
-    const wait = source.now() - (this.#requestedAt ?? 0);
-    const onTimer = !this.#detector.vsync && (limiter.optionalFps ?? Infinity) < Infinity;
-    if (!onTimer) this.#requestFrame();
-    this.#catchUpIfAway();
-    this.#stalled = this.#wasHidden = false;
-    this.#detector.record(wait, onTimer ? this.#tickOnGrid() : this.#tickAt(timestamp));
+  private readonly onFrame = (timestamp: number): void => {
+    const { source, limiter } = this.loop;
+    const wait = source.now() - (this.requestedAt ?? 0);
+    const onTimer = !this.detector.vsync && (limiter.optionalFps ?? Infinity) < Infinity;
+    if (!onTimer) this.requestFrame();
+    this.catchUpIfAway();
+    this.stalled = this.wasHidden = false;
+    this.detector.record(wait, onTimer ? this.tickOnGrid() : this.tickAt(timestamp));
     // With no vsync, a frame is requested only when it is due, so that none has to be left out.
-    if (onTimer) this.#setRequestTimer();
+    if (onTimer) this.setRequestTimer();
+  };
+
+  private setRequestTimer(): void {
+    const { limiter, maxSpin } = this.loop;
+    this.requestedAt = undefined;
+    if (!this.stopped) this.requestTimer.set(this.sourceTimeOf(this.ranAt + limiter.period), maxSpin);
   }
 
-  #setRequestTimer(): void {
-    const { limiter, maxSpin } = this.#loop;
-    this.#requestedAt = undefined;
-    if (!this.#stopped) this.#requestTimer.set(this.#sourceTimeOf(this.#ranAt + limiter.period), maxSpin);
-  }
-
-  #tickAt(timestamp: number): boolean {
-    const now = this.#loop.source.now();
-    const expected = this.#time === undefined ? timestamp : this.#timeOf(now);
-    const behind = this.#offset === undefined || timestamp + this.#offset < (this.#time ?? -Infinity);
+  private tickAt(timestamp: number): boolean {
+    const now = this.loop.source.now();
+    const expected = this.time === undefined ? timestamp : this.timeOf(now);
+    const behind = this.offset === undefined || timestamp + this.offset < (this.time ?? -Infinity);
     // One old timestamp can follow a hitch. Two mean that the display's clock stood still, as in a suspend on macOS.
-    if (this.#offset === undefined || (behind && this.#wasBehind)) this.#offset = expected - timestamp;
-    this.#wasBehind = behind;
-    return this.#tick(behind ? expected : timestamp + this.#offset, now, timestamp, 'display');
+    if (this.offset === undefined || (behind && this.wasBehind)) this.offset = expected - timestamp;
+    this.wasBehind = behind;
+    return this.tick(behind ? expected : timestamp + this.offset, now, timestamp, 'display');
   }
 
   /** Ticks a whole number of periods after the last frame. With no vsync, a frame's own timestamp is a whole frame old. */
-  #tickOnGrid(): boolean {
-    const { source, limiter } = this.#loop;
-    const periods = Math.floor((this.#timeOf(source.now()) - this.#ranAt + ON_TIME) / limiter.period);
-    return periods > 0 && this.#tickFromTimer(this.#ranAt + periods * limiter.period);
+  private tickOnGrid(): boolean {
+    const { source, limiter } = this.loop;
+    const periods = Math.floor((this.timeOf(source.now()) - this.ranAt + ON_TIME) / limiter.period);
+    return periods > 0 && this.tickFromTimer(this.ranAt + periods * limiter.period);
   }
 
-  get #stallsAt(): number {
-    return this.#sourceTime + (this.#stalled ? this.#loop.limiter.period : STALL);
+  private get stallsAt(): number {
+    return this.sourceTime + (this.stalled ? this.loop.limiter.period : STALL);
   }
 
-  #setStallTimer(): void {
-    if (!this.#stopped) this.#stallTimer.set(this.#stallsAt, 0);
+  private setStallTimer(): void {
+    if (!this.stopped) this.stallTimer.set(this.stallsAt, 0);
   }
 
-  #checkForStall(): void {
-    if (this.#loop.source.now() >= this.#stallsAt) {
-      this.#stalled = true;
-      this.#catchUp();
+  private checkForStall(): void {
+    if (this.loop.source.now() >= this.stallsAt) {
+      this.stalled = true;
+      this.catchUp();
     }
-    this.#setStallTimer();
+    this.setStallTimer();
   }
 
-  #catchUpIfAway(): void {
-    this.#wasHidden ||= this.#display.hidden;
-    if (this.#stalled || this.#wasHidden) this.#catchUp();
+  private catchUpIfAway(): void {
+    this.wasHidden ||= this.display.hidden;
+    if (this.stalled || this.wasHidden) this.catchUp();
   }
 
   /**
    * Runs the frames that have fallen due since the last one. After too long a wait it runs only one, which counts as
    * a gap.
    */
-  #catchUp(): void {
-    const now = this.#loop.source.now();
-    const { period } = this.#loop.limiter;
-    this.#wasHidden ||= this.#display.hidden;
-    if (this.#time === undefined || !this.makesUp(now - this.#sourceTime))
-      this.#tickFromTimer(this.#timeOf(now), now);
-    while (this.#sourceTime + period <= now && !this.#stopped) {
-      this.#tickFromTimer((this.#time ?? 0) + period, this.#sourceTime + period);
+  private catchUp(): void {
+    const now = this.loop.source.now();
+    const { period } = this.loop.limiter;
+    this.wasHidden ||= this.display.hidden;
+    if (this.time === undefined || !this.makesUp(now - this.sourceTime))
+      this.tickFromTimer(this.timeOf(now), now);
+    while (this.sourceTime + period <= now && !this.stopped) {
+      this.tickFromTimer((this.time ?? 0) + period, this.sourceTime + period);
     }
   }
 
-  #timeOf(sourceTime: number): number {
-    return (this.#time ?? 0) + sourceTime - this.#sourceTime;
+  private timeOf(sourceTime: number): number {
+    return (this.time ?? 0) + sourceTime - this.sourceTime;
   }
 
-  #sourceTimeOf(time: number): number {
-    return this.#sourceTime + time - (this.#time ?? 0);
+  private sourceTimeOf(time: number): number {
+    return this.sourceTime + time - (this.time ?? 0);
   }
 
-  #tickFromTimer(time: number, sourceTime: number = this.#sourceTimeOf(time)): boolean {
-    const timestamp = this.#display.now() - (this.#loop.source.now() - sourceTime);
-    return this.#tick(time, sourceTime, timestamp, this.#wasHidden ? 'hidden' : 'timer');
+  private tickFromTimer(time: number, sourceTime: number = this.sourceTimeOf(time)): boolean {
+    const timestamp = this.display.now() - (this.loop.source.now() - sourceTime);
+    return this.tick(time, sourceTime, timestamp, this.wasHidden ? 'hidden' : 'timer');
   }
 
-  #tick(time: number, sourceTime: number, timestamp: number, kind: TimestampKind): boolean {
-    this.#time = time;
-    this.#sourceTime = sourceTime;
+  private tick(time: number, sourceTime: number, timestamp: number, kind: TimestampKind): boolean {
+    this.time = time;
+    this.sourceTime = sourceTime;
     let ran = true;
-    this.#ticking = true;
+    this.ticking = true;
     try {
-      ran = !this.#stopped && this.#loop.tick(time, timestamp, sourceTime, kind);
+      ran = !this.stopped && this.loop.tick(time, timestamp, sourceTime, kind);
     } catch (error) {
-      this.#display.reportError(error);
+      this.display.reportError(error);
     }
-    this.#ticking = false;
-    if (ran) this.#ranAt = time;
+    this.ticking = false;
+    if (ran) this.ranAt = time;
     return ran;
   }
 }

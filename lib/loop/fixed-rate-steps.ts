@@ -35,7 +35,8 @@ export interface StepOptions {
   readonly phase: number;
   readonly maxSteps: number;
   readonly step: () => void;
-  readonly onDropped: (steps: number) => void;
+  /** Where it counts the steps that it drops. */
+  readonly totals: { droppedSteps: number };
 }
 
 /** Multiplies, because adding up periods would drift. Dividing last puts step 120 of 120 Hz at exactly 1000. */
@@ -69,7 +70,7 @@ export class FixedRateSteps extends Task {
   readonly #slots: Slots;
   readonly #phase: number;
   readonly #maxSteps: number;
-  readonly #onDropped: (steps: number) => void;
+  readonly #totals: StepOptions['totals'];
   #step: (() => void) | undefined;
   /** The time of the last step, if the rate has changed since. It cannot be computed from the new slots. */
   #lastStep: number | undefined;
@@ -77,13 +78,13 @@ export class FixedRateSteps extends Task {
   #stepsInMove = 0;
 
   /** If a load has left a record with this name, the system goes on from it. */
-  constructor(clock: ClockState, { name, hz, phase, maxSteps, step, onDropped }: StepOptions) {
+  constructor(clock: ClockState, { name, hz, phase, maxSteps, step, totals }: StepOptions) {
     super(clock);
     this.name = name;
     this.#slots = { hz, anchor: clock.now + phase, slot: 0 };
     this.#phase = phase;
     this.#maxSteps = maxSteps;
-    this.#onDropped = onDropped;
+    this.#totals = totals;
     this.#step = step;
     this.start(1000 / hz + phase);
     const queue = name === undefined ? undefined : waitingRecords.get(clock)?.get(name);
@@ -200,7 +201,7 @@ export class FixedRateSteps extends Task {
     if (!wasAtLimit || !this.active) return;
     const slots = this.#slots;
     const missed = Math.max(firstSlotAfter(slots, this.clock.now + TOLERANCE) - slots.slot, 0);
-    if (!this.clock.tree.catchingUp) this.#onDropped(missed);
+    if (!this.clock.tree.catchingUp) this.#totals.droppedSteps += missed;
     slots.slot += missed;
     this.wakeAt(timeOf(slots, slots.slot));
   };

@@ -44,13 +44,7 @@ export class FrameCap {
     let slot: Slot | undefined;
     if (last === undefined) slot = originSlot(timestamp, fps);
     else if (fps === Infinity) slot = originSlot(timestamp, fps, missedRefreshes);
-    else
-      slot = this.#slotAt(
-        timestamp,
-        last.fps === fps ? last : originSlot(last.deadline, fps),
-        stride,
-        missedRefreshes,
-      );
+    else slot = this.#slotAt(timestamp, last, fps, stride, missedRefreshes);
     if (slot === undefined) return undefined;
 
     const delta = last === undefined ? 0 : Math.max(timestamp - this.#time, 0);
@@ -77,8 +71,15 @@ export class FrameCap {
     return Math.max(Math.round(interval / refresh) - 1, 0);
   }
 
-  #slotAt(timestamp: number, last: Slot, stride: number, missedRefreshes: number): Slot | undefined {
-    const period = (stride * 1000) / last.fps;
+  #slotAt(
+    timestamp: number,
+    from: Slot,
+    fps: number,
+    stride: number,
+    missedRefreshes: number,
+  ): Slot | undefined {
+    const last = from.fps === fps ? from : originSlot(from.deadline, fps);
+    const period = (stride * 1000) / fps;
     const early = Math.min(EARLY, period / 2);
     const steps = Math.floor((timestamp + early - last.deadline) / period);
     const waited = this.#turnedAway;

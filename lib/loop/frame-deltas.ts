@@ -5,9 +5,12 @@ import { type Smoother, type Smoothing, smootherFor } from './smoothing.js';
 
 /** The options of a `GameLoop` that shape its deltas. Times are in milliseconds. */
 export interface DeltaOptions {
-  /** The most that `loop.clock` moves in one frame. `Infinity` never drops time, even under overload. Default 250. */
+  /**
+   * The most milliseconds that `loop.clock` moves in one frame. `Infinity` never drops time, even under overload. It is never
+   * below the period of a frame, or of a system of at least 1 Hz, and a step that fits its period does not count. Default 250.
+   */
   maxDelta?: number;
-  /** On `loop.clock` a longer gap, such as a breakpoint, counts as one period. Default 1000. */
+  /** On `loop.clock`, a gap of more milliseconds counts as one period. It has the same least value as `maxDelta`. Default 1000. */
   maxGap?: number;
   /** How deltas are evened out. Default `'snap'` while a display paces the frames, and otherwise `'off'`. */
   smoothing?: Smoothing;
@@ -34,7 +37,6 @@ export class FrameDeltas {
   /** Whether the latest frame's `dropped` was a gap or a `resync`. False if it was only the excess over `maxDelta`. */
   wasGap = false;
 
-  private readonly widen: (limit: number) => number;
   private readonly usualSmoother: Smoother | undefined;
   private readonly displaySmoother: Smoother | undefined;
   private smoother: Smoother | undefined;
@@ -44,13 +46,12 @@ export class FrameDeltas {
   /** `widen` raises a limit for the sake of slow systems. Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(
     { maxDelta = 250, maxGap = 1000, smoothing, smoothingFrames }: DeltaOptions,
-    widen: (limit: number) => number,
+    private readonly widen: (limit: number) => number,
   ) {
-    this.widen = widen;
     this.maxDelta = checkPositive('maxDelta', maxDelta);
     this.maxGap = checkPositive('maxGap', maxGap);
     this.usualSmoother = smootherFor(smoothing === undefined ? 'off' : smoothing, smoothingFrames);
-    this.displaySmoother = smoothing === undefined ? smootherFor('snap', undefined) : this.usualSmoother;
+    this.displaySmoother = smoothing === undefined ? smootherFor('snap') : this.usualSmoother;
   }
 
   /** Makes the next delta one period. */
@@ -72,7 +73,9 @@ export class FrameDeltas {
 
   /** How much of the time `elapsed` since the last frame the next frame can reach. */
   reach(elapsed: number, period: number): number {
-    return this.cut(elapsed, period);
+    if (this.isGap(elapsed, period)) return Math.min(elapsed, period);
+    if (!this.exceeds(elapsed, this.maxDelta, period)) return elapsed;
+    return this.widen(Math.max(this.maxDelta, period));
   }
 
   /**
@@ -83,7 +86,7 @@ export class FrameDeltas {
     const elapsed = this.hasBase ? Math.max(frame.timestamp - this.timestamp, 0) : 0;
     let delta = elapsed;
     if (this.next === Next.NewBase) delta = period;
-    else if (this.next === Next.Resync || !paced) delta = this.cut(elapsed, period);
+    else if (this.next === Next.Resync || !paced) delta = this.reach(elapsed, period);
     frame.dropped = Math.max(elapsed - delta, 0);
     frame.delta = this.smoother?.smooth(delta, period, Math.max(this.maxDelta, period, delta)) ?? delta;
     this.wasGap = this.isGap(elapsed, period);
@@ -94,13 +97,6 @@ export class FrameDeltas {
   /** Whether the next timestamp can be compared with the last. */
   get hasBase(): boolean {
     return this.next === Next.Measured || this.next === Next.Resync;
-  }
-
-  private cut(elapsed: number, period: number): number {
-    if (this.isGap(elapsed, period)) return Math.min(elapsed, period);
-    return this.exceeds(elapsed, this.maxDelta, period)
-      ? this.widen(Math.max(this.maxDelta, period))
-      : elapsed;
   }
 
   private isGap(elapsed: number, period: number): boolean {

@@ -1,6 +1,13 @@
 // A grid is a row of evenly spaced times, its slots, which are the frames' deadlines. Times are in milliseconds.
 
-/** What a wait does when its deadline has already passed. */
+/**
+ * What a frame does when its deadline has already passed. While frames follow a display, it is always `'skip'`.
+ *
+ * - `'skip'` starts it at once, and later frames keep their deadlines. 20 ms of work at 60 fps gives 50 fps.
+ * - `'vsync'` waits for the next deadline if the last frame's work took longer than a period, which gives 30 fps.
+ * - `'reset'` starts it at once, and counts later deadlines from now.
+ * - `'burst'` makes up the missed frames of up to 250 ms, one right after the other.
+ */
 export type LatePolicy = 'vsync' | 'skip' | 'reset' | 'burst';
 
 export const LATE_POLICIES: readonly LatePolicy[] = ['vsync', 'skip', 'reset', 'burst'];

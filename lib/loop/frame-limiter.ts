@@ -30,11 +30,14 @@ export type Pace = 'start' | 'end';
 export interface FrameLimiterOptions {
   /** Frames per second, from a millionth to a million, or `Infinity` for no cap. Default 60. */
   fps?: number;
-  /** Whether a frame starts on its deadline, or starts just early enough to end on it. Default `'start'`. */
+  /** Whether a frame starts on its deadline, or starts just early enough to end on it. Only waits use it. Default `'start'`. */
   pace?: Pace;
   /** What a wait does when its deadline has passed. Default `'skip'`, which starts the frame at once. */
   whenLate?: LatePolicy;
-  /** Use only every nth slot, up to 1000. `'auto'` moves between 1 and 4 with the load. Default 1. */
+  /**
+   * Use only every nth deadline, up to 1000. When waiting, `'auto'` goes from 1 up to 4: one up after about five late frames
+   * close together, and one down after 30 or more frames that would fit. Default 1.
+   */
   swapInterval?: number | 'auto';
   /** The most milliseconds to spin before a deadline. Default 2. */
   maxSpin?: number;
@@ -53,7 +56,7 @@ export interface FrameLimiterStats {
 }
 
 /**
- * Paces frames on a fixed grid of deadlines, so that errors never add up.
+ * Paces the frames of a loop of your own. The deadline of frame n is `n * 1000 / fps` after the first, so errors never add up.
  *
  * @example
  * const limiter = new FrameLimiter({ fps: 144 });
@@ -119,8 +122,9 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   }
 
   /**
-   * How many milliseconds before its deadline a frame starts. It is learned from the work of recent frames, and is
-   * at most a period. It is 0 under `pace: 'start'`.
+   * How many milliseconds before its deadline a frame starts. It is 0 under `pace: 'start'`. Otherwise it is a little more
+   * than the longest work of the last 256 frames, and at most a period. One unusual spike counts for only 24 frames. Late frames
+   * that the work does not explain add a margin, which is given back if it does not help.
    */
   get lead(): number {
     return this.#planner.lead;
@@ -182,22 +186,21 @@ export class FrameLimiter implements AsyncIterable<Frame> {
         options === undefined ? undefined : checkSignal(checkOptions(options, ['signal']).signal);
       signal?.throwIfAborted();
       const startAt = this.#plan();
-      if (startAt === undefined) resolve(this.#begin());
-      else this.#waiter.sleep(startAt, () => resolve(this.#begin()), reject, signal);
+      if (startAt === undefined) resolve(this.#begin(this.#source.now()));
+      else this.#waiter.sleep(startAt, (time) => resolve(this.#begin(time)), reject, signal);
     });
   }
 
   /** Blocks until the next frame. Throws where a thread may not block, or if a wait is pending. */
   waitSync(): Frame {
     const startAt = this.#plan();
-    if (startAt !== undefined) this.#waiter.block(startAt);
-    return this.#begin();
+    return startAt === undefined ? this.#begin(this.#source.now()) : this.#waiter.block(startAt, this.#begin);
   }
 
   /**
    * Marks the end of the frame's work. Under `pace: 'end'` it then waits for the deadline, leaving the event loop free.
    * While the limiter follows a display, it waits only for an earlier refresh to pass, and the buffer swap waits for
-   * the rest. Rejects if a wait is pending.
+   * the rest. If you leave it out, the next wait marks the end of the work. Rejects if a wait is pending.
    *
    * @example
    * const limiter = new FrameLimiter({ fps: 50, pace: 'end' });
@@ -219,13 +222,13 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   endFrameOrWait(): Promise<void> | undefined {
     const leaveAt = this.#endFrame();
     if (leaveAt === undefined) return undefined;
-    return new Promise((resolve, reject) => this.#waiter.sleep(leaveAt, resolve, reject));
+    return new Promise((resolve, reject) => this.#waiter.sleep(leaveAt, () => resolve(), reject));
   }
 
   /** The blocking form of `endFrame`. Throws where a thread may not block, or if a wait is pending. */
   endFrameSync(): void {
     const leaveAt = this.#endFrame();
-    if (leaveAt !== undefined) this.#waiter.block(leaveAt);
+    if (leaveAt !== undefined) this.#waiter.block(leaveAt, () => {});
   }
 
   /** Yields frames for ever; leave the loop to stop. */
@@ -235,7 +238,15 @@ export class FrameLimiter implements AsyncIterable<Frame> {
 
   /**
    * Caps a loop that something else drives, such as `requestAnimationFrame`: returns a frame if one is due
-   * at `timestamp`, and never waits. Timestamps are in milliseconds from any origin.
+   * at `timestamp` or up to 1 ms later, and never waits. Timestamps are in milliseconds from any origin. If they come within
+   * 1% of `fps` or of a multiple of it, the cap follows them, so a cap of 60 passes every frame of a 59.94 Hz display.
+   * The deadlines start afresh if a timestamp goes back, or after a wait. Throws unless `timestamp` is finite.
+   *
+   * @example
+   * requestAnimationFrame(function onFrame(timestamp) {
+   *   requestAnimationFrame(onFrame);
+   *   if (limiter.poll(timestamp)) draw();
+   * });
    */
   poll(timestamp: number): Frame | undefined {
     return this.pollFrom(checkFinite('timestamp', timestamp), 'display');
@@ -251,8 +262,16 @@ export class FrameLimiter implements AsyncIterable<Frame> {
 
   /**
    * Tells the limiter that the display refreshed at `time`, in the source's milliseconds. Call it right after a buffer
-   * swap. It is safe with any display. If the display has a fixed rate within 1% of `fps` or a multiple of it, frames
-   * take that rate and its phase. Throws a `RangeError` if `time` is more than a minute from the source's `now()`.
+   * swap. Under `pace: 'start'` you may leave some swaps out. Throws a `RangeError` if `time` is more than a minute from
+   * the source's `now()`.
+   *
+   * It is safe with any display. The first 20 reports show whether the display has a fixed rate, and every second of
+   * those frames is delayed a little to find that out. A display that changes is measured again.
+   *
+   * - With a fixed rate within 1% of `fps` or of a multiple of it, frames take that rate and its phase. Under `pace: 'end'`
+   *   they then start just in time for a refresh.
+   * - With a fixed rate below `fps`, frames come at that rate. In both cases, deltas are whole refreshes.
+   * - With any other rate, a variable rate or no vsync, frames keep `fps`.
    *
    * @example
    * window.swapBuffers();
@@ -265,7 +284,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     this.#planner.align(time);
   }
 
-  /** Makes the next frame a first one again. `stats` go on. */
+  /** Makes the next frame a first one again, so its wait does not sleep. `stats` go on. */
   reset(): void {
     this.#changeDriver(this.#polled);
     this.#index = 0;
@@ -290,13 +309,11 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   }
 
   #replan(): void {
-    const startAt = this.#waiter.isPending ? this.#planner.replan(this.#source.now()) : undefined;
+    const startAt = this.#waiter.pending ? this.#planner.replan(this.#source.now()) : undefined;
     if (startAt !== undefined) this.#waiter.move(startAt);
   }
 
-  #begin(): Frame {
-    return this.#count(this.#planner.begin(this.#source.now()));
-  }
+  readonly #begin = (time: number): Frame => this.#count(this.#planner.begin(time));
 
   #count(frame: FrameRecord): Frame {
     frame.index = this.#index++;

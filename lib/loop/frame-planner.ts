@@ -52,7 +52,6 @@ export class FramePlanner {
   /** Whether the latest frame's timestamp is one of the display's refreshes. */
   followsDisplay = false;
 
-  private readonly whenLate: LatePolicy;
   private latest: Plan | undefined;
   private next: Plan | undefined;
   /** Whether the latest frame took longer than a period. */
@@ -62,9 +61,7 @@ export class FramePlanner {
   private timestamp = 0;
   private deltaFrom = 0;
 
-  constructor(whenLate: LatePolicy) {
-    this.whenLate = whenLate;
-  }
+  constructor(private readonly whenLate: LatePolicy) {}
 
   /** The time from one frame to the next. It is 0 with no cap. */
   get period(): number {
@@ -111,12 +108,8 @@ export class FramePlanner {
   begin(time: number): FrameRecord {
     const plan = (this.latest && this.next) ?? this.planFirst(time);
     const { lead, delay, refresh } = plan;
-    const slot = slotOnWaking(
-      plan.slot,
-      time + (lead ?? 0) - delay,
-      this.swapInterval,
-      this.policyFor(refresh),
-    );
+    const reached = time + (lead ?? 0) - delay;
+    const slot = slotOnWaking(plan.slot, reached, this.swapInterval, this.policyFor(refresh));
     const deadline = slot.deadline + delay;
     const startAt = deadline - (lead ?? 0);
     // The moment that the frame shows, unless that is simply when it began.
@@ -226,12 +219,13 @@ export class FramePlanner {
     latest.stage = 'ended';
     latest.work = time - latest.beganAt;
     if (lead === undefined) return;
+    const deadline = slot.deadline + delay;
     this.leadLearner?.recordWork(
       latest.work,
       Math.max(this.period, refresh ?? 0),
-      plannedAt < slot.deadline + delay - lead,
+      plannedAt < deadline - lead,
     );
-    if (refresh === undefined && time > slot.deadline + delay + ON_TIME) this.leadLearner?.recordMiss();
+    if (refresh === undefined && time > deadline + ON_TIME) this.leadLearner?.recordMiss();
   }
 }
 

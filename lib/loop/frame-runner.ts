@@ -50,8 +50,6 @@ export class FrameRunner {
   frame: FrameRecord | undefined;
 
   private readonly root: ClockState;
-  private readonly probe: LoopProbe | undefined;
-  private readonly source: TimeSource;
   private readonly listeners = {
     start: new CallbackList<Frame>(),
     end: new CallbackList<Frame>(),
@@ -71,13 +69,13 @@ export class FrameRunner {
   /** `reach` says how much of the time since the latest frame `game` will get. Throws for a bad option. */
   constructor(
     game: GameClock,
-    source: TimeSource,
+    private readonly source: TimeSource,
     options: DeltaOptions,
     reach: (elapsed: number) => number,
-    probe?: LoopProbe,
+    private readonly probe?: LoopProbe,
   ) {
     const root = stateOf(game.parent as GameClock);
-    const systems = new Systems(root, game, source, probe);
+    const systems = new Systems(game, source, probe);
     this.systems = systems;
     this.deltas = new FrameDeltas(
       options,
@@ -85,8 +83,6 @@ export class FrameRunner {
     );
     this.time = new LoopTime(root, stateOf(game), source, reach);
     this.root = root;
-    this.probe = probe;
-    this.source = source;
     probe?.observe(root);
     root.tree.resumeObserver = (clock: ClockState): void => {
       if (!this.inCallbacks) this.time.noteResume(clock);
@@ -114,10 +110,8 @@ export class FrameRunner {
     this.stage = Stage.Opened;
     this.period = period;
     this.time.openFrame(frame.delta, frame.dropped, sourceTime, period);
-    this.systems.overload.openFrame(
-      period,
-      (this.running || this.time.isReal) && this.deltas.maxDelta < Infinity,
-    );
+    const mayDropTime = (this.running || this.time.isReal) && this.deltas.maxDelta < Infinity;
+    this.systems.overload.openFrame(period, mayDropTime);
   }
 
   /**
@@ -125,8 +119,7 @@ export class FrameRunner {
    * are due. It must then be called again. The calls to the probe are guarded, because a budget listener can throw.
    */
   run(slice: number): boolean {
-    const { frame, systems } = this;
-    const probe = this.probe;
+    const { frame, systems, probe } = this;
     if (frame === undefined || (this.stage !== Stage.Opened && this.stage !== Stage.Advancing)) return true;
     this.enter(slice);
     try {
@@ -166,9 +159,8 @@ export class FrameRunner {
 
   /** Finishes the open frame, if there is one, and then throws the errors that no handler took in it. */
   present(): void {
-    const { frame } = this;
+    const { frame, probe, unhandled } = this;
     const listeners = this.listeners.present;
-    const probe = this.probe;
     if (this.stage !== Stage.Ended) this.run(Infinity);
     if (this.stage === Stage.Ended && frame !== undefined && listeners.size > 0) {
       this.enter(Infinity);
@@ -181,7 +173,6 @@ export class FrameRunner {
     }
     this.stage = Stage.Between;
     if (this.restAfterFrame) this.rest();
-    const unhandled = this.unhandled;
     if (unhandled.length > 1) throw new AggregateError(unhandled.splice(0), 'Several callbacks threw');
     if (unhandled.length === 1) throw unhandled.pop();
   }

@@ -23,11 +23,11 @@ export interface Frame {
   readonly delta: number;
   /** How much later than planned the frame began. */
   readonly late: number;
-  /** Slots passed over since the last frame, not counting those that the swap interval leaves out. */
+  /** How many deadlines have passed with no frame since the last one, apart from those that the swap interval leaves out. */
   readonly missed: number;
   /** Time that `loop.clock` loses in this frame: to a hitch or a gap and, from `onFrameEnd` on, to overload. It is 0 for a limiter. */
   readonly dropped: number;
-  /** How long the frame's work took. It is 0 until a loop's `onFrameEnd`, or a limiter's `endFrame`. */
+  /** How long the frame's work took, with any steps that ran since the last frame. It is 0 until a loop's `onFrameEnd`, or a limiter's `endFrame`. */
   readonly work: number;
 }
 

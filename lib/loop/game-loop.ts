@@ -22,7 +22,7 @@ import type { SystemOptions } from './systems.js';
 
 /** Options of a `GameLoop`. */
 export interface GameLoopOptions extends FrameLimiterOptions, DeltaOptions {
-  /** The frame rate, or `Infinity` for no cap. Without it, the loop runs at the display's rate, or else at 60. */
+  /** The frame rate, or `Infinity`. Without it, `run` and `runSync` go at the display's rate or else at 60, and the rest have no cap. */
   fps?: number;
   /**
    * Gets the frames, and a zone for each system's name, `timers`, `listeners`, `present` and `sleep`. It must have the
@@ -95,17 +95,17 @@ export class GameLoop implements Disposable {
     this.#steps = new StepTimer(source, this.#runner, (error) => this.#limiter.abortWait(error));
   }
 
-  /** Keeps real time, also in a pause or a hitch: for menus, or a debug camera. */
+  /** The clock that keeps real time, also in a pause or a hitch. Use it for menus or a debug camera. */
   get realClock(): GameClock {
     return this.#realClock;
   }
 
-  /** Game time, a child of `realClock`. This is the clock to pause or to scale. */
+  /** Game time, a child of `realClock` named `'game'`. This is the clock to pause or to scale. */
   get clock(): GameClock {
     return this.#clock;
   }
 
-  /** The frame rate, which may change at any time. While undefined, the loop runs at the display's rate, or else at 60. */
+  /** The frame rate, as in the options. A change also moves a pending wait. Throws for a bad rate. */
   get fps(): number | undefined {
     return this.#limiter.optionalFps;
   }
@@ -201,7 +201,7 @@ export class GameLoop implements Disposable {
 
   /**
    * The time on `clock` at which `timestamp` falls, at the clock's present speed. `timestamp` is on the same time
-   * base as a frame's `timestamp`. The result is never before `clock.now`, nor beyond what the coming frame can reach.
+   * base as a frame's `timestamp`. The result is never before `clock.now`, nor beyond what `maxDelta` and `maxGap` allow.
    * Throws a `TypeError` or `RangeError` for a bad argument.
    *
    * @example
@@ -215,8 +215,8 @@ export class GameLoop implements Disposable {
   }
 
   /**
-   * Makes a clock of this loop whose time is `source.now()`, as read in each frame. `maxDelta` does not cut it. It
-   * cannot be paused, scaled, stepped or rewound, but its children can. Throws a `TypeError` or
+   * Makes a clock of this loop whose time is `source.now()`, as read in each frame. So its timers run only in frames.
+   * `maxDelta` does not cut it. It cannot be paused, scaled, stepped or rewound, but its children can. Throws a `TypeError` or
    * `RangeError` unless `source` has a `now()` that gives a finite number.
    *
    * @example
@@ -234,7 +234,8 @@ export class GameLoop implements Disposable {
 
   /**
    * Runs frames until `stop()` or `signal`, leaving the event loop free between them. With no `fps`, no display and
-   * `pace: 'start'`, each timer and fixed step runs on its own deadline, also between frames. Rejects if the loop
+   * `pace: 'start'`, each timer and fixed step runs on its own deadline, also between frames. Those that are due within a
+   * millisecond may share a wake-up, and none runs early. Callbacks get no `AsyncLocalStorage` store. Rejects if the loop
    * is already running or, without `onError`, after a frame in which a callback threw.
    */
   run(options: RunOptions = {}): Promise<void> {
@@ -293,7 +294,7 @@ export class GameLoop implements Disposable {
     return this.#poll(timestamp, timestamp, this.#source.now(), 'display');
   }
 
-  /** Ends the run once the current frame, if any, has finished, with its `onPresent` listeners. */
+  /** Ends the run once the current frame, if any, has been presented. The next run's first frame counts as one period. */
   stop(): void {
     if (this.#run !== undefined) this.#end(this.#run);
   }

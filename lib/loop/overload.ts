@@ -22,7 +22,6 @@ export class Overload {
   /** Steps that systems have lost, to `maxSteps` or because their own clock was stopped. */
   droppedSteps = 0;
 
-  private readonly game: ClockState;
   private period = 1000 / DEFAULT_FPS;
   /** How long the open frame may spend on making up steps. */
   private budget = Infinity;
@@ -30,9 +29,7 @@ export class Overload {
   /** What this frame has spent on steps after each system's first: on each clock and those below it. */
   private readonly spentOn = new Map<ClockState, number>();
 
-  constructor(game: ClockState) {
-    this.game = game;
-  }
+  constructor(private readonly game: ClockState) {}
 
   openFrame(period: number, enabled: boolean): void {
     this.enabled = enabled;

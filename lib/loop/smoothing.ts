@@ -1,11 +1,19 @@
 import { checkInteger, checkOneOf } from '../checks/arguments.js';
 import { RefreshRate } from './refresh-rate.js';
 
-/** How a `GameLoop` evens out its deltas: not at all, by a running average, or by snapping to the display's period. */
+/**
+ * How a `GameLoop` evens out its deltas. What is left out of one delta is added to later ones, so game time stays within
+ * two periods of real time.
+ *
+ * - `'off'` passes them on exactly.
+ * - `'average'` takes a running average.
+ * - `'snap'` gives whole refreshes of the display, unless the timestamps are too noisy. A browser's deltas of 16.6 and 16.7
+ *   become exactly `1000 / 60`, so that a 60 Hz system steps once in each frame.
+ */
 export type Smoothing = 'off' | 'average' | 'snap';
 
 const SMOOTHINGS: readonly Smoothing[] = ['off', 'average', 'snap'];
-const MAX_SMOOTHING_FRAMES = 1000;
+const MAX_FRAMES = 1000;
 /** How many periods game time may trail or lead. Spreading a whole hitch would run the game fast for a second. */
 const MAX_REMAINDER = 2;
 
@@ -31,35 +39,25 @@ export abstract class Smoother {
 }
 
 /** The smoother for these options of a loop, or undefined for none. Throws for a bad option. */
-export function smootherFor(smoothing: Smoothing, smoothingFrames: number | undefined): Smoother | undefined {
-  if (checkOneOf('smoothing', smoothing, SMOOTHINGS) === 'average') {
-    return new Averager(
-      checkInteger(
-        'smoothingFrames',
-        smoothingFrames === undefined ? 8 : smoothingFrames,
-        1,
-        MAX_SMOOTHING_FRAMES,
-      ),
-    );
-  }
-  if (smoothingFrames !== undefined) throw new TypeError("smoothingFrames needs smoothing: 'average'");
+export function smootherFor(smoothing: Smoothing, frames?: number): Smoother | undefined {
+  if (checkOneOf('smoothing', smoothing, SMOOTHINGS) === 'average')
+    return new Averager(frames === undefined ? 8 : checkInteger('smoothingFrames', frames, 1, MAX_FRAMES));
+  if (frames !== undefined) throw new TypeError("smoothingFrames needs smoothing: 'average'");
   return smoothing === 'snap' ? new Snapper() : undefined;
 }
 
 class Averager extends Smoother {
-  /** The weight of the newest delta. */
-  readonly #weight: number;
   #average: number | undefined;
 
-  constructor(frames: number) {
+  constructor(private readonly frames: number) {
     super();
-    this.#weight = 1 / frames;
   }
 
   protected wanted(delta: number, slack: number): number {
+    const weight = 1 / this.frames;
     const before = this.#average ?? delta;
-    this.#average = before + Math.min(delta - before, slack) * this.#weight;
-    return this.#average + this.remainder * this.#weight ** 2;
+    this.#average = before + Math.min(delta - before, slack) * weight;
+    return this.#average + this.remainder * weight ** 2;
   }
 }
 

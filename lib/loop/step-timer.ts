@@ -1,5 +1,6 @@
+import type { WakeUp } from '../clock/precise-sleep.js';
+import { wakeUpOn } from '../clock/real-time.js';
 import type { TimeSource } from '../clock/time-source.js';
-import { type WakeUp, wakeUpOn } from '../clock/wake-up.js';
 import { outsideAsyncContext } from '../platform/async-context.js';
 import type { FrameRunner } from './frame-runner.js';
 
@@ -12,8 +13,6 @@ const NEAR_FRAME = 0.25;
 
 /** Wakes a loop between two frames for each timer and fixed step, when that is due. These wake-ups never spin. */
 export class StepTimer {
-  private readonly source: TimeSource;
-  private readonly runner: FrameRunner;
   private readonly wakeUp: WakeUp;
   /** Later work belongs to the next frame. Undefined while the timer is stopped. */
   private until: number | undefined;
@@ -22,9 +21,11 @@ export class StepTimer {
   private wokeFor = -Infinity;
   private endTurn: (() => void) | undefined;
 
-  constructor(source: TimeSource, runner: FrameRunner, fail: (error: unknown) => void) {
-    this.source = source;
-    this.runner = runner;
+  constructor(
+    private readonly source: TimeSource,
+    private readonly runner: FrameRunner,
+    fail: (error: unknown) => void,
+  ) {
     this.wakeUp = wakeUpOn(source, this.wake, (error) => (this.endTurn ?? fail)(error));
   }
 
@@ -45,11 +46,9 @@ export class StepTimer {
   /** The blocking form of `start`. It returns when no more is due before that frame. */
   runSync(nextFrame: number): void {
     const until = nextFrame - NEAR_FRAME;
-    for (
-      let time = this.nextWake(until);
-      time <= until && this.source.now() < until;
-      time = this.nextWake(until)
-    ) {
+    while (this.source.now() < until) {
+      const time = this.nextWake(until);
+      if (time > until) return;
       this.source.sleepUntilSync(time, { maxSpin: 0 });
       this.wokeFor = time;
       this.runner.runSteps(Math.min(this.source.now(), until), Infinity);

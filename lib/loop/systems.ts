@@ -32,12 +32,13 @@ export interface SystemOptions {
   order?: number;
   /**
    * With `hz`: milliseconds by which the first step is delayed, and with it all the others. `'spread'` chooses a
-   * delay that spreads this loop's systems of that rate evenly over a period. Default 0.
+   * delay that spreads this loop's systems of that rate evenly over a period, so that rooms do not all step at once.
+   * Running systems never move for that. Default 0.
    */
   phase?: number | 'spread';
   /** With `hz`: the most steps in one frame, or in one wake-up between frames. The rest are dropped. Default `Infinity`. */
   maxSteps?: number;
-  /** `dt` is in milliseconds: `1000 / hz`, or else the clock's `delta`. */
+  /** `dt` is in milliseconds: `1000 / hz`, or else the clock's `delta`, which is 0 during a pause. */
   update(dt: number): void;
 }
 
@@ -78,58 +79,54 @@ class EachFrame extends TimelessTask {
 export class Systems {
   readonly overload: Overload;
 
-  readonly #root: ClockState;
-  readonly #defaultClock: GameClock;
-  readonly #probe: LoopProbe | undefined;
-  readonly #source: TimeSource;
-  readonly #fixedRate = new Set<FixedRateSteps>();
-  readonly #spreader = new PhaseSpreader();
-  readonly #perFrame = new Set<EachFrame>();
+  private readonly fixedRate = new Set<FixedRateSteps>();
+  private readonly spreader = new PhaseSpreader();
+  private readonly perFrame = new Set<EachFrame>();
   /** The per-frame systems in running order, or undefined after a change. */
-  #sorted: EachFrame[] | undefined;
+  private sorted: EachFrame[] | undefined;
 
-  constructor(root: ClockState, defaultClock: GameClock, source: TimeSource, probe: LoopProbe | undefined) {
+  constructor(
+    private readonly defaultClock: GameClock,
+    private readonly source: TimeSource,
+    private readonly probe: LoopProbe | undefined,
+  ) {
     this.overload = new Overload(stateOf(defaultClock));
-    this.#source = source;
-    this.#root = root;
-    this.#defaultClock = defaultClock;
-    this.#probe = probe;
   }
 
   /** The longest period of a fixed-rate system, up to a second. A rarer one, such as an autosave, must not lift the limits. */
   get longestPeriod(): number {
     let longest = 0;
-    for (const { hz } of this.#fixedRate) if (hz >= 1) longest = Math.max(longest, 1000 / hz);
+    for (const { hz } of this.fixedRate) if (hz >= 1) longest = Math.max(longest, 1000 / hz);
     return longest;
   }
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
   add(options: SystemOptions): System {
     checkOptions(options, ['name', 'hz', 'clock', 'order', 'phase', 'maxSteps', 'update']);
-    const { name = 'system', hz, clock = this.#defaultClock } = options;
+    const { name = 'system', hz, clock = this.defaultClock } = options;
     const update = checkFunction('update', options.update).bind(options);
     const state = this.stateOfOwn(clock);
     checkString('name', name);
     const start = (run: () => void): FixedRateSteps | EachFrame =>
-      hz === undefined ? this.#startPerFrame(state, options, run) : this.#startFixedRate(state, options, run);
-    return new LoopSystem(name, start, update, this.#probe);
+      hz === undefined ? this.startPerFrame(state, options, run) : this.startFixedRate(state, options, run);
+    return new LoopSystem(name, start, update, this.probe);
   }
 
   /** Throws unless `clock` belongs to this loop. */
   stateOfOwn(clock: GameClock): ClockState {
     const state = stateOf(clock);
-    if (state.disposed || state.tree === this.#root.tree) return state;
+    if (state.disposed || state.tree === stateOf(this.defaultClock).tree) return state;
     throw new RangeError("clock must be this loop's realClock or a clock below it");
   }
 
   /** A system that is added meanwhile first runs in the next frame. */
   runPerFrame(): void {
-    this.#sorted ??= [...this.#perFrame].sort((a, b) => a.order - b.order);
-    const sorted = this.#sorted;
+    this.sorted ??= [...this.perFrame].sort((a, b) => a.order - b.order);
+    const sorted = this.sorted;
     for (let index = 0; index < sorted.length; index++) sorted[index].run();
   }
 
-  #startPerFrame(
+  private startPerFrame(
     state: ClockState,
     { order = 0, phase, maxSteps }: SystemOptions,
     run: () => void,
@@ -138,16 +135,16 @@ export class Systems {
       throw new TypeError(`maxSteps (${checkInteger('maxSteps', maxSteps, 1)}) needs an hz`);
     if (phase !== undefined) throw new TypeError('phase needs an hz');
     const task = new EachFrame(state, checkFinite('order', order), run);
-    this.#perFrame.add(task);
-    this.#sorted = undefined;
+    this.perFrame.add(task);
+    this.sorted = undefined;
     task.onEnd(() => {
-      this.#perFrame.delete(task);
-      this.#sorted = undefined;
+      this.perFrame.delete(task);
+      this.sorted = undefined;
     });
     return task;
   }
 
-  #startFixedRate(state: ClockState, options: SystemOptions, run: () => void): FixedRateSteps {
+  private startFixedRate(state: ClockState, options: SystemOptions, run: () => void): FixedRateSteps {
     const { order, phase = 0, maxSteps = Infinity } = options;
     const hz = checkHz(options.hz);
     if (order !== undefined)
@@ -157,21 +154,25 @@ export class Systems {
     }
     checkInteger('maxSteps', maxSteps, 1);
     const { overload } = this;
-    const onDropped = (steps: number): void => {
-      overload.droppedSteps += steps;
-    };
     const step = (): void => {
-      const began = overload.enabled ? this.#source.now() : undefined;
+      const began = overload.enabled ? this.source.now() : undefined;
       run();
-      if (began !== undefined) overload.afterStep(task, this.#source.now() - began);
+      if (began !== undefined) overload.afterStep(task, this.source.now() - began);
     };
     // A system that is added late in a long wait makes up none of that wait's steps. Whole periods keep its phase.
     const wait = Math.floor((state.lag * hz) / 1000) * (1000 / hz);
     const start = (ms: number): FixedRateSteps =>
-      new FixedRateSteps(state, { name: options.name, hz, phase: wait + ms, maxSteps, step, onDropped });
-    const task = this.#spreader.place(hz, phase, this.#defaultClock.now, start);
-    this.#fixedRate.add(task);
-    task.onEnd(() => this.#fixedRate.delete(task));
+      new FixedRateSteps(state, {
+        name: options.name,
+        hz,
+        phase: wait + ms,
+        maxSteps,
+        step,
+        totals: overload,
+      });
+    const task = this.spreader.place(hz, phase, this.defaultClock.now, start);
+    this.fixedRate.add(task);
+    task.onEnd(() => this.fixedRate.delete(task));
     return task;
   }
 }

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ModelThread, TIMER_MODELS } from '../../bench/models/timer-models.js';
-import { realTime } from '../../lib/clock/real-time.js';
-import { wakeUpOn } from '../../lib/clock/wake-up.js';
+import { realTime, wakeUpOn } from '../../lib/clock/real-time.js';
 
 function rig(name = 'Linux') {
   const thread = new ModelThread(TIMER_MODELS[name]);

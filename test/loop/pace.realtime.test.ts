@@ -18,6 +18,18 @@ test.each([
   }
 });
 
+test.each(['wait', 'waitSync'])(
+  '%s returns no sooner than the time of its frame, which is not early',
+  async (wait) => {
+    const limiter = new FrameLimiter({ fps: 250 });
+    for (let index = 0; index < 60; index++) {
+      const frame = await limiter[wait]();
+      expect(now()).toBeGreaterThanOrEqual(frame.time);
+      expect(frame.time).toBeGreaterThanOrEqual(frame.deadline);
+    }
+  },
+);
+
 test.each(['run', 'runSync'])('%s presents each frame in order, and never early', async (method) => {
   const loop = new GameLoop({ fps: 100, pace: 'end' });
   const log = [];
