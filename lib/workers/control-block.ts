@@ -39,6 +39,11 @@ export function wakeThread(control: Int32Array): void {
   Atomics.notify(control, Control.WakeCount);
 }
 
+/** Returns false, and changes nothing, if the state is not `from`. */
+export function changeForkState(control: Int32Array, from: ForkState, to: ForkState): boolean {
+  return Atomics.compareExchange(control, Control.ForkState, from, to) === from;
+}
+
 /** Sets the state, and wakes the caller that waits for it to change. */
 export function setForkState(control: Int32Array, state: ForkState): void {
   Atomics.store(control, Control.ForkState, state);
@@ -47,8 +52,8 @@ export function setForkState(control: Int32Array, state: ForkState): void {
 
 /** Blocks while `cell` holds `value`. It spins for a short time, and then sleeps. */
 export function waitWhile(control: Int32Array, cell: Control, value: number): void {
-  const spinEnd = now() + SPIN;
-  while (Atomics.load(control, cell) === value) {
+  for (let spinEnd: number | undefined; Atomics.load(control, cell) === value; ) {
+    spinEnd ??= now() + SPIN;
     if (now() > spinEnd) Atomics.wait(control, cell, value);
   }
 }

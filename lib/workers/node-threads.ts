@@ -1,5 +1,5 @@
 // Starts Node's worker threads, gives their event loops a turn, and sets timeouts on them.
-import { type MessagePort, Worker } from 'node:worker_threads';
+import { type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { now, sleep } from '../clock/global-clock.js';
 import { platform } from '../platform/current.js';
 
@@ -27,6 +27,11 @@ export function startThread(
   });
   worker.on('exit', (code: number) => onEnd(cause ?? new Error(`it exited with code ${code}`)));
   return worker;
+}
+
+/** Takes the next message from `port`, without the event loop. Returns undefined if there is none. */
+export function receive<Message>(port: MessagePort): Message {
+  return receiveMessageOnPort(port)?.message;
 }
 
 /**

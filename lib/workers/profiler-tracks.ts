@@ -2,7 +2,7 @@ import type { Subscription } from '../base/subscription.js';
 import { badType } from '../checks/arguments.js';
 import { Profiler } from '../profile/profiler.js';
 import type { Span } from '../profile/span-ring.js';
-import type { ThreadSpans } from '../profile/take-capture.js';
+import { sharedFloats, sharedInts } from './shared-data.js';
 
 /**
  * A profiler keeps the tracks of this many closed pools, because a trace is often written after a pool has
@@ -21,100 +21,75 @@ export function checkProfiler(profiler: Profiler | undefined): Profiler | undefi
  * track.
  */
 export class ProfilerTracks {
-  readonly spans: readonly SharedSpans[];
+  private readonly enabled = sharedInts(1);
+  readonly rings = this.names.map(() => spanRing(this.enabled));
+  private readonly subscription = this.profiler.addThreads(() =>
+    this.names.map((name, index) => ({ name, spans: readSpans(this.rings[index]) })),
+  );
 
-  readonly #profiler: Profiler;
-  readonly #names: readonly string[];
-  readonly #subscription: Subscription;
-  #enabled = false;
-
-  constructor(profiler: Profiler, names: readonly string[]) {
-    this.spans = names.map(() => new SharedSpans());
-    this.#profiler = profiler;
-    this.#names = names;
-    this.#subscription = profiler.addThreads(() => this.#read());
-  }
+  constructor(
+    private readonly profiler: Profiler,
+    private readonly names: readonly string[],
+  ) {}
 
   /** Copies the profiler's `enabled` to the threads. */
   sync(): void {
-    if (this.#enabled === this.#profiler.enabled) return;
-    this.#enabled = this.#profiler.enabled;
-    for (const spans of this.spans) spans.enabled = this.#enabled;
+    Atomics.store(this.enabled, 0, Number(this.profiler.enabled));
   }
 
   close(): void {
-    const kept = closed.get(this.#profiler) ?? [];
-    closed.set(this.#profiler, kept);
-    if (kept.push(this.#subscription) > MAX_CLOSED) kept.shift()?.dispose();
-  }
-
-  #read(): ThreadSpans[] {
-    return this.spans.map((spans, at) => ({ name: this.#names[at], spans: spans.read() }));
+    const kept = closed.get(this.profiler) ?? [];
+    closed.set(this.profiler, kept);
+    if (kept.push(this.subscription) > MAX_CLOSED) kept.shift()?.dispose();
   }
 }
 
 const CAPACITY = 16_384;
-/** The bytes in one record, which holds the start, the end, the name's length and the name. */
-const RECORD = 128;
-const MAX_NAME = (RECORD - 18) / 2;
+const MAX_NAME = 55;
 
 /**
  * One thread's latest spans, in shared memory. The profiler's thread can read them at any time, even while
  * the writing thread is busy, asleep or dead.
  */
-export class SharedSpans {
-  readonly memory: SharedArrayBuffer;
+export interface SpanRing {
+  /** For each span: its start, its end, and the length of its name. */
+  readonly numbers: Float64Array;
+  /** `MAX_NAME` code units for each span. */
+  readonly names: Uint16Array;
+  readonly written: BigInt64Array;
+  readonly enabled: Int32Array;
+}
 
-  readonly #times: Float64Array;
-  readonly #text: Uint16Array;
-  readonly #written: BigInt64Array;
-  readonly #enabled: Int32Array;
+export function spanRing(enabled: Int32Array): SpanRing {
+  const names = new Uint16Array(new SharedArrayBuffer(2 * MAX_NAME * CAPACITY));
+  const written = new BigInt64Array(new SharedArrayBuffer(8));
+  return { numbers: sharedFloats(3 * CAPACITY), names, written, enabled };
+}
 
-  constructor(memory: SharedArrayBuffer = new SharedArrayBuffer(CAPACITY * RECORD + 16)) {
-    this.memory = memory;
-    this.#times = new Float64Array(memory);
-    this.#text = new Uint16Array(memory);
-    this.#written = new BigInt64Array(memory, CAPACITY * RECORD, 1);
-    this.#enabled = new Int32Array(memory, CAPACITY * RECORD + 8, 1);
+export function pushSpan(
+  { numbers, names, written }: SpanRing,
+  name: string,
+  start: number,
+  end: number,
+): void {
+  const slot = Number(Atomics.load(written, 0)) % CAPACITY;
+  const length = Math.min(name.length, MAX_NAME);
+  numbers.set([start, end, length], 3 * slot);
+  for (let unit = 0; unit < length; unit++) names[MAX_NAME * slot + unit] = name.charCodeAt(unit);
+  Atomics.add(written, 0, 1n);
+}
+
+export function readSpans({ numbers, names, written }: SpanRing): Span[] {
+  const spans: Span[] = [];
+  const count = Number(Atomics.load(written, 0));
+  const first = Math.max(count - CAPACITY, 0);
+  for (let serial = first; serial < count; serial++) {
+    const slot = serial % CAPACITY;
+    const [start, end, length] = numbers.subarray(3 * slot);
+    const name = names.subarray(MAX_NAME * slot, MAX_NAME * slot + length);
+    spans.push({ name: String.fromCharCode(...name), start, end });
   }
-
-  get enabled(): boolean {
-    return Atomics.load(this.#enabled, 0) === 1;
-  }
-
-  set enabled(enabled: boolean) {
-    Atomics.store(this.#enabled, 0, Number(enabled));
-  }
-
-  push(name: string, start: number, end: number): void {
-    const at = (this.#count % CAPACITY) * RECORD;
-    const length = Math.min(name.length, MAX_NAME);
-    this.#times[at / 8] = start;
-    this.#times[at / 8 + 1] = end;
-    this.#text[at / 2 + 8] = length;
-    for (let unit = 0; unit < length; unit++) this.#text[at / 2 + 9 + unit] = name.charCodeAt(unit);
-    Atomics.add(this.#written, 0, 1n);
-  }
-
-  read(): Span[] {
-    const spans: Span[] = [];
-    const end = this.#count;
-    const first = Math.max(end - CAPACITY, 0);
-    for (let serial = first; serial < end; serial++) {
-      const at = (serial % CAPACITY) * RECORD;
-      const name = this.#text.subarray(at / 2 + 9, at / 2 + 9 + this.#text[at / 2 + 8]);
-      spans.push({
-        name: String.fromCharCode(...name),
-        start: this.#times[at / 8],
-        end: this.#times[at / 8 + 1],
-      });
-    }
-    // Drop the oldest spans, which the writer may have overwritten during this read, and one more that it may
-    // be overwriting now.
-    return spans.slice(Math.max(this.#count + 1 - CAPACITY - first, 0));
-  }
-
-  get #count(): number {
-    return Number(Atomics.load(this.#written, 0));
-  }
+  // Drop the oldest spans, which the writer may have overwritten during this read, and one more that it may
+  // be overwriting now.
+  return spans.slice(Math.max(Number(Atomics.load(written, 0)) + 1 - CAPACITY - first, 0));
 }

@@ -2,7 +2,8 @@
 // which starts the workers and hands out jobs; and the workers, which run the jobs.
 import type { MessagePort } from 'node:worker_threads';
 import { messageOf, show } from '../checks/arguments.js';
-import type { Data } from './shared-data.js';
+import type { SpanRing } from './profiler-tracks.js';
+import { type Data, MAX_VALUES, sharedFloats, sharedInts } from './shared-data.js';
 
 /** What every thread of a pool loads. */
 export interface JobSource {
@@ -11,26 +12,31 @@ export interface JobSource {
   readonly data?: unknown;
 }
 
-/** A worker's `workerData`. */
-export interface ThreadSetup {
+/** What the supervisor passes on to every worker. */
+export interface PoolSetup {
   readonly source: JobSource;
   /** One cell, which counts the jobs that are `Stage.Queued`. */
   readonly queued: Int32Array;
-  readonly batches: SharedArrayBuffer;
+  readonly batches: Batches;
+}
+
+/** One end of the direct connection between the owner and a worker. */
+export interface WorkerLink {
   readonly control: Int32Array;
-  /** The memory of the worker's `SharedSpans`, if there is a profiler. */
-  readonly spans: SharedArrayBuffer | undefined;
   /** Carries each `DataLayout` from the owner, and the errors of batches back to it. */
   readonly forks: MessagePort;
   /** Carries one `JobOutcome` to the owner for each `WorkerStatus.Finished`. */
   readonly outcomes: MessagePort;
 }
 
+/** A worker's `workerData`. It has `spans` if there is a profiler. */
+export type WorkerSetup = PoolSetup & WorkerLink & { readonly spans: SpanRing | undefined };
+
 /** The supervisor's `workerData`. */
-export interface SupervisorSetup extends Pick<ThreadSetup, 'source' | 'queued' | 'batches'> {
-  readonly threads: number;
-  /** The memory of each worker's `SharedSpans`. Empty if there is no profiler. */
-  readonly spans: readonly SharedArrayBuffer[];
+export interface SupervisorSetup {
+  readonly pool: PoolSetup;
+  /** An entry for each worker. */
+  readonly spans: readonly WorkerSetup['spans'][];
   /**
    * The queue of `JobRequest`s. They stay in the port until a worker is free, so they take no space on any
    * heap.
@@ -40,6 +46,27 @@ export interface SupervisorSetup extends Pick<ThreadSetup, 'source' | 'queued' |
   readonly queueLength: Int32Array;
   /** Carries `Notice`s to the owner. A message from the owner means that the queue has grown. */
   readonly notices: MessagePort;
+}
+
+/** The current fork, in shared memory. The owner writes it only while no other thread works on a fork. */
+export interface Batches {
+  readonly cells: Int32Array;
+  /** The numbers in the fork's `data`. They often change each frame, and shared memory saves a message for that. */
+  readonly numbers: Float64Array;
+}
+
+export const enum BatchCell {
+  /** The first batch that no thread has taken. */
+  Next,
+  Count,
+  Size,
+  /** The `id` of the fork's `DataLayout`. */
+  Job,
+  Length = 16,
+}
+
+export function sharedBatches(): Batches {
+  return { cells: sharedInts(BatchCell.Length), numbers: sharedFloats(MAX_VALUES) };
 }
 
 /**
@@ -63,9 +90,9 @@ export interface JobRequest {
   readonly stage: Int32Array;
   /** The size of the new shared memory in `args`. */
   readonly sharedBytes: number;
-  readonly timeout: number | undefined;
+  readonly timeout: number;
   /** The buffers in `args` that are moved each time the request is posted. */
-  readonly transfer: ArrayBuffer[] | undefined;
+  readonly transfer: ArrayBuffer[];
 }
 
 /**
@@ -98,7 +125,7 @@ export const enum WorkerStatus {
  * `job` is the `id` of a `JobRequest`.
  */
 export type Notice =
-  | ({ kind: 'ready'; thread: number } & Pick<ThreadSetup, 'control' | 'forks' | 'outcomes'>)
+  | { kind: 'ready'; thread: number; link: WorkerLink }
   | { kind: 'finished'; thread: number; job: number }
   | { kind: 'died'; thread: number; reason: PackedError }
   | { kind: 'timedOut'; job: number; timeout: number }

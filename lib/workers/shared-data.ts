@@ -15,6 +15,10 @@ export function sharedInts(length: number): Int32Array {
   return new Int32Array(new SharedArrayBuffer(4 * length));
 }
 
+export function sharedFloats(length: number): Float64Array {
+  return new Float64Array(new SharedArrayBuffer(8 * length));
+}
+
 /**
  * Checks and copies `data`, and writes its numbers to `numbers`. The copy is frozen, because a write to it
  * would be seen by one thread only.
@@ -31,7 +35,10 @@ export function packData(data: unknown, numbers?: Float64Array): Data {
       if (typeof value === 'number' && numbers) numbers[next++] = value;
       if (isPrimitive(value) || isShared(value)) continue;
       path.push(key);
-      if (isMemory(value)) notShared(path);
+      if (ArrayBuffer.isView(value) || types.isArrayBuffer(value)) {
+        const why = 'otherwise each thread would get its own copy';
+        throw new TypeError(`${nameOf(path)} must be on a SharedArrayBuffer; ${why}`);
+      }
       copy[key] = isPlainObject(value) ? pack(value) : badType(nameOf(path), ALLOWED, value);
       path.pop();
     }
@@ -84,14 +91,4 @@ function isPrimitive(value: unknown): boolean {
 function isShared(value: unknown): boolean {
   const buffer = ArrayBuffer.isView(value) ? value.buffer : value;
   return buffer instanceof SharedArrayBuffer || types.isSharedArrayBuffer(buffer);
-}
-
-function isMemory(value: unknown): boolean {
-  return ArrayBuffer.isView(value) || types.isArrayBuffer(value);
-}
-
-function notShared(path: Path): never {
-  throw new TypeError(
-    `${nameOf(path)} must be on a SharedArrayBuffer; otherwise each thread would get its own copy`,
-  );
 }

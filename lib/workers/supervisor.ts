@@ -3,9 +3,9 @@
 //
 // Node reports a thread's end only to its parent, and only through the event loop. The pool's owner may have
 // blocked its own event loop. The supervisor runs no jobs, so it is always listening.
-import { MessageChannel, receiveMessageOnPort, type Worker, workerData } from 'node:worker_threads';
+import { MessageChannel, type MessagePort, type Worker, workerData } from 'node:worker_threads';
 import { Control, ForkState, setForkState, wakeThread } from './control-block.js';
-import { startThread, startTimeout } from './node-threads.js';
+import { receive, startThread, startTimeout } from './node-threads.js';
 import {
   changeStage,
   type JobRequest,
@@ -14,7 +14,7 @@ import {
   packError,
   Stage,
   type SupervisorSetup,
-  type ThreadSetup,
+  type WorkerSetup,
   WorkerStatus,
 } from './protocol.js';
 import { sharedInts } from './shared-data.js';
@@ -30,16 +30,7 @@ interface Thread {
   stopTimeout?: () => void;
 }
 
-const {
-  source,
-  batches,
-  threads: threadCount,
-  spans,
-  queue,
-  queued,
-  queueLength,
-  notices,
-} = workerData as SupervisorSetup;
+const { pool, spans, queue, queueLength, notices } = workerData as SupervisorSetup;
 const threads = new Map<number, Thread>();
 /** Requests to hand out again, because their worker died in a fork before it started them. */
 const requeued: JobRequest[] = [];
@@ -51,7 +42,7 @@ notices.on('message', () => {
 startMissingThreads();
 
 function startMissingThreads(): void {
-  for (let index = 0; index < threadCount; index++) {
+  for (const index of spans.keys()) {
     try {
       if (!threads.has(index)) threads.set(index, start(index));
     } catch (error) {
@@ -68,14 +59,12 @@ function start(index: number): Thread {
   const control = sharedInts(Control.Length);
   const forks = new MessageChannel();
   const outcomes = new MessageChannel();
-  const setup: ThreadSetup = {
-    source,
-    queued,
-    batches,
+  const setup: WorkerSetup = {
+    ...pool,
     control,
-    spans: spans[index],
     forks: forks.port2,
     outcomes: outcomes.port2,
+    spans: spans[index],
   };
   const script = new URL('./worker-thread.js', import.meta.url);
   const worker = startThread(script, setup, [setup.forks, setup.outcomes], (reason) => {
@@ -85,14 +74,8 @@ function start(index: number): Thread {
   const thread: Thread = { index, control, worker, ready: false };
   worker.on('message', (status: WorkerStatus) => {
     if (status === WorkerStatus.Ready) {
-      const notice: Notice = {
-        kind: 'ready',
-        thread: index,
-        control,
-        forks: forks.port1,
-        outcomes: outcomes.port1,
-      };
-      notices.postMessage(notice, [forks.port1, outcomes.port1]);
+      const link = { control, forks: forks.port1, outcomes: outcomes.port1 };
+      notifyOwner({ kind: 'ready', thread: index, link }, [link.forks, link.outcomes]);
       thread.ready = true;
     } else if (status === WorkerStatus.Started) {
       watchTimeout(thread);
@@ -109,7 +92,7 @@ function start(index: number): Thread {
 }
 
 function watchTimeout(thread: Thread): void {
-  if (thread.request?.timeout === undefined) return;
+  if (thread.request === undefined) return;
   const { id, stage, timeout } = thread.request;
   thread.stopTimeout = startTimeout(timeout, () => {
     if (!changeStage(stage, Stage.Running, Stage.TimedOut)) return;
@@ -138,8 +121,7 @@ function dispatch(): void {
 
 function nextRequest(): JobRequest | undefined {
   if (requeued.length > 0) return requeued.shift();
-  for (let received = receiveMessageOnPort(queue); received; received = receiveMessageOnPort(queue)) {
-    const request: JobRequest = received.message;
+  for (let request = receive<JobRequest>(queue); request; request = receive(queue)) {
     Atomics.sub(queueLength, 0, 1);
     reportSharedBytes(request.sharedBytes);
     if (Atomics.load(request.stage, 0) === Stage.Queued) return request;
@@ -157,7 +139,7 @@ function replaceThread(thread: Thread, cause: unknown): void {
   notifyOwner({ kind: 'died', thread: index, reason });
   if (inFork) setForkState(control, ForkState.Died);
   // Buffers that were transferred to the worker are gone, so such a job cannot be handed out again.
-  if (request && inFork && !request.transfer) requeued.push(request);
+  if (request && inFork && request.transfer.length === 0) requeued.push(request);
   else if (request) notifyOwner({ kind: 'lost', job: request.id, reason });
 
   // If the worker died while loading the module, try again only at the next submit. Retrying now could loop
@@ -176,6 +158,6 @@ function failQueue(reason: PackedError): void {
   for (const job of lost) notifyOwner({ kind: 'lost', job, reason });
 }
 
-function notifyOwner(notice: Notice): void {
-  notices.postMessage(notice);
+function notifyOwner(notice: Notice, transfer?: MessagePort[]): void {
+  notices.postMessage(notice, transfer);
 }

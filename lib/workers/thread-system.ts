@@ -1,14 +1,21 @@
-import { checkBetween, checkNonNegative, checkOptions, checkString } from '../checks/arguments.js';
+import { types } from 'node:util';
+import {
+  badType,
+  checkBetween,
+  checkNonNegative,
+  checkOptions,
+  checkString,
+  isPlainObject,
+} from '../checks/arguments.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import type { Profiler } from '../profile/profiler.js';
 import { ClockRelay, relayedClock } from './clock-relay.js';
-import type { Job } from './job.js';
+import { JobState } from './job.js';
 import { checkModule } from './job-module.js';
-import { checkProfiler, ProfilerTracks } from './profiler-tracks.js';
-import { packData } from './shared-data.js';
+import { checkProfiler } from './profiler-tracks.js';
+import { nameOf, packData, sharedFloats } from './shared-data.js';
 import { reportNewBuffers, sharedBuffersIn } from './shared-memory.js';
-import type { SystemSetup } from './system-loop.js';
-import { checkState, Stamp, type StateSlot, stateSlot } from './system-state.js';
+import type { Arrays, StateSlot, SystemSetup } from './system-loop.js';
 import { ThreadGroup } from './thread-group.js';
 import { sharedSlots, TripleBuffer } from './triple-buffer.js';
 
@@ -26,33 +33,36 @@ export interface ThreadSystemOptions<State> {
   clock: GameClock;
   /** Typed arrays by name, with the first state. The thread updates a copy of its own. */
   state: State;
-  /** Input, as for `parallelFor`. What is written to its shared arrays shows at once. Default `{}`. */
+  /** Input, as for `parallelFor`. The thread sees writes to its shared arrays at once. Default `{}`. */
   data?: object;
   /**
-   * How far past the clock's `now` it may step while it waits for the next advance, in the clock's
-   * milliseconds. At 0 it makes only the steps that the clock has reached. Default 250, as a loop's `maxDelta`.
+   * How far past the clock's `now` the thread may step before the next advance, in the clock's milliseconds.
+   * With 0, it makes only the steps that the clock has reached, which suits tests. Default 250.
    */
   maxLead?: number;
-  /** How far it may fall behind, in the clock's milliseconds. Older steps are dropped. Default 1000. */
+  /** How far the thread may fall behind, in the clock's milliseconds. Older steps are dropped. Default 1000. */
   maxLag?: number;
-  /** Shows the thread as a track of its trace, with each step as a zone. Default none. */
+  /** A profiler whose trace shows the thread as a track, with each step as a zone. Default none. */
   profiler?: Profiler;
 }
 
 /** A system's state after a whole step. */
 export interface ThreadSystemSnapshot<State> {
-  /** For reading only. These arrays do not change until the next `read()`, after which they are reused. */
+  /** The arrays, for reading only. They do not change until the next `read()`, which reuses them. */
   readonly state: Readonly<State>;
-  /** How many steps led to it. */
+  /** How many steps have run. */
   readonly steps: number;
-  /** The time on the clock at which the last of them was due. */
+  /** The clock's time at which the last step was due, in milliseconds. */
   readonly time: number;
 }
 
 /**
  * A fixed-rate system on a thread of its own, which follows a game clock's pause and scale. If a step throws
  * or the thread dies, the system ends, and the clock's next advance reports the error as it would a timer's.
- * It does not keep the process alive.
+ * The system does not keep the process alive, and rewinding the clock undoes no step.
+ *
+ * The thread waits with the precise sleep, and does not spin. With the pure-JS fallback on Windows, that sleep can
+ * be 15.6 ms late, so the steps of a faster system come in bursts.
  *
  * @example
  * const module = new URL('./physics.js', import.meta.url);
@@ -61,23 +71,20 @@ export interface ThreadSystemSnapshot<State> {
  * loop.addSystem({ update: () => draw(physics.read().state.positions) });
  */
 export class ThreadSystem<State> implements Disposable, AsyncDisposable {
-  readonly #name: string;
-  readonly #hz: number;
+  readonly #setup: SystemSetup;
   readonly #group: ThreadGroup;
-  readonly #job: Job;
+  readonly #job: JobState;
   readonly #relay: ClockRelay;
   readonly #published: TripleBuffer<StateSlot>;
-  #closed: Promise<void> | undefined;
 
   private constructor(group: ThreadGroup, clock: GameClock, setup: SystemSetup) {
     if (!(group instanceof ThreadGroup))
       throw new TypeError('Make a system with await ThreadSystem.create(options)');
-    this.#name = setup.name;
-    this.#hz = setup.hz;
+    this.#setup = setup;
     this.#group = group;
     this.#published = new TripleBuffer(setup.published, 'reader');
     group.keepAlive = false;
-    this.#job = group.submit('run', setup);
+    this.#job = submit(group, 'run', setup);
     this.#relay = new ClockRelay(
       stateOf(clock),
       setup.clock,
@@ -95,7 +102,6 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
   ): Promise<ThreadSystem<State>> {
     const { name, hz, clock, data = {}, maxLead = 250, maxLag = 1000 } = checkOptions(options, KEYS);
     const module = checkModule(options.module);
-    const first = checkState(options.state);
     const profiler = checkProfiler(options.profiler);
     stateOf(clock);
     const setup: SystemSetup = {
@@ -105,75 +111,91 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
       maxLag: checkNonNegative('maxLag', maxLag),
       data: packData(data),
       clock: relayedClock(),
-      state: stateSlot(first).state,
-      published: sharedSlots(() => stateSlot(first)),
+      state: stateSlot(options.state).state,
+      published: sharedSlots(() => stateSlot(options.state)),
     };
     reportNewBuffers(sharedBuffersIn(setup));
-    const group = new ThreadGroup(
-      { module: new URL('./system-loop.js', import.meta.url).href },
-      1,
-      profiler && new ProfilerTracks(profiler, [name]),
-    );
+    const loop = new URL('./system-loop.js', import.meta.url).href;
+    const group = new ThreadGroup({ module: loop }, [name], profiler);
     try {
       await group.ready;
-      await group.submit('load', { module, name });
+      await submit(group, 'load', { module, name }).awaitResult();
       return new ThreadSystem(group, clock, setup);
     } catch (error) {
+      for (const job of group.jobs.values()) job.abort(error);
       await group.close();
       throw error;
     }
   }
 
-  /** The name of its function. */
+  /** The name of the step function. */
   get name(): string {
-    return this.#name;
+    return this.#setup.name;
   }
 
-  /** Steps per second of its clock's time. */
+  /** Steps per second of the clock's time. */
   get hz(): number {
-    return this.#hz;
+    return this.#setup.hz;
   }
 
-  /** False once it has failed or been closed, or its clock has been disposed. */
+  /** False once the system has failed or been closed, or its clock has been disposed. */
   get active(): boolean {
-    return !this.#job.done;
+    return !this.#job.poll();
   }
 
-  /** The latest whole state, without waiting or copying. After the system has ended, that is its last. */
+  /** Returns the state after the latest whole step, without waiting or copying. It also works after `close()`. */
   read(): ThreadSystemSnapshot<State> {
     const { state, stamp } = this.#published.read();
-    return {
-      state: state as State,
-      steps: stamp[Stamp.Steps],
-      time: this.#relay.origin + stamp[Stamp.Travel],
-    };
+    return { state: state as State, steps: stamp[0], time: this.#relay.origin + stamp[1] };
   }
 
-  /** Ends the thread, and resolves once it has gone. */
+  /** Ends the thread, and resolves once it has exited. */
   close(): Promise<void> {
     this.#relay.cancel();
-    this.#closed ??= this.#group.close();
-    return this.#closed;
+    this.#job.abort(undefined);
+    return this.#group.close();
   }
 
-  /** Ends the thread without waiting for it to go. */
+  /** Ends the thread without waiting for it to exit. */
   dispose(): void {
     void this.close();
   }
 
+  /** The same as `dispose()`. */
   [Symbol.dispose](): void {
     this.dispose();
   }
 
+  /** The same as `close()`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
   #check(): void {
     this.#group.tracks?.sync();
-    if (!this.#job.done) return;
+    if (!this.#job.poll()) return;
     void this.close();
     // The job never returns, so this throws what ended it.
-    void this.#job.result;
+    this.#job.readResult();
   }
+}
+
+function submit(group: ThreadGroup, name: 'load' | 'run', args: unknown): JobState {
+  const job = new JobState(name, group);
+  group.submit(job, { args, sharedBytes: 0, timeout: Infinity, transfer: [] });
+  return job;
+}
+
+/** Checks `state`, and copies it to shared memory. */
+function stateSlot(state: unknown): StateSlot {
+  if (!isPlainObject(state)) badType('state', 'an object of typed arrays', state);
+  const arrays = Object.entries(state).map(([key, array]) => {
+    if (!types.isTypedArray(array)) badType(nameOf(['state', key]), 'a typed array', array);
+    // Find the constructor by the array's tag, because that of a subclass such as Buffer takes other arguments.
+    const type = globalThis[array[Symbol.toStringTag]] as new (memory: ArrayBufferLike) => Arrays[string];
+    const copy = new type(new SharedArrayBuffer(array.byteLength));
+    copy.set(array as never);
+    return [key, copy];
+  });
+  return { state: Object.freeze(Object.fromEntries(arrays)), stamp: sharedFloats(2) };
 }

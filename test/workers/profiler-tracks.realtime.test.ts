@@ -1,7 +1,7 @@
 import { GameClock, Profiler } from 'tickwright';
 import { measureZone, ThreadSystem } from 'tickwright/workers';
 import { expect, test } from 'vitest';
-import { SharedSpans } from '../../lib/workers/profiler-tracks.js';
+import { pushSpan, readSpans, spanRing } from '../../lib/workers/profiler-tracks.js';
 import { blockUntil, ints, meet, module, occupy, poolOf } from './rig.js';
 
 /** Each track's zones, by its name. */
@@ -78,9 +78,9 @@ test('a system has a track with its steps', async () => {
 });
 
 test('a full ring keeps the latest spans, and cuts long names', () => {
-  const spans = new SharedSpans();
-  for (let at = 0; at < 40_000; at++) spans.push(String(at).padEnd(80, '.'), at, at + 1);
-  const read = new SharedSpans(spans.memory).read();
+  const spans = spanRing(ints(1));
+  for (let at = 0; at < 40_000; at++) pushSpan(spans, String(at).padEnd(80, '.'), at, at + 1);
+  const read = readSpans(structuredClone(spans));
   expect(read).toHaveLength(16_383);
   expect(read[0].start).toBe(40_000 - 16_383);
   expect(read.at(-1)).toEqual({ name: '39999'.padEnd(55, '.'), start: 39_999, end: 40_000 });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { ModelThread, TIMER_MODELS } from '../../bench/models/timer-models.js';
 import { realTime } from '../../lib/clock/real-time.js';
 import { relayedClock } from '../../lib/workers/clock-relay.js';
-import { StepPacer } from '../../lib/workers/step-pacer.js';
+import { pacedSteps } from '../../lib/workers/system-loop.js';
 import { TripleBuffer } from '../../lib/workers/triple-buffer.js';
 
 /** Runs a system whose `Atomics.wait` times out on ticks of 15.625 ms. Returns how late each step was. */
@@ -15,11 +15,11 @@ function run(model, hz, rate, steps) {
   readings.slot.set([0, start, rate]);
   readings.publish();
   const timing = { hz, maxLead: Infinity, maxLag: Infinity, clock };
-  const pacer = new StepPacer(timing, realTime(thread), (_control, _wakeCount, ms) => {
+  const pacer = pacedSteps(timing, realTime(thread), (_cells, _index, _value, ms) => {
     thread.time = TIMER_MODELS['Windows, the fallback'].fires(thread.time, ms, thread.random);
   });
   const lateness = Array.from({ length: steps }, () => {
-    const due = start + pacer.waitForStep() / rate;
+    const due = start + pacer.next().value / rate;
     return thread.time - due;
   });
   return { thread, lateness };
