@@ -105,6 +105,7 @@ export function checkClientOptions(options: LockstepClientOptions): ClientSettin
   checkSimulation(options.simulation);
   checkFunction('connect', options.connect);
   checkCallbacks(options, LISTENERS);
+  checkInteger('rollbackWindow', rollbackWindow, 0, 128);
   if (!checkBoolean('spectator', spectator)) checkFunction('input', input);
   else if (input !== undefined) badType('input', 'left out for a spectator', input);
   else if (token !== undefined) throw new TypeError('token must be left out for a spectator');
@@ -116,7 +117,7 @@ export function checkClientOptions(options: LockstepClientOptions): ClientSettin
     ...options,
     spectator,
     inputDelay: checkInputDelay(inputDelay),
-    rollbackWindow: checkInteger('rollbackWindow', rollbackWindow, 0, 128),
+    rollbackWindow: spectator ? 0 : rollbackWindow,
     catchUpBudget: checkPositive('catchUpBudget', catchUpBudget),
     source: checkSource(source),
   };

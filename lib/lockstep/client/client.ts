@@ -1,24 +1,14 @@
 import { badType, checkFunction } from '../../checks/arguments.js';
 import { CallbackQueue } from '../callback-queue.js';
-import {
-  type CloseReason,
-  JOIN,
-  type Message,
-  NO_SEAT,
-  PROTOCOL_VERSION,
-  RESUME,
-  type ServerMessage,
-  SPECTATE,
-} from '../protocol/messages.js';
-import { checkRoomConfig, type RoomConfig, TOKEN_SIZE } from '../protocol/room-config.js';
+import type { CloseReason } from '../protocol/messages.js';
 import {
   type ClientSettings,
   checkClientOptions,
   checkInputDelay,
   type LockstepClientOptions,
 } from './client-options.js';
+import type { Rollback } from './rollback.js';
 import { ServerLink } from './server-link.js';
-import { ClientSession } from './session.js';
 
 /** What a client is doing. `'waiting'` means that it is in a room whose match has not started, or is paused. */
 export type LockstepClientStatus =
@@ -49,36 +39,24 @@ export interface LockstepClientStats {
 export class LockstepClient implements Disposable {
   readonly #settings: ClientSettings;
   readonly #callbacks: CallbackQueue;
-  readonly #token: string | undefined;
   readonly #link: ServerLink;
-  #session: ClientSession | undefined;
   #closeReason: CloseReason | undefined;
   #updating = false;
 
   /** The client connects in its first `update()`. Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(options: LockstepClientOptions) {
-    const settings = checkClientOptions(options);
-    this.#settings = settings;
-    this.#callbacks = new CallbackQueue(settings.onError);
-    this.#token = settings.spectator ? undefined : (settings.token ?? newToken());
-    this.#link = new ServerLink(settings.connect, settings.source, {
-      hello: () => this.#hello(),
-      receive: (message, now) => {
-        const reason = this.#receive(message, now);
-        if (!reason) this.#session?.sendPingAndUpload(now);
-        return reason;
-      },
-      fail: (error) => this.#callbacks.fail(error),
-    });
+    this.#settings = checkClientOptions(options);
+    this.#callbacks = new CallbackQueue(options.onError);
+    this.#link = new ServerLink(this.#settings, this.#callbacks);
   }
 
   /** What the client is doing now. */
   get status(): LockstepClientStatus {
-    const session = this.#session;
+    const { session } = this.#link;
     if (this.#closeReason) return 'closed';
     if (!session) return 'connecting';
     if (!this.#link.welcomed && !this.#link.closeReason) return 'reconnecting';
-    if (session.catchUp.active) return 'catching-up';
+    if (session.catchingUp) return 'catching-up';
     return session.waiting ? 'waiting' : 'playing';
   }
 
@@ -92,7 +70,7 @@ export class LockstepClient implements Disposable {
    * Undefined for a spectator.
    */
   get token(): string | undefined {
-    return this.#token;
+    return this.#link.token;
   }
 
   /**
@@ -100,22 +78,22 @@ export class LockstepClient implements Disposable {
    * connecting.
    */
   get player(): number | undefined {
-    return this.#session?.player;
+    return this.#link.session?.player;
   }
 
   /** The room's ticks per second. Undefined while connecting. */
   get hz(): number | undefined {
-    return this.#session?.config.hz;
+    return this.#link.session?.config.hz;
   }
 
   /** How many ticks the simulation has run, including predicted ticks. */
   get tick(): number {
-    return this.#session?.rollback.tick ?? 0;
+    return this.#link.session?.rollback.tick ?? 0;
   }
 
   /** How many ticks are confirmed, and so will never be rolled back. */
   get confirmedTicks(): number {
-    return this.#session?.rollback.confirmed ?? 0;
+    return this.#link.session?.rollback.confirmed ?? 0;
   }
 
   /**
@@ -123,19 +101,19 @@ export class LockstepClient implements Disposable {
    * Near 1, draw the current state.
    */
   get alpha(): number {
-    return this.#session?.alpha ?? 0;
+    return this.#link.session?.alpha ?? 0;
   }
 
   /**
    * The progress of catching up, from 0 to 1. It is 0 while connecting, and 1 when the client is not behind.
    */
   get progress(): number {
-    return this.#session?.catchUp.progress ?? 0;
+    return this.#link.session?.progress ?? 0;
   }
 
   /** The smoothed time to the server and back, in milliseconds. It is 0 until it has been measured. */
   get roundTrip(): number {
-    return this.#session?.timeSync.roundTrip ?? 0;
+    return this.#link.session?.timeSync.roundTrip ?? 0;
   }
 
   /**
@@ -143,7 +121,7 @@ export class LockstepClient implements Disposable {
    * first tick.
    */
   get jitterBuffer(): number {
-    return this.#session?.timeSync.jitterBuffer ?? 0;
+    return this.#link.session?.timeSync.jitterBuffer ?? 0;
   }
 
   /**
@@ -157,17 +135,11 @@ export class LockstepClient implements Disposable {
 
   set inputDelay(ticks: number) {
     this.#settings.inputDelay = checkInputDelay(ticks);
-    if (this.#session) this.#session.timeSync.inputDelay = ticks;
   }
 
   /** A copy of the counters. */
   get stats(): LockstepClientStats {
-    const { rollback, stalls = 0 } = this.#session ?? {};
-    return {
-      rollbacks: rollback?.rollbacks ?? 0,
-      rolledBackTicks: rollback?.rolledBackTicks ?? 0,
-      stalls,
-    };
+    return { rollbacks: 0, rolledBackTicks: 0, stalls: 0, ...this.#link.session?.rollback.stats };
   }
 
   /**
@@ -201,7 +173,7 @@ export class LockstepClient implements Disposable {
    */
   whenConfirmed(effect: () => void): void {
     checkFunction('effect', effect);
-    this.#steppingSession('whenConfirmed').rollback.defer(effect);
+    this.#steppingRollback('whenConfirmed').deferred?.push(effect);
   }
 
   /**
@@ -222,8 +194,8 @@ export class LockstepClient implements Disposable {
     if (typeof key !== 'string' && !Number.isFinite(key)) badType('key', 'a string or a finite number', key);
     checkFunction('play', play);
     if (cancel !== undefined) checkFunction('cancel', cancel);
-    const { effects, rollback } = this.#steppingSession('effect');
-    effects.add(rollback.tick, key, play, cancel);
+    const { effects, tick } = this.#steppingRollback('effect');
+    effects.add(tick, key, play, cancel);
   }
 
   /** Leaves the room and gives up the seat. Without `onError`, it throws the errors of the callbacks. */
@@ -238,80 +210,25 @@ export class LockstepClient implements Disposable {
     this.dispose();
   }
 
-  #steppingSession(method: string): ClientSession {
-    if (this.#session?.rollback.stepping) return this.#session;
+  #steppingRollback(method: string): Rollback {
+    const rollback = this.#link.session?.rollback;
+    if (rollback?.deferred) return rollback;
     throw new Error(`${method}() must be called from inside step()`);
   }
 
   #run(now: number): void {
     this.#link.update(now);
     const reason = this.#link.closeReason;
-    if (!reason) this.#session?.update(now);
+    if (!reason) this.#link.session?.update(now);
     // When the match has ended, run its remaining ticks first, so that all clients stop on the same state.
-    else if (reason !== 'ended' || (this.#session?.finish(now) ?? true)) this.#close(reason);
+    else if (reason !== 'ended' || (this.#link.session?.finish(now) ?? true)) this.#close(reason);
   }
 
   #close(reason: CloseReason): void {
     if (this.#closeReason) return;
     this.#closeReason = reason;
     this.#link.close(reason);
-    this.#session?.close();
+    this.#link.session?.close();
     this.#callbacks.post(this.#settings.onClose, reason, this.#link.rejection);
   }
-
-  #hello(): Message<'hello'> {
-    const seated = this.#session !== undefined || this.#settings.token !== undefined;
-    return {
-      type: 'hello',
-      version: PROTOCOL_VERSION,
-      role: this.#settings.spectator ? SPECTATE : seated ? RESUME : JOIN,
-      have: this.#session?.rollback.received ?? 0,
-      token: tokenBytes(this.#token ?? ''),
-    };
-  }
-
-  #receive(message: Exclude<ServerMessage, { type: 'bye' }>, now: number): CloseReason | undefined {
-    switch (message.type) {
-      case 'welcome':
-        return this.#onWelcome(message);
-      case 'frames':
-        return this.#session?.onFrames(message, now);
-      case 'pong':
-        return this.#session?.onPong(message, now);
-      case 'fetch':
-        this.#session?.onFetch(message, now);
-        return undefined;
-      case 'desync':
-        return this.#session?.onDesync(message);
-    }
-  }
-
-  #onWelcome(welcome: Message<'welcome'>): CloseReason | undefined {
-    let config: RoomConfig;
-    try {
-      config = checkRoomConfig(welcome);
-    } catch {
-      return 'malformed';
-    }
-    const { spectator } = this.#settings;
-    if (spectator ? welcome.player !== NO_SEAT : welcome.player >= config.players) return 'malformed';
-    const place = { match: welcome.match, config, player: spectator ? undefined : welcome.player };
-    this.#session ??= new ClientSession(place, this.#settings, this.#link, this.#callbacks);
-    if (this.#session.match !== welcome.match) return 'ended';
-    this.#link.limits = config;
-    return this.#session.onWelcome(welcome);
-  }
-}
-
-/**
- * The client chooses its own token, so that it can find its seat again even if the connection breaks before
- * the welcome.
- */
-function newToken(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(TOKEN_SIZE));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
-}
-
-function tokenBytes(token: string): Uint8Array {
-  return Uint8Array.from(token.match(/../g) ?? [], (digits) => Number.parseInt(digits, 16));
 }

@@ -10,17 +10,15 @@ interface Effect {
 
 /** The effects of `client.effect`. Plays each once, and cancels those that a rollback removes. */
 export class PredictedEffects {
-  readonly #callbacks: CallbackQueue;
-  readonly #window: number;
   /** The effects that each tick asked for, by key, from the last confirmed tick on. */
-  readonly #byTick = new Map<number, Map<string | number, Effect>>();
+  private readonly byTick = new Map<number, Map<string | number, Effect>>();
   /** The effects whose ticks were undone, and that no tick has asked for since. */
-  #undone: Effect[] = [];
+  private undone: Effect[] = [];
 
-  constructor(callbacks: CallbackQueue, rollbackWindow: number) {
-    this.#callbacks = callbacks;
-    this.#window = rollbackWindow;
-  }
+  constructor(
+    private readonly callbacks: CallbackQueue,
+    private readonly window: number,
+  ) {}
 
   add<Played>(
     tick: number,
@@ -28,30 +26,30 @@ export class PredictedEffects {
     play: () => Played,
     cancel?: (played: Played) => void,
   ): void {
-    const effects = this.#byTick.get(tick) ?? new Map<string | number, Effect>();
+    const effects = this.byTick.get(tick) ?? new Map<string | number, Effect>();
     if (effects.has(key)) return;
-    const known = this.#byTick.get(tick - 1)?.get(key) ?? this.#restore(tick, key);
-    effects.set(key, known ?? { key, tick, cancel: this.#play(play, cancel) });
-    this.#byTick.set(tick, effects);
+    const known = this.byTick.get(tick - 1)?.get(key) ?? this.restore(tick, key);
+    effects.set(key, known ?? { key, tick, cancel: this.play(play, cancel) });
+    this.byTick.set(tick, effects);
   }
 
   confirm(tick: number): void {
-    this.#byTick.delete(tick - 1);
+    this.byTick.delete(tick - 1);
   }
 
   /** Undoes the ticks from `first` on. Call `cancelUndone` when they have run again. */
   undoFrom(first: number): void {
-    for (const [tick, effects] of this.#byTick) {
+    for (const [tick, effects] of this.byTick) {
       if (tick < first) continue;
-      for (const effect of effects.values()) if (effect.tick === tick) this.#undone.push(effect);
-      this.#byTick.delete(tick);
+      for (const effect of effects.values()) if (effect.tick === tick) this.undone.push(effect);
+      this.byTick.delete(tick);
     }
   }
 
   /** Undoes the ticks from `first` on, and forgets the earlier ticks, because a snapshot replaces them. */
   reset(first: number): void {
     this.undoFrom(first);
-    this.#byTick.clear();
+    this.byTick.clear();
   }
 
   /**
@@ -59,23 +57,23 @@ export class PredictedEffects {
    * it does not play twice if it only comes a little later than predicted.
    */
   cancelUndone(confirmed: number): void {
-    if (this.#undone.length === 0) return;
-    for (const { cancel } of this.#undone) this.#callbacks.post(cancel);
-    this.#undone = this.#undone.filter(({ tick, cancel }) => !cancel && confirmed <= tick + this.#window);
+    if (this.undone.length === 0) return;
+    for (const { cancel } of this.undone) this.callbacks.post(cancel);
+    this.undone = this.undone.filter(({ tick, cancel }) => !cancel && confirmed <= tick + this.window);
   }
 
-  #restore(tick: number, key: string | number): Effect | undefined {
-    const index = this.#undone.findIndex((effect) => effect.key === key);
+  private restore(tick: number, key: string | number): Effect | undefined {
+    const index = this.undone.findIndex((effect) => effect.key === key);
     if (index < 0) return undefined;
-    const [effect] = this.#undone.splice(index, 1);
+    const [effect] = this.undone.splice(index, 1);
     effect.tick = tick;
     return effect;
   }
 
   /** Queues `play`. Returns a function that calls `cancel` with its result, unless `play` threw. */
-  #play<Played>(play: () => Played, cancel?: (played: Played) => void): (() => void) | undefined {
+  private play<Played>(play: () => Played, cancel?: (played: Played) => void): (() => void) | undefined {
     let result: [Played] | undefined;
-    this.#callbacks.post(() => {
+    this.callbacks.post(() => {
       result = [play()];
     });
     return cancel && ((): void => result && cancel(...result));

@@ -1,25 +1,16 @@
 import { copyOf, sameBytes } from '../bytes.js';
-import { type FrameShape, FrameView, frameSize } from '../determinism/input-frame.js';
-import { type Simulation, saveState } from '../determinism/simulation.js';
-import type { PredictedEffects } from './predicted-effects.js';
+import type { CallbackQueue } from '../callback-queue.js';
+import { FILLED, type FrameShape, FrameView, frameSize, SENT } from '../determinism/input-frame.js';
+import { saveState } from '../determinism/simulation.js';
+import type { ClientSettings } from './client-options.js';
+import { PredictedEffects } from './predicted-effects.js';
 
 /** A tick that has been run. */
-export interface SavedTick {
+interface SavedTick {
   readonly frame: Uint8Array;
   /** The saved state after the tick. */
   readonly state: Uint8Array;
-  /** The functions that the step passed to `whenConfirmed`. */
-  readonly effects: (() => void)[] | undefined;
-}
-
-/** What `Rollback` needs from its session. */
-export interface RollbackHost {
-  readonly effects: PredictedEffects;
-  /** Writes the prediction for `tick` into `frame`, which is a copy of the previous input frame. */
-  predict(tick: number, frame: Uint8Array): void;
-  confirm(tick: number, step: SavedTick): void;
-  /** Called before a rollback. It may return a function to call when the same ticks have run again. */
-  beforeRollback(): (() => void) | undefined;
+  readonly deferred: (() => void)[];
 }
 
 /**
@@ -28,156 +19,169 @@ export interface RollbackHost {
 export class Rollback {
   /** How many ticks have been run with the server's input frames. */
   confirmed = 0;
-  rollbacks = 0;
-  rolledBackTicks = 0;
+  /** Set this to stop running and confirming ticks, even from inside a step. */
+  halted = false;
+  /** The functions that the running step has passed to `whenConfirmed`. Undefined outside a step. */
+  deferred: (() => void)[] | undefined;
+  /** Undefined for a spectator. */
+  localInputs: LocalInputs | undefined;
+  readonly stats = { rollbacks: 0, rolledBackTicks: 0, stalls: 0 };
+  readonly effects = new PredictedEffects(this.callbacks, this.settings.rollbackWindow);
 
-  readonly #simulation: Simulation;
-  readonly #window: number;
-  readonly #host: RollbackHost;
-  readonly #view: FrameView;
+  private readonly view = new FrameView(this.shape);
   /** The server's input frames, from tick `confirmed` on. */
-  #frames: Uint8Array[] = [];
+  private frames: Uint8Array[] = [];
   /** The ticks that were run on predicted inputs, from tick `confirmed` on. */
-  #predictions: SavedTick[] = [];
-  #confirmedFrame: Uint8Array;
-  #confirmedState: Uint8Array | undefined;
-  #mustLoad = false;
-  #stepping = false;
-  #halted = false;
-  #effects: (() => void)[] | undefined;
+  private predictions: SavedTick[] = [];
+  private confirmedFrame: Uint8Array = new Uint8Array(frameSize(this.shape));
+  private confirmedState: Uint8Array | undefined;
+  private mustLoad = false;
 
-  constructor(simulation: Simulation, shape: FrameShape, window: number, host: RollbackHost) {
-    this.#simulation = simulation;
-    this.#window = window;
-    this.#host = host;
-    this.#view = new FrameView(shape);
-    this.#confirmedFrame = new Uint8Array(frameSize(shape));
-  }
+  constructor(
+    private readonly shape: FrameShape,
+    private readonly settings: ClientSettings,
+    private readonly callbacks: CallbackQueue,
+    private readonly onConfirmed: (tick: number, state: Uint8Array) => void,
+  ) {}
 
   /** How many ticks have been run. */
   get tick(): number {
-    return this.confirmed + this.#predictions.length;
+    return this.confirmed + this.predictions.length;
   }
 
   /** How many ticks have an input frame from the server. */
   get received(): number {
-    return this.confirmed + this.#frames.length;
-  }
-
-  /** Whether the simulation's `step` is running. */
-  get stepping(): boolean {
-    return this.#stepping;
+    return this.confirmed + this.frames.length;
   }
 
   receive(frame: Uint8Array): void {
-    this.#frames.push(frame);
+    this.localInputs?.acknowledge(this.received, frame);
+    this.frames.push(frame);
   }
 
   /** Restarts from a snapshot. The next `advance` loads it. */
   reset(ticks: number, state: Uint8Array): void {
-    this.#host.effects.reset(this.confirmed);
+    this.effects.reset(this.confirmed);
     this.confirmed = ticks;
-    this.#confirmedState = state;
-    this.#frames = [];
-    this.#predictions = [];
-    this.#mustLoad = true;
-  }
-
-  /** Stops running and confirming ticks. This may be called from inside a step. */
-  halt(): void {
-    this.#halted = true;
-  }
-
-  /** Attaches `effect` to the step that is running. */
-  defer(effect: () => void): void {
-    this.#effects ??= [];
-    this.#effects.push(effect);
+    this.confirmedState = state;
+    this.frames = [];
+    this.predictions = [];
+    this.mustLoad = true;
   }
 
   /**
    * Rolls back and reruns wrong predictions. Then runs new ticks up to `target`, as far as the rollback
-   * window and `hasTime` allow. A rollback is always completed, so the player never sees the game go
-   * backwards.
+   * window and the `catchUpBudget` from `startedAt` allow. A rollback is always completed, so the player never
+   * sees the game go backwards.
    */
-  advance(target: number, hasTime: () => boolean): void {
-    if (this.#confirmRightPredictions()) this.#rollBack();
-    else this.#load();
-    if (this.#halted) return;
-    this.#host.effects.cancelUndone(this.confirmed);
-    while (this.tick < target && this.#canStep()) {
-      this.#step();
-      if (this.tick < target && !hasTime()) break;
+  advance(target: number, startedAt: number): void {
+    const { source, catchUpBudget, rollbackWindow } = this.settings;
+    if (this.confirmRightPredictions()) this.rollBack();
+    else this.load();
+    if (this.halted) return;
+    this.effects.cancelUndone(this.confirmed);
+    while (
+      !this.halted &&
+      this.tick < Math.min(target, Math.max(this.received, this.confirmed + rollbackWindow))
+    ) {
+      this.step();
+      if (this.tick < target && source.now() - startedAt >= catchUpBudget) break;
     }
   }
 
   /** Undoes the predicted ticks, which returns the simulation to the last confirmed state. */
   dropPredictions(): void {
-    this.#undoPredictions();
-    this.#host.effects.cancelUndone(this.confirmed);
-  }
-
-  #canStep(): boolean {
-    return !this.#halted && (this.#frames.length > 0 || this.#predictions.length < this.#window);
+    this.undoPredictions();
+    this.effects.cancelUndone(this.confirmed);
   }
 
   /** Returns whether it stopped at a wrong prediction. */
-  #confirmRightPredictions(): boolean {
-    while (!this.#halted && this.#predictions.length > 0 && this.#frames.length > 0) {
-      if (!sameBytes(this.#predictions[0].frame, this.#frames[0])) return true;
-      this.#confirm(this.#predictions.shift() as SavedTick);
+  private confirmRightPredictions(): boolean {
+    while (!this.halted && this.predictions.length > 0 && this.frames.length > 0) {
+      if (!sameBytes(this.predictions[0].frame, this.frames[0])) return true;
+      this.confirm(this.predictions.shift() as SavedTick);
     }
     return false;
   }
 
-  #rollBack(): void {
+  private rollBack(): void {
     const shown = this.tick;
-    this.rollbacks++;
-    this.rolledBackTicks += this.#predictions.length;
-    const afterRollback = this.#host.beforeRollback();
-    if (!this.#halted) this.#undoPredictions();
-    while (!this.#halted && this.tick < shown) this.#step();
-    if (!this.#halted) afterRollback?.();
+    this.stats.rollbacks++;
+    this.stats.rolledBackTicks += this.predictions.length;
+    const afterRollback = this.callbacks.callNow(this.settings.onRollback);
+    if (!this.halted) this.undoPredictions();
+    while (!this.halted && this.tick < shown) this.step();
+    if (!this.halted && typeof afterRollback === 'function')
+      this.callbacks.callNow(afterRollback as () => void);
   }
 
-  #undoPredictions(): void {
-    this.#host.effects.undoFrom(this.confirmed);
-    this.#mustLoad ||= this.#predictions.length > 0;
-    this.#predictions = [];
-    this.#load();
+  private undoPredictions(): void {
+    this.effects.undoFrom(this.confirmed);
+    this.mustLoad ||= this.predictions.length > 0;
+    this.predictions = [];
+    this.load();
   }
 
-  #load(): void {
-    this.#confirmedState ??= saveState(this.#simulation);
-    if (this.#mustLoad) this.#simulation.load(copyOf(this.#confirmedState));
-    this.#mustLoad = false;
+  private load(): void {
+    this.confirmedState ??= saveState(this.settings.simulation);
+    if (this.mustLoad) this.settings.simulation.load(copyOf(this.confirmedState));
+    this.mustLoad = false;
   }
 
-  #step(): void {
+  private step(): void {
     const { tick } = this;
-    const last = this.#predictions.at(-1);
-    const known = this.#frames.length > 0;
-    const frame = known ? this.#frames[0] : copyOf(last?.frame ?? this.#confirmedFrame);
-    if (!known) this.#host.predict(tick, frame);
+    const last = this.predictions.at(-1);
+    const known = this.frames.length > 0;
+    const frame = known ? this.frames[0] : copyOf(last?.frame ?? this.confirmedFrame);
+    if (!known) this.localInputs?.predict(tick, frame);
 
-    this.#effects = undefined;
-    this.#stepping = true;
+    const deferred: (() => void)[] = [];
+    this.deferred = deferred;
     try {
-      this.#simulation.step(this.#view.show(frame), tick);
+      this.settings.simulation.step(this.view.show(frame), tick);
     } finally {
-      this.#stepping = false;
+      this.deferred = undefined;
     }
-    if (this.#halted) return;
-    const state = saveState(this.#simulation, last?.state ?? this.#confirmedState);
-    const step = { frame, state, effects: this.#effects };
-    if (known) this.#confirm(step);
-    else this.#predictions.push(step);
+    if (this.halted) return;
+    const state = saveState(this.settings.simulation, last?.state ?? this.confirmedState);
+    const step = { frame, state, deferred };
+    if (known) this.confirm(step);
+    else this.predictions.push(step);
   }
 
-  #confirm(step: SavedTick): void {
-    this.#frames.shift();
-    this.#confirmedFrame = step.frame;
-    this.#confirmedState = step.state;
-    this.#host.effects.confirm(this.confirmed);
-    this.#host.confirm(this.confirmed++, step);
+  private confirm(step: SavedTick): void {
+    this.frames.shift();
+    this.confirmedFrame = step.frame;
+    this.confirmedState = step.state;
+    this.effects.confirm(this.confirmed);
+    for (const effect of step.deferred) this.callbacks.post(effect);
+    this.onConfirmed(this.confirmed++, step.state);
+  }
+}
+
+/**
+ * The local player's inputs that were sent but have not come back in an input frame, each with the tick it is
+ * expected to get. This mirrors the queue that the server keeps in the player's `Seat`.
+ */
+export class LocalInputs {
+  readonly pending: { tick: number; readonly data: Uint8Array }[] = [];
+
+  /** `at` is the offset of the player's seat in an input frame. */
+  constructor(private readonly at: number) {}
+
+  /**
+   * Removes the input that the server's `frame` used. If an input was too late for that frame, moves it and
+   * the inputs behind it to later ticks, as the server does.
+   */
+  acknowledge(tick: number, frame: Uint8Array): void {
+    if (frame[this.at] === SENT) this.pending.shift();
+    for (const [index, input] of this.pending.entries()) input.tick = Math.max(input.tick, tick + 1 + index);
+  }
+
+  /** Writes the player's expected input for `tick` into `frame`, which is a copy of the previous input frame. */
+  predict(tick: number, frame: Uint8Array): void {
+    const input = this.pending.find((pending) => pending.tick === tick);
+    frame[this.at] = input ? SENT : FILLED;
+    if (input) frame.set(input.data, this.at + 1);
   }
 }

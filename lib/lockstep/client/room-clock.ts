@@ -13,77 +13,55 @@ interface Series {
 }
 
 /**
- * A `RemoteClock` that keeps outliers out of its estimate of the room's time.
+ * Keeps outliers out of an estimate of the room's time.
  *
  * The messages that a stall held back arrive together, each with a different delay. They say nothing about
  * the next messages, but they would count as seconds of jitter. So outliers are left out. Only if they agree
  * with each other for a while has the route changed or the room lost time, and the estimate starts again.
  */
 export class RoomClock {
-  readonly #side: 'ahead' | 'behind';
-  readonly #window: number;
-  #clock: RemoteClock | undefined;
-  /** The samples of `#clock`. */
-  #normal: Series | undefined;
+  /** Undefined until there has been a sample to trust. */
+  estimate: Estimate | undefined;
+
+  /** The samples of `estimate`. */
+  private normal: Series | undefined;
   /** The latest outliers, since the last normal sample. */
-  #outliers: Series | undefined;
+  private outliers: Series | undefined;
 
-  /** The parameters are those of `RemoteClock`. */
-  constructor(side: 'ahead' | 'behind', window: number) {
-    this.#side = side;
-    this.#window = window;
-  }
+  /** The estimate stays `'ahead'` of or `'behind'` nearly all of the last `window` samples. */
+  constructor(
+    private readonly side: 'ahead' | 'behind',
+    private readonly window: number,
+  ) {}
 
-  /** The room's time minus local time, in milliseconds. Undefined until there is an estimate. */
-  get offset(): number | undefined {
-    return this.#clock?.offset;
-  }
-
-  /** How far the estimate aims from the median sample, in milliseconds. */
-  get allowance(): number {
-    return this.#clock?.allowance ?? 0;
-  }
-
-  /** Whether the last sample was an outlier, so that `offset` may be about to jump. */
+  /** Whether the last sample was an outlier, so that the estimate may be about to jump. */
   get inDoubt(): boolean {
-    return this.#outliers !== undefined;
+    return this.outliers !== undefined;
   }
 
   /** A `suspect` sample may have been held back, so it counts as an outlier if there is no estimate yet. */
   sample(offset: number, now: number, suspect: boolean = false): void {
-    if (this.#extend(this.#normal, offset, now)) {
-      this.#outliers = undefined;
-      this.#clock?.sample(offset, now);
+    if (this.extend(this.normal, offset, now)) {
+      this.outliers = undefined;
+      this.estimate?.sample(offset, now);
       return;
     }
-    const isFirst = !this.#clock && !this.#outliers && !suspect;
-    const outliers = this.#extend(this.#outliers, offset, now) ?? { startedAt: now, usual: offset };
-    this.#outliers = outliers;
+    const isFirst = !this.estimate && !this.outliers && !suspect;
+    const outliers = this.extend(this.outliers, offset, now) ?? { startedAt: now, usual: offset };
+    this.outliers = outliers;
     if (!isFirst && now - outliers.startedAt < REPLACE_AFTER) return;
     // Only this sample is used, because the first outliers may still be from the end of a stall.
-    this.#clock = new RemoteClock(this.#side, this.#window);
-    this.#clock.sample(offset, now);
-    this.#normal = outliers;
-    this.#outliers = undefined;
-  }
-
-  /** Moves `offset` toward its target. `elapsed` is the milliseconds since the last call. */
-  steer(elapsed: number): void {
-    this.#clock?.steer(elapsed);
-  }
-
-  /** Forgets all samples. */
-  reset(): void {
-    this.#clock = undefined;
-    this.#normal = undefined;
-    this.#outliers = undefined;
+    this.estimate = new Estimate(this.side === 'ahead' ? 1 : -1, this.window);
+    this.estimate.sample(offset, now);
+    this.normal = outliers;
+    this.outliers = undefined;
   }
 
   /** Adds the sample to `series` and returns that series, unless the sample is too far from the others. */
-  #extend(series: Series | undefined, offset: number, now: number): Series | undefined {
+  private extend(series: Series | undefined, offset: number, now: number): Series | undefined {
     if (!series) return undefined;
     // Jitter counts only as a series gets older, because all samples of a new one may come from one stall.
-    const jitter = Math.min(this.allowance, (now - series.startedAt) / 2);
+    const jitter = Math.min(this.estimate?.allowance ?? 0, (now - series.startedAt) / 2);
     if (Math.abs(offset - series.usual) > OUTLIER_OVER + jitter) return undefined;
     series.usual += (offset - series.usual) / 16;
     return series;
@@ -115,52 +93,47 @@ const MAX_DRIFT_STEP = 50;
  * side of the samples, and further when they have more jitter. It gets there by running slightly fast or
  * slow.
  */
-class RemoteClock {
-  /** Remote time minus local time, in milliseconds. Undefined before the first sample. */
-  offset: number | undefined;
+class Estimate {
+  /** Remote time minus local time, in milliseconds. */
+  offset = 0;
   /** How far the estimate aims from the median sample, in milliseconds. */
   allowance = 0;
 
-  readonly #side: number;
-  readonly #samples: Float64Array;
-  readonly #sorted: Float64Array;
-  #count = 0;
-  #target = 0;
+  /** Unused entries are Infinity, so that they sort to the end. */
+  private readonly samples = new Float64Array(this.window).fill(Infinity);
+  private readonly sorted = new Float64Array(this.window);
+  private count = 0;
+  private target = 0;
   /** How fast the offset changes, in milliseconds per millisecond. */
-  #drift = 0;
+  private drift = 0;
   /** How far the drift has moved the offset in total. Samples are stored with this subtracted. */
-  #trend = 0;
-  #median = 0;
-  #sampledAt = 0;
+  private trend = 0;
+  private median = 0;
+  private sampledAt = 0;
 
-  /** The estimate stays `'ahead'` of or `'behind'` nearly all of the last `window` samples. */
-  constructor(side: 'ahead' | 'behind', window: number) {
-    this.#side = side === 'ahead' ? 1 : -1;
-    // Unused entries are Infinity, so that they sort to the end.
-    this.#samples = new Float64Array(window).fill(Infinity);
-    this.#sorted = new Float64Array(window);
-  }
+  constructor(
+    private readonly side: 1 | -1,
+    private readonly window: number,
+  ) {}
 
   sample(offset: number, now: number): void {
-    const samples = this.#samples;
-    const sorted = this.#sorted;
-    this.#trend += this.#drift * (now - this.#sampledAt);
-    this.#sampledAt = now;
-    samples[this.#count++ % samples.length] = offset - this.#trend;
+    const { samples, sorted } = this;
+    this.trend += this.drift * (now - this.sampledAt);
+    this.sampledAt = now;
+    samples[this.count++ % samples.length] = offset - this.trend;
     sorted.set(samples);
     sorted.sort();
-    const last = Math.min(this.#count, samples.length) - 1;
-    this.#learnDrift(sorted[last >> 1]);
+    const last = Math.min(this.count, samples.length) - 1;
+    this.learnDrift(sorted[last >> 1]);
     // Measure the jitter between the quartiles, so that a single stall does not add delay for seconds.
     this.allowance = 2 * (sorted[last - (last >> 2)] - sorted[last >> 2]) + MARGIN;
-    this.#target = this.#trend + this.#median + this.#side * this.allowance;
-    this.offset ??= this.#target;
+    this.target = this.trend + this.median + this.side * this.allowance;
+    if (last === 0) this.offset = this.target;
   }
 
   /** Moves `offset` toward its target. `elapsed` is the milliseconds since the last call. */
   steer(elapsed: number): void {
-    if (this.offset === undefined) return;
-    const error = this.#target - this.offset;
+    const error = this.target - this.offset;
     const slew = Math.min(Math.abs(error) * Math.min(elapsed / SETTLING_TIME, 1), elapsed * MAX_SLEW);
     this.offset += Math.abs(error) > JUMP_OVER ? error : Math.sign(error) * slew;
   }
@@ -169,10 +142,10 @@ class RemoteClock {
    * Without this, drift would look like jitter, and a player whose clock runs fast would predict further than
    * the others.
    */
-  #learnDrift(median: number): void {
-    const moved = median - this.#median;
-    this.#median = median;
-    if (this.#count <= this.#samples.length || Math.abs(moved) > MAX_DRIFT_STEP) return;
-    this.#drift = clamp(this.#drift + moved / DRIFT_LEARNING_TIME, -MAX_DRIFT, MAX_DRIFT);
+  private learnDrift(median: number): void {
+    const moved = median - this.median;
+    this.median = median;
+    if (this.count <= this.samples.length || Math.abs(moved) > MAX_DRIFT_STEP) return;
+    this.drift = clamp(this.drift + moved / DRIFT_LEARNING_TIME, -MAX_DRIFT, MAX_DRIFT);
   }
 }

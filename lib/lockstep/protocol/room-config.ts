@@ -1,5 +1,5 @@
 // The settings that a room sends to its clients, and the limits that both sides compute from them.
-import { checkInteger } from '../../checks/arguments.js';
+import { checkBetween, checkInteger } from '../../checks/arguments.js';
 import { checkShape, type FrameShape } from '../determinism/input-frame.js';
 
 /**
@@ -19,9 +19,6 @@ export const UPLOAD_RATE = 250;
 export const TOKEN_SIZE = 16;
 export const DEFAULT_TIMEOUT = 10_000;
 export const DEFAULT_LEAVE_AFTER = 30_000;
-export const MIN_TIMEOUT = 1000;
-export const MAX_TIMEOUT = 120_000;
-export const MAX_LEAVE_AFTER = 86_400_000;
 export const MAX_HZ = 240;
 export const MAX_INPUT_DELAY = 30;
 
@@ -36,13 +33,17 @@ export interface RoomConfig extends FrameShape {
 }
 
 export function checkRoomConfig(config: RoomConfig): RoomConfig {
+  const hz = checkInteger('hz', config.hz, 1, MAX_HZ);
+  // A hidden window answers only when a tick wakes it, so the timeout must be at least two ticks long.
+  const minTimeout = Math.max(1000, 2000 / hz);
   return {
     ...checkShape(config),
-    hz: checkInteger('hz', config.hz, 1, MAX_HZ),
+    hz,
     snapshotTicks: checkInteger('snapshotTicks', config.snapshotTicks, 1, 60 * MAX_HZ),
     maxSnapshotSize: checkInteger('maxSnapshotSize', config.maxSnapshotSize, 1, 2 ** 24),
-    timeout: checkInteger('timeout', config.timeout, MIN_TIMEOUT, MAX_TIMEOUT),
-    leaveAfter: checkInteger('leaveAfter', config.leaveAfter, 0, MAX_LEAVE_AFTER),
+    // The welcome carries whole milliseconds.
+    timeout: Math.ceil(checkBetween('timeout', config.timeout, minTimeout, 120_000)),
+    leaveAfter: Math.ceil(checkBetween('leaveAfter', config.leaveAfter, 0, 86_400_000)),
   };
 }
 

@@ -3,23 +3,25 @@
 // released version.
 
 import { checkInteger, messageOf } from '../../checks/arguments.js';
-import { readUint, writeUint } from '../bytes.js';
+import { readUint } from '../bytes.js';
 import { xxh32 } from '../determinism/checksum.js';
 import { areFrames, checkShape, type FrameShape, frameSize } from '../determinism/input-frame.js';
+import { pack, unpack } from '../protocol/codec.js';
 import type { Desync } from '../protocol/messages.js';
 import { MAX_HZ, type RoomConfig } from '../protocol/room-config.js';
 
 const MAGIC = [0x89, 0x54, 0x57, 0x52, 0x45, 0x50, 0x0d, 0x0a];
 const REPLAY_VERSION = 1;
 
-/** The offset and size of each field of the header. The initial state follows the header. */
+/** The fields after `MAGIC`. `rest` starts with the initial state. */
 const HEADER = {
-  version: [8, 2],
-  hz: [10, 1],
-  players: [11, 1],
-  inputSize: [12, 2],
-  hasState: [14, 1],
-  stateSize: [15, 4],
+  version: 2,
+  hz: 1,
+  players: 1,
+  inputSize: 2,
+  hasState: 1,
+  stateSize: 4,
+  rest: 'rest',
 } as const;
 const HEADER_SIZE = 19;
 
@@ -42,54 +44,43 @@ const END_RECORD = 3;
 
 /** Writes a replay in chunks, and keeps none of it in memory. */
 export class ReplayWriter {
-  readonly #write: (chunk: Uint8Array) => void;
-  #seal = 0;
+  private seal = 0;
 
-  constructor(config: RoomConfig, state: Uint8Array | undefined, write: (chunk: Uint8Array) => void) {
-    this.#write = write;
-    const values = {
+  constructor(
+    config: RoomConfig,
+    state: Uint8Array | undefined,
+    private readonly write: (chunk: Uint8Array) => void,
+  ) {
+    const rest = state ?? new Uint8Array(0);
+    const header = {
       ...config,
       version: REPLAY_VERSION,
       hasState: state ? 1 : 0,
-      stateSize: state?.length ?? 0,
+      stateSize: rest.length,
+      rest,
     };
-    const header = new Uint8Array(HEADER_SIZE + values.stateSize);
-    header.set(MAGIC);
-    for (const [name, [at, size]] of Object.entries(HEADER)) {
-      writeUint(header, at, size, values[name as keyof typeof HEADER]);
-    }
-    header.set(state ?? [], HEADER_SIZE);
-    this.#emit(header);
+    this.emit(pack(MAGIC, HEADER, header));
   }
 
   frame(frame: Uint8Array): void {
-    const record = new Uint8Array(1 + frame.length);
-    record[0] = FRAME_RECORD;
-    record.set(frame, 1);
-    this.#emit(record);
+    this.emit(pack([FRAME_RECORD], { frame: 'rest' }, { frame }));
   }
 
   /** Records the result of comparing a tick. The parameters are those of `ComparisonListener`. */
   comparison(tick: number, checksum: number | undefined, desynced: readonly number[]): void {
     if (checksum === undefined && desynced.length === 0) return;
-    for (const player of desynced) this.#emitWords(CHECKSUM_RECORD, [tick, player]);
-    this.#emitWords(CHECKSUM_RECORD, [tick, checksum ?? NO_MAJORITY]);
+    for (const value of [...desynced, checksum ?? NO_MAJORITY]) {
+      this.emit(pack([CHECKSUM_RECORD], { tick: 4, value: 4 }, { tick, value }));
+    }
   }
 
   end(): void {
-    this.#emitWords(END_RECORD, [this.#seal]);
+    this.emit(pack([END_RECORD], { seal: 4 }, { seal: this.seal }));
   }
 
-  #emitWords(kind: number, words: number[]): void {
-    const record = new Uint8Array(1 + 4 * words.length);
-    record[0] = kind;
-    for (const [index, word] of words.entries()) writeUint(record, 1 + 4 * index, 4, word);
-    this.#emit(record);
-  }
-
-  #emit(chunk: Uint8Array): void {
-    this.#seal = xxh32(chunk, this.#seal);
-    this.#write(chunk);
+  private emit(chunk: Uint8Array): void {
+    this.seal = xxh32(chunk, this.seal);
+    this.write(chunk);
   }
 }
 
@@ -118,12 +109,7 @@ export function parseReplay(bytes: Uint8Array): ParsedReplay {
   const frameOffsets: number[] = [];
   const checksums: (number | undefined)[] = [];
   const desynced = new Map<number, number[]>();
-  const result = (truncated: boolean): ParsedReplay => {
-    const desyncs = [...desynced].map(([tick, players]) =>
-      Object.freeze({ tick, players: Object.freeze(players) }),
-    );
-    return { ...header, frameOffsets, checksums, desyncs: Object.freeze(desyncs), truncated };
-  };
+  let truncated = true;
   // After a crash, a file system may leave zeros in place of the last bytes that were written.
   let zerosFrom = bytes.length;
   while (bytes[zerosFrom - 1] === 0) zerosFrom--;
@@ -157,32 +143,33 @@ export function parseReplay(bytes: Uint8Array): ParsedReplay {
     } else {
       if (!sealed) damaged('its contents do not match the hash (seal) at its end');
       if (end < zerosFrom) damaged(`it goes on after its end at byte ${end}`);
-      return result(false);
+      truncated = false;
     }
     seal = xxh32(bytes.subarray(at, end), seal);
     at = end;
   }
-  return result(true);
+  const desyncs = [...desynced].map(([tick, players]) =>
+    Object.freeze({ tick, players: Object.freeze(players) }),
+  );
+  return { ...header, frameOffsets, checksums, desyncs: Object.freeze(desyncs), truncated };
 }
 
 function parseHeader(bytes: Uint8Array): Header {
-  const field = (name: keyof typeof HEADER): number => readUint(bytes, HEADER[name][0], HEADER[name][1]);
   if (MAGIC.some((byte, at) => bytes[at] !== byte)) throw new Error('This is not a tickwright replay');
-  if (field('version') > REPLAY_VERSION) {
-    throw new Error(
-      `This replay has format version ${field('version')}, and this tickwright reads up to ${REPLAY_VERSION}; upgrade it`,
-    );
+  const version = readUint(bytes, MAGIC.length, HEADER.version);
+  if (version > REPLAY_VERSION) {
+    const known = `this tickwright reads up to ${REPLAY_VERSION}`;
+    throw new Error(`This replay has format version ${version}, and ${known}; upgrade it`);
   }
-  const end = HEADER_SIZE + field('stateSize');
-  if (bytes.length < end) throw new Error('This replay is cut off before its first tick');
+  const header = unpack(bytes, MAGIC.length, HEADER);
+  if (!header || header.rest.length < header.stateSize) {
+    throw new Error('This replay is cut off before its first tick');
+  }
   try {
-    checkInteger('version', field('version'), 1);
-    const hasState = checkInteger('hasState', field('hasState'), end > HEADER_SIZE ? 1 : 0, 1) === 1;
-    return {
-      ...checkShape({ players: field('players'), inputSize: field('inputSize') }),
-      hz: checkInteger('hz', field('hz'), 1, MAX_HZ),
-      state: hasState ? bytes.subarray(HEADER_SIZE, end) : undefined,
-    };
+    checkInteger('version', version, 1);
+    checkInteger('hasState', header.hasState, header.stateSize > 0 ? 1 : 0, 1);
+    const state = header.hasState ? header.rest.subarray(0, header.stateSize) : undefined;
+    return { ...checkShape(header), hz: checkInteger('hz', header.hz, 1, MAX_HZ), state };
   } catch (error) {
     return damaged(messageOf(error));
   }

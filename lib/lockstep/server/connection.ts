@@ -1,38 +1,31 @@
-import type { TimeSource } from '../../clock/time-source.js';
 import {
   CLOSE_REASONS,
   type ClientMessage,
   type CloseReason,
   type Message,
   PROTOCOL_VERSION,
+  type ServerMessage,
   toClient,
   toServer,
 } from '../protocol/messages.js';
-import { MAX_MESSAGE_SIZE, maxInputLead, type RoomConfig } from '../protocol/room-config.js';
+import { MAX_MESSAGE_SIZE, maxInputLead } from '../protocol/room-config.js';
 import { type Transport, tryClose, trySend } from '../transport/transport.js';
 import type { Seat } from './seat.js';
+import type { ServerSettings } from './server-options.js';
 import type { Upload } from './snapshot-collector.js';
 
 /** The most unsent bytes that a connection may hold, in addition to its `welcomeSize`. */
 const MAX_BUFFERED = 1_048_576;
 
-/** What a connection needs from its room. */
-export interface ConnectionHost {
-  readonly config: RoomConfig;
-  readonly source: TimeSource;
-  /** Handles a message. Returns a reason if the connection must close. */
-  receive(connection: Connection, message: ClientMessage): CloseReason | undefined;
-  closed(connection: Connection, reason: CloseReason): void;
-}
+let accepted = 0;
 
 /**
  * The server's end of one connection. It limits the size and rate of messages, and closes a silent or slow
  * client.
  */
 export class Connection {
-  readonly transport: Transport;
-  /** How many connections the room accepted before this one. */
-  readonly serial: number;
+  /** A later connection has a higher number. */
+  readonly serial = accepted++;
   /** Undefined for a spectator, and before the hello. */
   seat: Seat | undefined;
   /** The hello, while its answer waits for a snapshot. */
@@ -44,82 +37,78 @@ export class Connection {
   /** The bytes of snapshot and input history that were sent with the welcome. */
   welcomeSize = 0;
 
-  readonly #host: ConnectionHost;
   /** Messages allowed per millisecond: twice the rate of inputs, plus 20 a second for pings. */
-  readonly #rate: number;
+  private readonly rate = (2 * this.settings.hz + 20) / 1000;
   /**
    * Messages allowed at once. This covers all that can pile up during the longest stall that is not a
    * timeout.
    */
-  readonly #burst: number;
-  /** How many messages the client may send now. It refills at `#rate`, up to `#burst`. */
-  #credit: number;
-  #creditedAt: number;
-  #silentFor = 0;
-  #open = true;
+  private readonly burst = this.rate * this.settings.timeout + maxInputLead(this.settings);
+  /** How many messages the client may send now. It refills at `rate`, up to `burst`. */
+  private credit = this.burst;
+  private creditedAt = this.settings.source.now();
+  private silentFor = 0;
+  private open = true;
 
-  constructor(host: ConnectionHost, transport: Transport, serial: number) {
-    this.#host = host;
-    this.transport = transport;
-    this.serial = serial;
-    this.#rate = (2 * host.config.hz + 20) / 1000;
-    this.#burst = this.#rate * host.config.timeout + maxInputLead(host.config);
-    this.#credit = this.#burst;
-    this.#creditedAt = host.source.now();
+  constructor(
+    readonly transport: Transport,
+    private readonly settings: ServerSettings,
+    private readonly onClosed: (reason: CloseReason) => void,
+  ) {}
+
+  /** `handle` returns a reason if the connection must close. */
+  listen(handle: (message: ClientMessage) => CloseReason | undefined): void {
+    const receive = (bytes: Uint8Array): void => {
+      if (!this.open) return;
+      const message = this.decode(bytes);
+      const reason = typeof message === 'string' ? message : handle(message);
+      if (reason) this.close(reason);
+    };
+    this.transport.listen(receive, () => this.close('disconnected'));
   }
 
-  listen(): void {
-    this.transport.listen(
-      (bytes) => {
-        const reason = this.#open ? this.#receive(bytes) : undefined;
-        if (reason) this.close(reason);
-      },
-      () => this.close('disconnected'),
-    );
+  send(message: ServerMessage): void {
+    this.sendBytes(toClient.encode(message));
   }
 
-  send(bytes: Uint8Array): void {
-    if (this.#open && !trySend(this.transport, bytes)) this.close('disconnected');
+  sendBytes(bytes: Uint8Array): void {
+    if (this.open && !trySend(this.transport, bytes)) this.close('disconnected');
   }
 
   /** Closes the connection if the client is silent or is not reading. `tick` is the room's current tick. */
   checkTimeouts(elapsed: number, tick: number): void {
-    const { timeout, hz } = this.#host.config;
+    const { timeout, hz } = this.settings;
     const unread = ((tick - (this.received ?? tick)) * 1000) / hz;
     const buffered = (this.transport.bufferedAmount ?? 0) - this.welcomeSize;
-    this.#silentFor += elapsed;
-    if (this.#silentFor > timeout) this.close('timeout');
+    this.silentFor += elapsed;
+    if (this.silentFor > timeout) this.close('timeout');
     // The extra second makes sure that a client that is completely gone is reported as 'timeout'.
     else if (unread > timeout + 1000 || buffered > MAX_BUFFERED) this.close('slow-reader');
   }
 
   close(reason: CloseReason): void {
-    if (!this.#open) return;
-    this.#open = false;
+    if (!this.open) return;
+    this.open = false;
     if (reason !== 'disconnected') {
       trySend(this.transport, toClient.encode({ type: 'bye', reason: CLOSE_REASONS.indexOf(reason) }));
     }
     tryClose(this.transport, reason);
-    this.#host.closed(this, reason);
+    this.onClosed(reason);
   }
 
-  #receive(bytes: Uint8Array): CloseReason | undefined {
+  /** Returns the message, or the reason to refuse it. */
+  private decode(bytes: Uint8Array): ClientMessage | CloseReason {
     if (bytes.length > MAX_MESSAGE_SIZE) return 'oversized';
     // Check the version before decoding, because the hello of another version may have other fields.
     if (this.received === undefined && bytes[0] === 0 && bytes[1] !== PROTOCOL_VERSION) return 'version';
     const message = toServer.decode(bytes);
     if (message === undefined) return 'malformed';
-    if (!this.#withinRate(message)) return 'flood';
-    this.#silentFor = 0;
-    return this.#host.receive(this, message);
-  }
-
-  #withinRate(message: ClientMessage): boolean {
+    this.silentFor = 0;
     // An upload needs no rate limit, because it cannot exceed the size that the server asked for.
-    if (message.type === 'upload') return true;
-    const now = this.#host.source.now();
-    this.#credit = Math.min(this.#credit + (now - this.#creditedAt) * this.#rate, this.#burst) - 1;
-    this.#creditedAt = now;
-    return this.#credit >= 0;
+    if (message.type === 'upload') return message;
+    const now = this.settings.source.now();
+    this.credit = Math.min(this.credit + (now - this.creditedAt) * this.rate, this.burst) - 1;
+    this.creditedAt = now;
+    return this.credit >= 0 ? message : 'flood';
   }
 }

@@ -17,21 +17,18 @@ export type ComparisonListener = (tick: number, checksum: number | undefined, de
  * differs.
  */
 export class DesyncDetector {
-  readonly #seats: readonly Seat[];
-  readonly #listener: ComparisonListener;
-  readonly #span: number;
+  private readonly span = MAX_WAIT * this.hz + 1;
   /**
    * A ring buffer of checksums, with a row for each tick that is not yet compared and a column for each seat.
    */
-  readonly #votes: Float64Array;
-  #nextToCompare = 0;
+  private readonly votes = new Float64Array(this.span * this.seats.length).fill(NO_VOTE);
+  private nextToCompare = 0;
 
-  constructor(seats: readonly Seat[], hz: number, listener: ComparisonListener) {
-    this.#seats = seats;
-    this.#listener = listener;
-    this.#span = MAX_WAIT * hz + 1;
-    this.#votes = new Float64Array(this.#span * seats.length).fill(NO_VOTE);
-  }
+  constructor(
+    private readonly seats: readonly Seat[],
+    private readonly hz: number,
+    private readonly listener: ComparisonListener,
+  ) {}
 
   /** Stores the checksums in a player's ping. Returns a reason if the player's connection must close. */
   report(seat: Seat, { firstTick, checksums }: Message<'ping'>, roomTick: number): CloseReason | undefined {
@@ -39,8 +36,8 @@ export class DesyncDetector {
     const end = firstTick + checksums.length / 4;
     if (end === firstTick) return undefined;
     if (end > roomTick) return 'far-future';
-    for (let tick = Math.max(firstTick, seat.reported, this.#nextToCompare); tick < end; tick++) {
-      this.#votes[this.#rowOf(tick) + seat.player] = readUint(checksums, 4 * (tick - firstTick), 4);
+    for (let tick = Math.max(firstTick, seat.reported, this.nextToCompare); tick < end; tick++) {
+      this.votes[this.rowOf(tick) + seat.player] = readUint(checksums, 4 * (tick - firstTick), 4);
     }
     seat.reported = Math.max(seat.reported, end);
     seat.activeAt = roomTick;
@@ -49,11 +46,10 @@ export class DesyncDetector {
 
   /** Discards the checksums of a player who starts again from the room's state, and resumes comparing them. */
   resetPlayer(seat: Seat): void {
-    if (seat.desynced) seat.reported = this.#nextToCompare;
-    seat.desynced = false;
-    seat.outvoted = false;
-    for (let row = 0; row < this.#votes.length; row += this.#seats.length) {
-      this.#votes[row + seat.player] = NO_VOTE;
+    if (seat.desync) seat.reported = this.nextToCompare;
+    seat.desync = undefined;
+    for (let row = 0; row < this.votes.length; row += this.seats.length) {
+      this.votes[row + seat.player] = NO_VOTE;
     }
   }
 
@@ -62,57 +58,45 @@ export class DesyncDetector {
    * tick.
    */
   update(roomTick: number): void {
-    this.#endDispute();
+    this.endDispute();
     let reported = roomTick;
-    for (const seat of this.#seats) {
-      if (seat.token && !seat.desynced) reported = Math.min(reported, seat.reported);
+    for (const seat of this.seats) {
+      if (seat.token && !seat.desync) reported = Math.min(reported, seat.reported);
     }
-    this.compareUpTo(Math.max(reported, roomTick - this.#span + 1));
+    this.compareUpTo(Math.max(reported, roomTick - this.span + 1));
   }
 
   compareUpTo(end: number): void {
-    for (; this.#nextToCompare < end; this.#nextToCompare++) {
-      const row = this.#rowOf(this.#nextToCompare);
-      this.#compare(this.#nextToCompare, row);
-      this.#votes.fill(NO_VOTE, row, row + this.#seats.length);
+    for (; this.nextToCompare < end; this.nextToCompare++) {
+      const row = this.rowOf(this.nextToCompare);
+      this.compare(this.nextToCompare, row);
+      this.votes.fill(NO_VOTE, row, row + this.seats.length);
     }
   }
 
-  #compare(tick: number, row: number): void {
-    const voteOf = (seat: Seat): number => this.#votes[row + seat.player];
-    const voters = this.#seats.filter((seat) => !seat.desynced && voteOf(seat) !== NO_VOTE);
+  private compare(tick: number, row: number): void {
+    const voteOf = (seat: Seat): number => this.votes[row + seat.player];
+    const voters = this.seats.filter((seat) => !seat.desync && voteOf(seat) !== NO_VOTE);
     const majority = majorityOf(voters.map(voteOf));
     const differing = voters.filter((seat) => voteOf(seat) !== majority);
-    for (const seat of differing) {
-      seat.desynced = true;
-      seat.outvoted = majority !== undefined;
-      seat.desyncChecksum = voteOf(seat);
-    }
-    this.#listener(
-      tick,
-      majority,
-      differing.map((seat) => seat.player),
-    );
+    for (const seat of differing) seat.desync = { checksum: voteOf(seat), outvoted: majority !== undefined };
+    const desynced = differing.map((seat) => seat.player);
+    this.listener(tick, majority, desynced);
   }
 
   /**
    * A desync with no majority stops the comparing of all its players, although some may be right. When those
    * who disagreed with them have left or started again, the rest are compared again.
    */
-  #endDispute(): void {
-    if (!this.#seats.some(isDisputed)) return;
-    const disputed = this.#seats.filter(isDisputed);
-    if (disputed.some((seat) => seat.desyncChecksum !== disputed[0].desyncChecksum)) return;
-    for (const seat of disputed) seat.desynced = false;
+  private endDispute(): void {
+    const disputed = this.seats.filter(({ token, desync }) => token && desync && !desync.outvoted);
+    if (disputed.some((seat) => seat.desync?.checksum !== disputed[0].desync?.checksum)) return;
+    for (const seat of disputed) seat.desync = undefined;
   }
 
-  #rowOf(tick: number): number {
-    return (tick % this.#span) * this.#seats.length;
+  private rowOf(tick: number): number {
+    return (tick % this.span) * this.seats.length;
   }
-}
-
-function isDisputed(seat: Seat): boolean {
-  return seat.token !== undefined && seat.desynced && !seat.outvoted;
 }
 
 function majorityOf(votes: number[]): number | undefined {

@@ -1,7 +1,7 @@
 import type { CallbackQueue } from '../callback-queue.js';
 import { frameSize } from '../determinism/input-frame.js';
-import { toClient } from '../protocol/messages.js';
-import { historyTicks, type RoomConfig } from '../protocol/room-config.js';
+import { type ServerMessage, toClient } from '../protocol/messages.js';
+import { historyTicks } from '../protocol/room-config.js';
 import { ReplayWriter } from '../replay/format.js';
 import type { Connection } from './connection.js';
 import { DesyncDetector } from './desync-detector.js';
@@ -9,120 +9,121 @@ import { Seat } from './seat.js';
 import type { ServerSettings } from './server-options.js';
 import { SnapshotCollector } from './snapshot-collector.js';
 
+/** The most milliseconds that count between two updates, so that a suspended process sends no flood of ticks. */
+const MAX_GAP = 1000;
 /**
- * The tick from which a client starts, and the snapshot to load. With no `state`, the client keeps its own.
+ * In ticks. If the host's loop runs at the room's rate, each tick would be due exactly at a frame, and jitter
+ * would decide which frame sends it. This offset moves the due times away from the frames.
  */
-export interface StartingPoint {
-  readonly ticks: number;
-  readonly state?: Uint8Array;
-}
+const HEAD_START = 1 / 8;
+/** The message that tells a client that the room is making no ticks. */
+export const NO_FRAMES: ServerMessage = { type: 'frames', frames: /* @__PURE__ */ new Uint8Array(0) };
 
-/**
- * The match in a room. It makes the ticks and sends them out, and keeps what a client needs to join later.
- */
+/** The match in a room. It makes the ticks on time and sends them out, and keeps what a client needs to join later. */
 export class Match {
+  /** How many ticks have been made. */
+  tick = 0;
+  /** Whether the match's time is passing. */
+  running = false;
   /** Lets a client that reconnects tell this match from another at the same address. */
   readonly id = crypto.getRandomValues(new Uint32Array(1))[0];
-  readonly seats: readonly Seat[];
+  readonly seats = Array.from(
+    { length: this.settings.players },
+    (_, player) => new Seat(player, this.settings),
+  );
   /** The players and spectators who are connected. */
   readonly members = new Set<Connection>();
-  readonly history: InputHistory;
+  readonly snapshots = new SnapshotCollector(this.seats, this.settings);
   readonly desyncDetector: DesyncDetector;
-  readonly snapshots: SnapshotCollector;
 
-  readonly #snapshotTicks: number;
-  readonly #frame: Uint8Array;
-  readonly #replayWriter: ReplayWriter | undefined;
+  /** The latest input frame. */
+  private readonly frame = new Uint8Array(frameSize(this.settings));
+  private readonly historyTicks = historyTicks(this.settings);
+  /** A ring buffer of the latest input frames. A joining client catches up from them. */
+  private readonly history = new Uint8Array(this.historyTicks * this.frame.length);
+  private readonly replayWriter: ReplayWriter | undefined;
+  /** The milliseconds for which the match had run at `updatedAt`. */
+  private played = 0;
+  private updatedAt = this.settings.source.now();
 
-  constructor({ config, initialState, record, onDesync }: ServerSettings, callbacks: CallbackQueue) {
-    this.seats = Array.from({ length: config.players }, (_, player) => new Seat(player, config));
-    this.history = new InputHistory(config);
-    this.snapshots = new SnapshotCollector(this.seats, config, initialState);
-    this.desyncDetector = new DesyncDetector(this.seats, config.hz, (tick, checksum, players) => {
-      this.#replayWriter?.comparison(tick, checksum, players);
+  constructor(
+    private readonly settings: ServerSettings,
+    callbacks: CallbackQueue,
+  ) {
+    const { hz, initialState, record, onDesync } = settings;
+    this.replayWriter =
+      record && new ReplayWriter(settings, initialState, (chunk) => callbacks.post(record, chunk));
+    this.desyncDetector = new DesyncDetector(this.seats, hz, (tick, checksum, players) => {
+      this.replayWriter?.comparison(tick, checksum, players);
       if (players.length === 0) return;
-      this.broadcast(toClient.encode({ type: 'desync', tick, players: Uint8Array.from(players) }));
+      this.broadcast({ type: 'desync', tick, players: Uint8Array.from(players) });
       callbacks.post(onDesync, { tick, players });
     });
-    this.#snapshotTicks = config.snapshotTicks;
-    this.#frame = new Uint8Array(frameSize(config));
-    this.#replayWriter =
-      record && new ReplayWriter(config, initialState, (chunk) => callbacks.post(record, chunk));
   }
 
-  get tick(): number {
-    return this.history.end;
+  /** The time in ticks, with a fraction. It is 0 while stopped. Tick n is made when this reaches n + 1. */
+  get position(): number {
+    const { source, hz } = this.settings;
+    if (!this.running) return 0;
+    return HEAD_START + ((this.played + Math.min(source.now() - this.updatedAt, MAX_GAP)) * hz) / 1000;
   }
 
-  /** Makes the next tick's input frame, and sends it to everyone. */
-  step(): void {
-    const frame = this.#frame;
-    for (const seat of this.seats) seat.write(frame, this.tick);
-    this.history.push(frame);
-    this.#replayWriter?.frame(frame);
-    this.broadcast(toClient.encode({ type: 'frames', frames: frame }));
-    this.desyncDetector.update(this.tick);
+  /** Reads the time, and returns the milliseconds since the last call, up to `MAX_GAP`. */
+  passTime(): number {
+    const now = this.settings.source.now();
+    const elapsed = Math.min(now - this.updatedAt, MAX_GAP);
+    this.updatedAt = now;
+    if (this.running) this.played += elapsed;
+    return elapsed;
+  }
+
+  /** Makes the input frame of each tick that is due, and sends it to everyone. */
+  makeTicks(): void {
+    const { frame } = this;
+    for (const due = Math.floor(this.position); this.tick < due; ) {
+      for (const seat of this.seats) seat.write(frame, this.tick);
+      this.history.set(frame, this.offsetOf(this.tick++));
+      this.replayWriter?.frame(frame);
+      this.broadcast({ type: 'frames', frames: frame });
+      this.desyncDetector.update(this.tick);
+    }
   }
 
   /**
-   * Chooses where a client that already has `have` ticks should start. After a short absence, the client
-   * continues from its own state, so that it misses no effects. Returns undefined if the input history
-   * reaches neither the client's state nor a snapshot.
+   * Chooses the tick from which a client that already has `have` ticks should start, and the snapshot to load.
+   * After a short absence, the client keeps its own state, so that it misses no effects. Returns undefined if
+   * the input history reaches neither the client's state nor a snapshot.
    */
-  startingPoint(have: number): StartingPoint | undefined {
+  startingPoint(have: number): { ticks: number; state?: Uint8Array } | undefined {
     const { latest } = this.snapshots;
-    const snapshot = latest && this.history.reaches(latest.ticks) ? latest : undefined;
-    if (!this.history.reaches(have)) return snapshot;
-    return snapshot && (have === 0 || snapshot.ticks - have > this.#snapshotTicks)
-      ? snapshot
-      : { ticks: have };
+    const oldest = this.tick - this.historyTicks;
+    const snapshot = latest && latest.ticks >= oldest ? latest : undefined;
+    if (have < oldest) return snapshot;
+    const farBehind = snapshot && (have === 0 || snapshot.ticks - have > this.settings.snapshotTicks);
+    return farBehind ? snapshot : { ticks: have };
+  }
+
+  /** Returns the input frames from a starting point on. */
+  framesSince(tick: number): Uint8Array {
+    const frames = new Uint8Array((this.tick - tick) * this.frame.length);
+    const start = this.offsetOf(tick);
+    const beforeWrap = this.history.subarray(start, start + frames.length);
+    frames.set(beforeWrap);
+    frames.set(this.history.subarray(0, frames.length - beforeWrap.length), beforeWrap.length);
+    return frames;
   }
 
   end(): void {
     this.desyncDetector.compareUpTo(this.tick);
-    this.#replayWriter?.end();
+    this.replayWriter?.end();
   }
 
-  broadcast(message: Uint8Array): void {
-    for (const connection of this.members) connection.send(message);
-  }
-}
-
-/** The latest input frames, in a ring buffer of fixed size. A joining client catches up from them. */
-class InputHistory {
-  /** How many input frames have been pushed, which is also the number of the next tick. */
-  end = 0;
-
-  readonly #frameSize: number;
-  readonly #capacity: number;
-  readonly #ring: Uint8Array;
-
-  constructor(config: RoomConfig) {
-    this.#frameSize = frameSize(config);
-    this.#capacity = historyTicks(config);
-    this.#ring = new Uint8Array(this.#capacity * this.#frameSize);
+  broadcast(message: ServerMessage): void {
+    const bytes = toClient.encode(message);
+    for (const connection of this.members) connection.sendBytes(bytes);
   }
 
-  push(frame: Uint8Array): void {
-    this.#ring.set(frame, this.#offsetOf(this.end++));
-  }
-
-  /** Whether all input frames from `tick` on are still kept. */
-  reaches(tick: number): boolean {
-    return this.end - tick <= this.#capacity;
-  }
-
-  /** Returns the input frames from `tick` on. `reaches(tick)` must be true. */
-  since(tick: number): Uint8Array {
-    const frames = new Uint8Array((this.end - tick) * this.#frameSize);
-    const start = this.#offsetOf(tick);
-    const beforeWrap = this.#ring.subarray(start, start + frames.length);
-    frames.set(beforeWrap);
-    frames.set(this.#ring.subarray(0, frames.length - beforeWrap.length), beforeWrap.length);
-    return frames;
-  }
-
-  #offsetOf(tick: number): number {
-    return (tick % this.#capacity) * this.#frameSize;
+  private offsetOf(tick: number): number {
+    return (tick % this.historyTicks) * this.frame.length;
   }
 }

@@ -6,7 +6,6 @@ import type { Connection } from './connection.js';
 
 /** One player's place in a room. The player keeps the seat while reconnecting. */
 export class Seat {
-  readonly player: number;
   /** Undefined while the seat is free. */
   token: Uint8Array | undefined;
   connection: Connection | undefined;
@@ -16,26 +15,22 @@ export class Seat {
   reported = 0;
   /** The room's tick when the player last showed that their game is running. */
   activeAt = 0;
-  /** Whether the player's checksum has differed from another player's. */
-  desynced = false;
-  /**
-   * Whether the player's checksum has differed from that of a majority, so that the player is known to be
-   * wrong.
-   */
-  outvoted = false;
-  /** The player's checksum on the tick on which they desynced. */
-  desyncChecksum = 0;
+  /** Set once the player's checksum has differed from another player's. With `outvoted`, it differed from a majority's. */
+  desync: { readonly checksum: number; readonly outvoted: boolean } | undefined;
+  /** The player's latest vote on a snapshot. */
+  vouch: Message<'vouch'> | undefined;
+  /** The tick of the snapshot that the player was last asked to upload. */
+  askedAt = 0;
 
-  readonly #config: RoomConfig;
-  #queue: { tick: number; data: Uint8Array }[] = [];
-  #lastTick = -1;
+  private queue: { tick: number; data: Uint8Array }[] = [];
+  private lastTick = -1;
   /** Keeps the seat empty for one tick, so that the game can see that one player left and another joined. */
-  #justVacated = false;
+  private justVacated = false;
 
-  constructor(player: number, config: RoomConfig) {
-    this.player = player;
-    this.#config = config;
-  }
+  constructor(
+    readonly player: number,
+    private readonly config: RoomConfig,
+  ) {}
 
   take(token: Uint8Array, tick: number): void {
     this.token = copyOf(token);
@@ -45,29 +40,31 @@ export class Seat {
 
   vacate(): void {
     this.token = undefined;
-    this.#justVacated = true;
-    this.#queue = [];
+    this.justVacated = true;
+    this.queue = [];
   }
 
   /**
-   * Drops the inputs queued by the previous connection, because the client cannot know how many of them
-   * arrived.
+   * Replaces the previous connection. Its queued inputs are dropped, because the client cannot know how many of
+   * them arrived.
    */
   attach(connection: Connection): void {
+    this.connection?.close('replaced');
     this.connection = connection;
+    connection.seat = this;
     this.disconnectedFor = 0;
-    this.#queue = [];
-    this.#lastTick = -1;
+    this.queue = [];
+    this.lastTick = -1;
   }
 
   /** Queues an input. Returns a reason if the player's connection must close. */
   enqueue({ tick, data }: Message<'input'>, roomTick: number): CloseReason | undefined {
-    const lead = maxInputLead(this.#config);
-    if (data.length !== this.#config.inputSize || tick <= this.#lastTick) return 'malformed';
+    const lead = maxInputLead(this.config);
+    if (data.length !== this.config.inputSize || tick <= this.lastTick) return 'malformed';
     if (tick >= roomTick + lead) return 'far-future';
-    if (this.#queue.length >= lead) return 'flood';
-    this.#lastTick = tick;
-    this.#queue.push({ tick, data: copyOf(data) });
+    if (this.queue.length >= lead) return 'flood';
+    this.lastTick = tick;
+    this.queue.push({ tick, data: copyOf(data) });
     return undefined;
   }
 
@@ -78,16 +75,16 @@ export class Seat {
    * that the queue becomes empty again.
    */
   write(frame: Uint8Array, tick: number): void {
-    const at = seatOffset(this.#config, this.player);
-    if (this.token === undefined || (this.#justVacated && frame[at] !== ABSENT)) {
-      frame.fill(ABSENT, at, at + 1 + this.#config.inputSize);
-    } else if (this.#queue.length > 0 && this.#queue[0].tick <= tick) {
+    const at = seatOffset(this.config, this.player);
+    if (this.token === undefined || (this.justVacated && frame[at] !== ABSENT)) {
+      frame.fill(ABSENT, at, at + 1 + this.config.inputSize);
+    } else if (this.queue.length > 0 && this.queue[0].tick <= tick) {
       frame[at] = SENT;
-      frame.set(this.#queue[0].data, at + 1);
-      this.#queue.shift();
+      frame.set(this.queue[0].data, at + 1);
+      this.queue.shift();
     } else {
       frame[at] = FILLED;
     }
-    this.#justVacated = false;
+    this.justVacated = false;
   }
 }

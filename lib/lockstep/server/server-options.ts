@@ -9,9 +9,6 @@ import {
   DEFAULT_LEAVE_AFTER,
   DEFAULT_TIMEOUT,
   MAX_HZ,
-  MAX_LEAVE_AFTER,
-  MAX_TIMEOUT,
-  MIN_TIMEOUT,
   type RoomConfig,
 } from '../protocol/room-config.js';
 import type { Transport } from '../transport/transport.js';
@@ -73,54 +70,36 @@ export interface LockstepServerOptions {
 }
 
 const LISTENERS = ['record', 'onJoin', 'onLeave', 'onDisconnect', 'onDesync', 'onError'] as const;
-const KEYS = [
-  'players',
-  'inputSize',
-  'hz',
-  'minPlayers',
-  'maxSpectators',
-  'initialState',
-  'snapshotInterval',
-  'maxSnapshotSize',
-  'timeout',
-  'leaveAfter',
-  'source',
-] as const;
+const LIMITS = ['minPlayers', 'maxSpectators', 'maxSnapshotSize', 'timeout', 'leaveAfter'] as const;
+const OTHERS = ['players', 'inputSize', 'hz', 'initialState', 'snapshotInterval', 'source'] as const;
 
 /** The options after checking, with the defaults filled in. */
-export interface ServerSettings
-  extends Pick<LockstepServerOptions, (typeof LISTENERS)[number] | 'initialState'> {
-  readonly config: RoomConfig;
-  readonly minPlayers: number;
-  readonly maxSpectators: number;
-  readonly source: TimeSource;
-}
+export type ServerSettings = LockstepServerOptions &
+  RoomConfig &
+  Required<Pick<LockstepServerOptions, 'minPlayers' | 'maxSpectators' | 'source'>>;
 
 export function checkServerOptions(options: LockstepServerOptions): ServerSettings {
-  checkCallbacks(checkOptions(options, [...KEYS, ...LISTENERS]), LISTENERS);
+  checkCallbacks(checkOptions(options, [...OTHERS, ...LIMITS, ...LISTENERS]), LISTENERS);
   const { players, inputSize, hz = 15, minPlayers = players, maxSpectators = 16, initialState } = options;
   const { snapshotInterval = 10_000, maxSnapshotSize = 2 ** 20, source = globalClock } = options;
   const { timeout = DEFAULT_TIMEOUT, leaveAfter = DEFAULT_LEAVE_AFTER } = options;
   checkBetween('snapshotInterval', snapshotInterval, 1000, 60_000);
   const snapshotTicks = Math.round((snapshotInterval * checkInteger('hz', hz, 1, MAX_HZ)) / 1000);
-  // A hidden window answers only when a tick wakes it, so the timeout must be at least two ticks long.
-  const minTimeout = Math.max(MIN_TIMEOUT, 2000 / hz);
   const config = checkRoomConfig({
     players,
     inputSize,
     hz,
     snapshotTicks,
     maxSnapshotSize,
-    // The welcome message carries whole milliseconds.
-    timeout: Math.ceil(checkBetween('timeout', timeout, minTimeout, MAX_TIMEOUT)),
-    leaveAfter: Math.ceil(checkBetween('leaveAfter', leaveAfter, 0, MAX_LEAVE_AFTER)),
+    timeout,
+    leaveAfter,
   });
   if (initialState !== undefined) {
     checkInteger('initialState.length', checkBytes('initialState', initialState).length, 0, maxSnapshotSize);
   }
   return {
     ...options,
-    config,
+    ...config,
     minPlayers: checkInteger('minPlayers', minPlayers, 1, players),
     maxSpectators: checkInteger('maxSpectators', maxSpectators, 0, 1024),
     initialState: initialState && copyOf(initialState),

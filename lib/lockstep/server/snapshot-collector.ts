@@ -1,10 +1,11 @@
 import { copyOf, sameBytes } from '../bytes.js';
 import type { Snapshot } from '../determinism/simulation.js';
-import { type CloseReason, type Message, toClient } from '../protocol/messages.js';
-import { type RoomConfig, UPLOAD_PART_SIZE } from '../protocol/room-config.js';
+import type { CloseReason, Message } from '../protocol/messages.js';
+import { UPLOAD_PART_SIZE } from '../protocol/room-config.js';
 import { DIGEST_SIZE, sha256 } from '../protocol/sha256.js';
 import type { Connection } from './connection.js';
 import type { Seat } from './seat.js';
+import type { ServerSettings } from './server-options.js';
 
 /**
  * A player whose game has not run for this many seconds, as in a hidden window, does not vote on snapshots.
@@ -24,35 +25,28 @@ export interface Upload extends Snapshot {
  * is asked to upload the state, and the upload must have that digest.
  */
 export class SnapshotCollector {
-  latest: Snapshot | undefined;
+  latest: Snapshot | undefined = this.settings.initialState && {
+    ticks: 0,
+    state: this.settings.initialState,
+  };
 
-  readonly #seats: readonly Seat[];
-  readonly #config: RoomConfig;
-  readonly #vouches = new Map<Seat, Message<'vouch'>>();
-  /**
-   * The tick of the snapshot that each seat was last asked for. Asking the players in turn shares the cost of
-   * uploading, and gets past a player who never answers.
-   */
-  readonly #lastAskedOf: number[];
-  #lastAsked = 0;
+  private lastAsked = 0;
 
-  constructor(seats: readonly Seat[], config: RoomConfig, initialState: Uint8Array | undefined) {
-    this.#seats = seats;
-    this.#config = config;
-    this.#lastAskedOf = seats.map(() => 0);
-    this.latest = initialState && { ticks: 0, state: initialState };
-  }
+  constructor(
+    private readonly seats: readonly Seat[],
+    private readonly settings: ServerSettings,
+  ) {}
 
   /** Counts a player's digest as a vote. Returns a reason if the player's connection must close. */
   vouch(seat: Seat, message: Message<'vouch'>, roomTick: number): CloseReason | undefined {
     const { ticks, size, digest } = message;
-    if (digest.length !== DIGEST_SIZE || ticks % this.#config.snapshotTicks !== 0) return 'malformed';
+    if (digest.length !== DIGEST_SIZE || ticks % this.settings.snapshotTicks !== 0) return 'malformed';
     if (ticks > roomTick) return 'far-future';
-    if (size > this.#config.maxSnapshotSize) return 'oversized';
-    if (ticks <= this.#lastAsked) return undefined;
-    this.#vouches.set(seat, { ...message, digest: copyOf(digest) });
+    if (size > this.settings.maxSnapshotSize) return 'oversized';
+    if (ticks <= this.lastAsked) return undefined;
+    seat.vouch = { ...message, digest: copyOf(digest) };
     seat.activeAt = roomTick;
-    this.#fetchIfAgreed(message, this.#voters(roomTick));
+    this.fetchIfAgreed(seat.vouch, this.voters(roomTick));
     return undefined;
   }
 
@@ -61,12 +55,11 @@ export class SnapshotCollector {
    * given up its state, so its vote does not count. Returns whether a snapshot is on its way.
    */
   request(joining: Seat | undefined, roomTick: number): boolean {
-    const voters = this.#voters(roomTick).filter((seat) => seat !== joining);
-    for (const voter of voters) {
-      const vouch = this.#vouches.get(voter);
-      if (vouch && vouch.ticks > this.#lastAsked) this.#fetchIfAgreed(vouch, voters);
+    const voters = this.voters(roomTick).filter((seat) => seat !== joining);
+    for (const { vouch } of voters) {
+      if (vouch && vouch.ticks > this.lastAsked) this.fetchIfAgreed(vouch, voters);
     }
-    return this.#seats.some((seat) => seat.connection?.upload);
+    return this.seats.some((seat) => seat.connection?.upload);
   }
 
   /** Stores the next part of an upload. Returns a reason if the connection must close. */
@@ -93,26 +86,26 @@ export class SnapshotCollector {
    * The seats whose digests count. An outvoted player does not count while a player who was not outvoted
    * holds a seat, even if that player is idle.
    */
-  #voters(roomTick: number): Seat[] {
-    const seated = this.#seats.filter((seat) => seat.token);
-    const trusted = seated.filter((seat) => !seat.outvoted);
-    const activeSince = roomTick - IDLE_AFTER * this.#config.hz;
+  private voters(roomTick: number): Seat[] {
+    const seated = this.seats.filter((seat) => seat.token);
+    const trusted = seated.filter((seat) => !seat.desync?.outvoted);
+    const activeSince = roomTick - IDLE_AFTER * this.settings.hz;
     return (trusted.length > 0 ? trusted : seated).filter((seat) => seat.activeAt >= activeSince);
   }
 
-  #fetchIfAgreed({ ticks, size, digest }: Message<'vouch'>, voters: Seat[]): void {
-    const agreeing = voters.filter((voter) => {
-      const theirs = this.#vouches.get(voter);
-      return theirs?.ticks === ticks && theirs.size === size && sameBytes(theirs.digest, digest);
-    });
+  private fetchIfAgreed({ ticks, size, digest }: Message<'vouch'>, voters: Seat[]): void {
+    const agreeing = voters.filter(
+      ({ vouch }) => vouch?.ticks === ticks && vouch.size === size && sameBytes(vouch.digest, digest),
+    );
     if (2 * agreeing.length <= voters.length) return;
+    // Asking the players in turn shares the cost of uploading, and gets past a player who never answers.
     const [seat] = agreeing
       .filter(({ connection }) => connection && !connection.upload)
-      .sort((a, b) => this.#lastAskedOf[a.player] - this.#lastAskedOf[b.player]);
+      .sort((a, b) => a.askedAt - b.askedAt);
     if (!seat?.connection) return;
-    this.#lastAsked = ticks;
-    this.#lastAskedOf[seat.player] = ticks;
-    seat.connection.upload = { ticks, digest: copyOf(digest), state: new Uint8Array(size), filled: 0 };
-    seat.connection.send(toClient.encode({ type: 'fetch', ticks }));
+    this.lastAsked = ticks;
+    seat.askedAt = ticks;
+    seat.connection.upload = { ticks, digest, state: new Uint8Array(size), filled: 0 };
+    seat.connection.send({ type: 'fetch', ticks });
   }
 }

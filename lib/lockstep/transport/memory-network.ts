@@ -27,6 +27,8 @@ export interface MemoryNetworkOptions {
   source?: TimeSource;
 }
 
+const CONDITIONS = ['latency', 'jitter', 'stallEvery', 'stallFor', 'disconnectEvery'] as const;
+
 /** One direction of a connection. An undefined message in the queue means that the sender has closed. */
 interface Pipe {
   readonly queue: { due: number; message: Uint8Array | undefined }[];
@@ -47,22 +49,14 @@ interface Pipe {
  * loop.addSystem({ update: () => network.update() });
  */
 export class MemoryNetwork {
-  readonly #conditions: Required<Omit<MemoryNetworkOptions, 'seed' | 'source'>>;
+  readonly #conditions: Record<(typeof CONDITIONS)[number], number>;
   readonly #source: TimeSource;
   readonly #random: Random;
   readonly #connections = new Set<{ pipes: Pipe[]; breaksAt: number }>();
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(options: MemoryNetworkOptions = {}) {
-    checkOptions(options, [
-      'latency',
-      'jitter',
-      'stallEvery',
-      'stallFor',
-      'disconnectEvery',
-      'seed',
-      'source',
-    ]);
+    checkOptions(options, [...CONDITIONS, 'seed', 'source']);
     const { latency = 0, jitter = 0, stallEvery = Infinity, stallFor = 500 } = options;
     const { disconnectEvery = Infinity, seed = 0, source = globalClock } = options;
     this.#conditions = {
