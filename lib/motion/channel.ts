@@ -95,6 +95,11 @@ export class Channel {
     }
   }
 
+  /** Reads the start value, if a tween starts by `time` and it is not known yet. A seek can jump over that start. */
+  captureBy(time: number): void {
+    if (!this.captured && this.#segments[0].at <= time + INSTANT) this.enter();
+  }
+
   /** Whether a tween is on its way at `time`. */
   movesAt(time: number): boolean {
     return !this.muted && this.#movingAt(time, this.#startedBy(time)) !== undefined;
@@ -183,8 +188,10 @@ export class Channel {
 
   #goalAt(time: number, count: number, backward: boolean): number | undefined {
     const segment = this.#movingAt(time, count);
-    segment?.track.startFrom(segment.start, segment.base);
-    return segment?.track.goalAt(backward ? 0 : segment.clip.timing.lastProgress);
+    if (segment === undefined) return undefined;
+    const { track, start, base, clip } = segment;
+    track.startFrom(start, base);
+    return backward ? track.goalAt(0, false) : track.goalAt(clip.timing.lastProgress, clip.timing.yoyo);
   }
 
   /** The value from the latest of the first `count` tweens that has started in this leg of its nested timeline. */
@@ -195,7 +202,7 @@ export class Channel {
       if (progress === undefined) continue;
       this.#source = track;
       track.startFrom(start, base);
-      return track.valueAt(progress);
+      return track.valueAt(progress, clip.timing.turned);
     }
     this.#source = this.#segments[0].track;
     return this.#initial;

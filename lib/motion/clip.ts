@@ -1,18 +1,15 @@
 import { countWhile } from '../base/numbers.js';
 import type { Track } from './track.js';
-import { type TweenTiming, totalOf } from './tween-timing.js';
+import type { TweenTiming } from './tween-timing.js';
 
 /** Times on a timeline this close, in milliseconds, are one instant, so that rounding does not separate them. */
 export const INSTANT = 1e-7;
-
-/** How a timeline repeats. */
-export type Legs = Pick<TweenTiming, 'duration' | 'times' | 'yoyo' | 'repeatDelay' | 'total'>;
 
 /** The place of a nested timeline in its parent. */
 export interface Nesting {
   readonly start: number;
   readonly scale: number;
-  readonly legs: Legs;
+  readonly legs: TweenTiming;
 }
 
 /** A tween in a timeline. It holds nothing about a playback, so any number of timelines can share it. */
@@ -20,7 +17,6 @@ export interface Clip {
   /** A channel sets a track's start value before each use. */
   readonly tracks: readonly Track[];
   readonly timing: TweenTiming;
-  readonly onUpdate: ((progress: number) => void) | undefined;
   /** On the timeline it was first added to. */
   readonly start: number;
   /** The nested timelines around it, outermost first. */
@@ -33,13 +29,10 @@ export interface Cue {
   /** How many tweens and calls were added to the timeline before it. */
   readonly order: number;
   /** A call, or a tween that starts. */
-  readonly action: TimelineCall | Clip;
-  /** Set if this is the end of a tween, which is where it starts when it plays backward. It is the cue of its start. */
-  readonly endOf?: Cue;
+  readonly action: ((context: { readonly skipped: boolean }) => void) | Clip;
+  /** Set if this is the end of a tween, which is where it starts when it plays backward. */
+  readonly isEnd?: true;
 }
-
-/** A call of a timeline. `skipped` is true when `finish` makes the call. */
-export type TimelineCall = (context: { readonly skipped: boolean }) => void;
 
 /** When a clip last moves, on the outermost timeline. A nested timeline that repeats counts as a whole. */
 export function endOfClip({ path, start, timing }: Clip): number {
@@ -50,8 +43,7 @@ export function endOfClip({ path, start, timing }: Clip): number {
 }
 
 /** Where in a leg `elapsed` falls. As with a tween, the time between two legs belongs to the first. */
-export function timeInLeg({ duration, times, yoyo, repeatDelay, total }: Legs, elapsed: number): number {
-  const period = duration + repeatDelay;
+export function timeInLeg({ duration, times, yoyo, period, total }: TweenTiming, elapsed: number): number {
   const over = elapsed >= total - INSTANT;
   const leg = over ? times - 1 : Math.max(Math.ceil((elapsed - INSTANT) / period) - 1, 0);
   const time = over ? duration : Math.min(elapsed - leg * period, duration);
@@ -86,44 +78,65 @@ export interface CueInLeg {
 }
 
 /** The `index`th cue that a playhead meets in `legs` over `cues`. */
-export function nthCue(cues: readonly Cue[], legs: Legs, index: number): CueInLeg {
+function nthCue(cues: readonly Cue[], legs: TweenTiming, index: number): CueInLeg {
   const leg = Math.floor(index / cues.length);
   const nth = index - leg * cues.length;
   const backward = legs.yoyo && leg % 2 === 1;
   const cue = cues[backward ? cues.length - 1 - nth : nth];
   const offset = backward ? legs.duration - cue.at : cue.at;
-  const time = leg * (legs.duration + legs.repeatDelay) + offset;
+  const time = leg * legs.period + offset;
   return { cue, time, duplicate: legs.yoyo && leg > 0 && offset <= INSTANT, backward };
+}
+
+/** Sorts by time. Ties stay in the order they were added. */
+export function inOrder(cues: readonly Cue[]): Cue[] {
+  return cues.toSorted((a, b) => a.at - b.at);
+}
+
+/** The most tweens and calls in one timeline. */
+const MAX_CUES = 100_000;
+
+export function checkCueCount(count: number): void {
+  if (count > MAX_CUES)
+    throw new RangeError(`Too many tweens and calls in a timeline: the limit is ${MAX_CUES}`);
+}
+
+/** Copies the cues of a nested timeline for its parent, so that nothing recurses. A call gets a cue for each leg. */
+export function nestedCues(inner: readonly Cue[], nesting: Nesting): Cue[] {
+  const { start, scale, legs } = nesting;
+  const calls = inOrder(inner).filter(({ action }) => typeof action === 'function');
+  const repeats = legs.times < Infinity ? calls.length * (legs.times - 1) : 0;
+  checkCueCount(inner.length + repeats);
+  const cues: Cue[] = inner.map(({ at, order, action }) => ({
+    at: start + at / scale,
+    order,
+    action: typeof action === 'function' ? action : { ...action, path: [nesting, ...action.path] },
+  }));
+  for (let index = calls.length; index < calls.length + repeats; index++) {
+    const { cue, time, duplicate } = nthCue(calls, legs, index);
+    // The instant between two legs belongs to the first, so a call that opens a leg sees all of the leg before.
+    const order = cue.at <= INSTANT && !legs.yoyo ? inner.length : cue.order;
+    if (!duplicate) cues.push({ at: start + Math.min(time, legs.total) / scale, order, action: cue.action });
+  }
+  return cues;
 }
 
 /** The cues that a playhead meets over all legs. A cursor counts how many of them lie before the playhead. */
 export class Schedule {
-  readonly legs: Legs;
   /** The cues of one leg: those of the timeline, and one more for the end of each tween. */
   readonly cues: readonly Cue[];
-  /** The share of the cues that users have added. */
-  readonly addedShare: number;
 
-  constructor(added: readonly Cue[], legs: Legs) {
+  constructor(
+    readonly added: readonly Cue[],
+    readonly legs: TweenTiming,
+  ) {
     const ends: Cue[] = [];
     for (const cue of added) {
       const { order, action } = cue;
       const at = typeof action === 'function' ? cue.at : Math.min(endOfClip(action), legs.duration);
-      if (at > cue.at + INSTANT) ends.push({ at, order, action, endOf: cue });
+      if (at > cue.at + INSTANT) ends.push({ at, order, action, isEnd: true });
     }
-    this.legs = legs;
-    this.cues = ends.concat(added).sort((a, b) => a.at - b.at);
-    this.addedShare = added.length / this.cues.length;
-  }
-
-  /** The time from the start of one leg to the start of the next. */
-  get legLength(): number {
-    return this.legs.duration + this.legs.repeatDelay;
-  }
-
-  /** The time after which its cues repeat. */
-  get period(): number {
-    return this.legLength * (this.legs.yoyo ? 2 : 1);
+    this.cues = inOrder(ends.concat(added));
   }
 
   /** The cue that a playhead at `cursor` meets next, if there is one. */
@@ -139,24 +152,24 @@ export class Schedule {
     if (time <= 0) return 0;
     const { cues, legs } = this;
     const edge = time + (backward ? -INSTANT : INSTANT);
-    const count = cues.length * Math.min(legs.times, Math.floor(time / this.legLength) + 2);
+    const count = cues.length * Math.min(legs.times, Math.floor(time / this.legs.period) + 2);
     // Far into an endless loop the count would be too large for a double to hold exactly.
     return countWhile(Math.min(count, 2 ** 52), (index) => nthCue(cues, legs, index).time <= edge);
   }
 
   /** Where `finish` stops when it goes forward. An endless timeline stops at the next end of a forward leg. */
   endAfter(time: number, cursor: number): { time: number; cursor: number } {
-    const { duration, times, yoyo, repeatDelay } = this.legs;
+    const { times, yoyo } = this.legs;
     let legs = times;
     if (times === Infinity) {
       const begun = Math.ceil(cursor / Math.max(this.cues.length, 1));
-      legs = Math.max(Math.ceil((time - INSTANT) / this.legLength), begun, 1);
+      legs = Math.max(Math.ceil((time - INSTANT) / this.legs.period), begun, 1);
       if (yoyo && legs % 2 === 0) legs++;
     }
-    return { time: totalOf(duration, legs, repeatDelay), cursor: legs * this.cues.length };
+    return { time: this.legs.endOf(legs), cursor: legs * this.cues.length };
   }
 
-  /** Moves a cursor that has just left a leg past all the whole periods that fit in `travel` milliseconds. */
+  /** Moves a cursor that has just left a leg past all the whole cycles that fit in `travel` milliseconds. */
   skipLegs(cursor: number, cursorBefore: number, direction: 1 | -1, travel: number): number {
     const perLeg = this.cues.length;
     const played = cursor / perLeg;
@@ -164,7 +177,7 @@ export class Schedule {
     if (Math.floor(played) === Math.floor(cursorBefore / perLeg)) return cursor;
     const left = Math.floor(direction > 0 ? this.legs.times - played : played);
     const stride = this.legs.yoyo ? 2 : 1;
-    const legs = stride * Math.floor(Math.min((travel + INSTANT) / this.period, left / stride));
+    const legs = stride * Math.floor(Math.min((travel + INSTANT) / this.legs.cycle, left / stride));
     return legs > 0 ? cursor + direction * legs * perLeg : cursor;
   }
 }

@@ -1,5 +1,4 @@
 import { badType, checkBetween, checkFinite } from '../checks/arguments.js';
-import { applyEasing, type Curve, Family, Mode } from './curves.js';
 
 /** Maps the fraction of the time that has passed, from 0 to 1, to the progress, which may leave that range. */
 export type Easing = (t: number) => number;
@@ -9,11 +8,20 @@ export type EasingName =
   | 'linear'
   | `${'quad' | 'cubic' | 'quart' | 'quint' | 'sine' | 'expo' | 'circ' | 'elastic' | 'back' | 'bounce'}${'In' | 'Out' | 'InOut'}`;
 
+const POWERS = { quad: 2, cubic: 3, quart: 4, quint: 5 };
+const OTHERS = ['sine', 'expo', 'circ', 'elastic', 'back', 'bounce'] as const;
+
+/** One of the built-in easings. */
+export interface Curve {
+  /** The power of `t`, or the name of another family. */
+  readonly family: number | (typeof OTHERS)[number];
+  readonly mode: 'In' | 'Out' | 'InOut';
+}
+
 /** The curve behind each built-in easing. */
 export const curves = new Map<Easing, Curve>();
 
-function easing(family: Family, mode: Mode): Easing {
-  const curve = { family, mode };
+function easing(curve: Curve): Easing {
   const ease = (t: number): number => {
     if (t <= 0) return 0;
     if (t >= 1) return 1;
@@ -26,43 +34,70 @@ function easing(family: Family, mode: Mode): Easing {
 }
 
 function createEasings(): Readonly<Record<EasingName, Easing>> {
-  return Object.freeze({
-    linear: easing(Family.Linear, Mode.In),
-    quadIn: easing(Family.Quad, Mode.In),
-    quadOut: easing(Family.Quad, Mode.Out),
-    quadInOut: easing(Family.Quad, Mode.InOut),
-    cubicIn: easing(Family.Cubic, Mode.In),
-    cubicOut: easing(Family.Cubic, Mode.Out),
-    cubicInOut: easing(Family.Cubic, Mode.InOut),
-    quartIn: easing(Family.Quart, Mode.In),
-    quartOut: easing(Family.Quart, Mode.Out),
-    quartInOut: easing(Family.Quart, Mode.InOut),
-    quintIn: easing(Family.Quint, Mode.In),
-    quintOut: easing(Family.Quint, Mode.Out),
-    quintInOut: easing(Family.Quint, Mode.InOut),
-    sineIn: easing(Family.Sine, Mode.In),
-    sineOut: easing(Family.Sine, Mode.Out),
-    sineInOut: easing(Family.Sine, Mode.InOut),
-    expoIn: easing(Family.Expo, Mode.In),
-    expoOut: easing(Family.Expo, Mode.Out),
-    expoInOut: easing(Family.Expo, Mode.InOut),
-    circIn: easing(Family.Circ, Mode.In),
-    circOut: easing(Family.Circ, Mode.Out),
-    circInOut: easing(Family.Circ, Mode.InOut),
-    elasticIn: easing(Family.Elastic, Mode.In),
-    elasticOut: easing(Family.Elastic, Mode.Out),
-    elasticInOut: easing(Family.Elastic, Mode.InOut),
-    backIn: easing(Family.Back, Mode.In),
-    backOut: easing(Family.Back, Mode.Out),
-    backInOut: easing(Family.Back, Mode.InOut),
-    bounceIn: easing(Family.Bounce, Mode.In),
-    bounceOut: easing(Family.Bounce, Mode.Out),
-    bounceInOut: easing(Family.Bounce, Mode.InOut),
-  });
+  const all: Record<string, Easing> = { linear: easing({ family: 1, mode: 'In' }) };
+  for (const [name, family] of [...Object.entries(POWERS), ...OTHERS.map((name) => [name, name] as const)])
+    for (const mode of ['In', 'Out', 'InOut'] as const) all[name + mode] = easing({ family, mode });
+  return Object.freeze(all as Record<EasingName, Easing>);
 }
 
-/** Robert Penner's easings. Each is exactly 0 up to 0, and exactly 1 from 1 on. */
+/**
+ * Robert Penner's easings, such as `easings.quadOut`. Each is exactly 0 up to 0, and exactly 1 from 1 on. `back`
+ * overshoots by 1.70158 (times 1.525 for in-out), and `elastic` has a period of 0.3 (0.45 for in-out).
+ */
 export const easings: Readonly<Record<EasingName, Easing>> = /* @__PURE__ */ createEasings();
+
+/** Holds the number that `applyEasing` changes. */
+export interface ProgressHolder {
+  progress: number;
+}
+
+const OVERSHOOT = 1.70158;
+const PERIOD = 0.3;
+
+/**
+ * Eases `holder.progress`, which is strictly between 0 and 1, in place. The number is not an argument, because V8
+ * allocates for each fraction that is passed to a call it did not inline, and it cannot inline a call that reaches
+ * a different easing each time.
+ *
+ * The powers are kept apart from the other families so that this is small enough to inline.
+ */
+export function applyEasing({ family, mode }: Curve, holder: ProgressHolder): void {
+  // Each family is given by its "in" form. "Out" is that curve rotated by 180 degrees, and "in-out" is half of each.
+  const both = mode === 'InOut';
+  const turned = mode === 'Out' || (both && holder.progress >= 0.5);
+  const t = (turned ? 1 - holder.progress : holder.progress) * (both ? 2 : 1);
+  let eased = t;
+  if (typeof family === 'number') {
+    for (let power = 1; power < family; power++) eased *= t;
+  } else {
+    holder.progress = t;
+    applyEaseIn(family, both, holder);
+    eased = holder.progress;
+  }
+  if (both) eased /= 2;
+  holder.progress = turned ? 1 - eased : eased;
+}
+
+function applyEaseIn(family: Curve['family'], both: boolean, holder: ProgressHolder): void {
+  const t = holder.progress;
+  if (family === 'sine') {
+    holder.progress = 1 - Math.cos((t * Math.PI) / 2);
+  } else if (family === 'circ') {
+    holder.progress = 1 - Math.sqrt(1 - t * t);
+  } else if (family === 'back') {
+    holder.progress = t * t * (t + (both ? OVERSHOOT * 1.525 : OVERSHOOT) * (t - 1));
+  } else if (family === 'bounce') {
+    // Four arcs of one parabola, each half as wide as the last. `x` counts elevenths from the highest peak.
+    const x = 11 * (1 - t);
+    const halfWidth = x < 4 ? 4 : x < 8 ? 2 : x < 10 ? 1 : 0.5;
+    const fromPeak = x - (12 - 3 * halfWidth);
+    holder.progress = (halfWidth * halfWidth - fromPeak * fromPeak) / 16;
+  } else {
+    const wave =
+      family === 'elastic' ? Math.cos((2 * Math.PI * (t - 1)) / (both ? PERIOD * 1.5 : PERIOD)) : 1;
+    holder.progress = wave * Math.exp(10 * Math.LN2 * (t - 1));
+  }
+}
 
 /** Turns the option `ease` into a function. Throws a `TypeError` or `RangeError` for a bad one. */
 export function toEasing(ease: unknown): Easing {

@@ -1,7 +1,7 @@
 // Turns the `values` and `from` of a tween into its parts and tracks.
 import { badNumber, badType } from '../checks/arguments.js';
 import type { ClockState } from '../game-clock/clock-state.js';
-import { building } from './saved-state.js';
+import { building } from './motion-task.js';
 import { type Fields, Part, Track } from './track.js';
 import { EndValue } from './value-types.js';
 
@@ -23,10 +23,10 @@ export function parseValues(
   if (values instanceof EndValue)
     throw new TypeError('values must name a property, as in { quaternion: to.quaternion(end) }');
   if (from !== undefined && !isObject(from)) badType(convert ? 'velocity' : 'from', 'an object', from);
-  const root = new Part(target as object, undefined, '');
+  const root = new Part(target as Fields);
   const parser = new Parser(root, convert);
   parser.parse(root, values, from, 1);
-  // An offset may count from the goal of a loaded motion, which must be built for that.
+  // An offset may count from the goal of a loaded motion, so the loaded motions must be built first.
   if (parser.hasOffset && !building.forLoad && clock.tree.beforeMove.length > 0)
     clock.collectErrors(() => clock.tree.runBeforeMove());
   return root;
@@ -34,19 +34,21 @@ export function parseValues(
 
 class Parser {
   hasOffset = false;
-  private readonly root: Part;
-  private readonly convert: ToSpring | undefined;
-  private lastPart: Part;
   private lastTrack: Track | undefined = undefined;
+  private readonly fromName = this.convert ? 'velocity' : 'from';
 
-  constructor(root: Part, convert: ToSpring | undefined) {
-    this.root = this.lastPart = root;
-    this.convert = convert;
-  }
+  constructor(
+    private readonly root: Part,
+    private readonly convert: ToSpring | undefined,
+  ) {}
 
   parse(part: Part, given: Fields, from: Fields | undefined, depth: number): void {
     const values = isPlain(given) ? given : fieldsOf(given, part);
-    if (from !== undefined && isPlain(from)) checkStartKeys(part, this.fromName, from, values);
+    if (from !== undefined && isPlain(from)) {
+      for (const key of Object.keys(from))
+        if (!Object.hasOwn(values, key))
+          throw new TypeError(`${part.nameOf(this.fromName, key)} has no end value`);
+    }
     let nested: string[] | undefined;
     // V8 reads `values[key]` without a look-up in a loop of exactly this form.
     for (const key in values) {
@@ -54,11 +56,9 @@ class Parser {
       if (!Object.prototype.hasOwnProperty.call(values, key)) continue;
       const end = values[key];
       if (Number.isFinite(end)) {
-        this.addTrack(new Track(part, key, end as number), from?.[key]);
+        this.addTrack(new Track(part, key, end), from?.[key]);
       } else if (end instanceof EndValue) {
-        const track = EndValue.createTrack(end, part, key);
-        this.hasOffset ||= track.isOffset;
-        this.addTrack(track, from?.[key]);
+        this.addTrack(end.createTrack(part, key), from?.[key]);
       } else if (isObject(end)) {
         nested ??= [];
         nested.push(key);
@@ -80,14 +80,10 @@ class Parser {
     }
   }
 
-  private get fromName(): string {
-    return this.convert ? 'velocity' : 'from';
-  }
-
   private addPart(object: object, parent: Part, key: string): Part {
-    const part = new Part(object, parent, key);
-    this.lastPart.next = part;
-    this.lastPart = part;
+    const part = new Part(object as Fields, parent, key);
+    part.next = this.root.next;
+    this.root.next = part;
     return part;
   }
 
@@ -101,6 +97,7 @@ class Parser {
     track.part.tracks ??= track;
     if (this.lastTrack !== undefined) this.lastTrack.next = track;
     this.lastTrack = track;
+    if (parsed.isOffset) this.hasOffset = true;
     if (track.changedInPlace !== undefined) this.addPart(track.changedInPlace, track.part, track.key);
   }
 }
@@ -143,9 +140,4 @@ function hasSetter(object: object, key: string): boolean {
     if (descriptor !== undefined) return descriptor.set !== undefined;
   }
   return false;
-}
-
-function checkStartKeys(part: Part, name: string, from: Fields, values: Fields): void {
-  const unknown = Object.keys(from).find((key) => !Object.hasOwn(values, key));
-  if (unknown !== undefined) throw new TypeError(`${part.nameOf(name, unknown)} has no end value`);
 }

@@ -1,40 +1,37 @@
+import { clamp } from '../base/numbers.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
-import { type Rewind, Task, type TaskRecord } from '../game-clock/task.js';
-import { type Cue, type CueInLeg, endOfClip, INSTANT, type Legs, Schedule, timeInLeg } from './clip.js';
-import { type Mover, nextRank } from './property-owners.js';
-import { building, type CopyValue, type Label, type Savable, type TimelineState } from './saved-state.js';
-import { BEFORE_START, TimelineTargets } from './timeline-targets.js';
+import type { Rewind, Task } from '../game-clock/task.js';
+import { type Cue, type CueInLeg, endOfClip, INSTANT, inOrder, Schedule, timeInLeg } from './clip.js';
+import { building, MotionTask } from './motion-task.js';
+import { nextRank } from './property-owners.js';
+import type { CopyValue, TimelineState } from './saved-state.js';
+import { TimelineTargets } from './timeline-targets.js';
 import { Claim, type Track } from './track.js';
-import { writersOf } from './writers.js';
+import { TweenTiming } from './tween-timing.js';
 
 /** The most tweens and calls that `finish` passes, over all legs. */
 const MAX_SKIPPED = 1_000_000;
-/** How far ahead it looks to see which tweens are moving. That is past what counts as the present instant. */
+/** The playhead looks this many milliseconds ahead to see which tweens are moving. It must be more than `INSTANT`. */
 const JUST_AHEAD = 100 * INSTANT;
-const NO_LEGS: Legs = { duration: 0, times: 1, yoyo: false, repeatDelay: 0, total: 0 };
+/** A time before everything on a timeline, even a zero-length tween at 0. */
+const BEFORE_START = -1;
 
 /**
- * Plays a timeline. Its time is a linear function of the clock's, through an anchor. It wakes at each cue and at
- * the end, so calls and completion happen at their exact times.
+ * Plays a timeline. It was at `#anchor` when the clock read `origin`, and has moved at a constant speed since. It wakes
+ * at each cue and at the end, so calls and completion happen at their exact times.
  */
-export class Playhead extends Task implements Mover, Savable {
+export class Playhead extends MotionTask {
   readonly kind = 'timeline';
-  label: Label | undefined = undefined;
   direction: 1 | -1 = 1;
   scale = 1;
   paused = false;
 
-  readonly #targets: TimelineTargets;
-  readonly #onComplete: (() => void) | undefined;
-  /** Its place in its clock's `ClockWriters`. */
-  readonly #writer = { listIndex: -1, run: (): void => this.run() };
+  readonly #targets = new TimelineTargets(this.clock);
   /** Plays the timeline. Undefined once it has been played. */
   #firstPlay: (() => void) | undefined;
-  #rank = 0;
-  #schedule = new Schedule([], NO_LEGS);
+  #schedule = new Schedule([], this.timing);
   #anchor = 0;
-  #anchorNow = 0;
   /** If it began to move between two frames: the clock's time at that moment. It stands still until then. */
   #startsAt = -Infinity;
   /** How many cues lie before the playhead, over all legs. Cues can share a time, so the time alone cannot tell. */
@@ -42,7 +39,7 @@ export class Playhead extends Task implements Mover, Savable {
   /** The exact time of the cue that is firing. Going to the clock's time and back would round it. */
   #pinned: number | undefined;
   /** The time for which the targets were last written. */
-  #lastWritten: number | undefined;
+  #writtenAt: number | undefined;
   /** Rises with each seek, stop and change of speed, so that a loop can tell when a callback has made one. */
   #anchorCount = 0;
   /** True while `finish` passes the cues. A seek, a stop or a turn ends that, but a change of speed does not. */
@@ -51,27 +48,26 @@ export class Playhead extends Task implements Mover, Savable {
   #finishesNext = false;
 
   constructor(clock: ClockState, onComplete: (() => void) | undefined, play: () => void) {
-    super(clock);
+    super(clock, new TweenTiming({ duration: 0 }), undefined, onComplete);
     this.#firstPlay = play;
-    this.#targets = new TimelineTargets(clock);
-    this.#onComplete = onComplete;
   }
 
   get time(): number {
-    const time = this.#pinned ?? this.#anchor + (this.#now - this.#anchorNow) * this.#rate;
-    return Math.min(Math.max(time, 0), this.#schedule.legs.total);
+    const time = this.#pinned ?? this.#anchor + (this.#now - this.origin) * this.#rate;
+    return clamp(time, 0, this.timing.total);
   }
 
   /** Takes in the timeline's contents, after a change to them. It must not be active. */
-  load(cues: readonly Cue[], legs: Legs): void {
+  load(cues: readonly Cue[], legs: TweenTiming): void {
     const { time } = this;
-    const known = new Set(this.#schedule.cues);
-    this.#schedule = new Schedule(cues, legs);
-    this.#targets.load(cues);
+    const known = this.#schedule.added.length;
+    this.timing = legs;
+    this.#schedule = new Schedule(inOrder(cues), legs);
+    this.#targets.load(this.#schedule.added);
     // Cues that were added at the very time where the playhead stopped have not been passed yet.
     for (this.#cursor = this.#cuesBefore(time); ; this.#cursor--) {
       const last = this.#schedule.next(this.#cursor, -1);
-      if (last === undefined || known.has(last.cue.endOf ?? last.cue) || last.time < time - INSTANT) break;
+      if (last === undefined || last.cue.order < known || last.time < time - INSTANT) break;
     }
   }
 
@@ -87,31 +83,28 @@ export class Playhead extends Task implements Mover, Savable {
     const done = this.completed && this.#cursor === end.cursor && Math.abs(this.time - end.time) <= INSTANT;
     if (!this.active && (done || this.clock.disposed)) return false;
     if (this.#skipping) return true;
-    if (Math.abs(end.cursor - this.#cursor) * this.#schedule.addedShare > MAX_SKIPPED + 0.5)
+    const { added, cues } = this.#schedule;
+    if ((Math.abs(end.cursor - this.#cursor) * added.length) / cues.length > MAX_SKIPPED + 0.5)
       throw new RangeError(`Too many tweens and calls are ahead to finish: the limit is ${MAX_SKIPPED}`);
-    this.#stopOnError(() => {
+    this.abortOnError(() => {
       this.#play(this.direction);
       this.#skipping = this.active;
       while (this.#skipping && (end.cursor - this.#cursor) * this.direction > 0) {
-        // Motion that a call has started would have ended in the time that is skipped, so it must not win.
-        this.#rank = nextRank();
+        // A call may start other motion. That would have ended during the skipped time, so the timeline wins over it.
+        this.rank = nextRank();
         this.#anchorAt(this.#nextTime);
         this.#passCue();
       }
       if (!this.#skipping) return;
       this.#anchorAt(end.time);
       this.#write(end.time);
-      if (this.#skipping) this.#stopAtEnd();
+      if (this.#skipping) this.#stop(true);
     });
     return true;
   }
 
   override beforeWait(): void {
     this.#firstPlay?.();
-  }
-
-  rankOf(): number {
-    return this.#rank;
   }
 
   isMoving(track: Track): boolean {
@@ -125,7 +118,7 @@ export class Playhead extends Task implements Mover, Savable {
 
   giveUp(track: Track): void {
     if (track.claim === Claim.Held)
-      this.#stopOnError(() =>
+      this.abortOnError(() =>
         this.#targets.channelOf(track).write(this.#timeToWrite(this.#presentTime), Infinity),
       );
     track.claim = Claim.Lost;
@@ -148,53 +141,39 @@ export class Playhead extends Task implements Mover, Savable {
     this.scale = scale;
     this.paused = paused && this.active;
     this.#anchorAt(time);
-    if (this.paused) this.run();
+    if (this.paused) this.update();
   }
 
-  seek(time: number): void {
+  seek(ms: number): void {
+    const time = Math.min(ms, this.timing.total);
     if (!this.active) this.#targets.unmuteAll();
     this.#skipping = false;
     this.#cursor = this.#cuesBefore(time);
     this.#startFromPresent();
     this.#anchorAt(time);
-    this.#rank = nextRank();
-    if (!building.forLoad) this.#stopOnError(() => this.#jump(time));
-  }
-
-  override get description(): string {
-    return this.label?.description ?? 'a timeline';
-  }
-
-  override get mustBeSaved(): boolean {
-    return this.label !== undefined;
-  }
-
-  override save(): TaskRecord | undefined {
-    return this.label?.save();
-  }
-
-  override beforeLoad(): void {
-    this.abort();
+    this.rank = nextRank();
+    if (building.forLoad) return;
+    this.abortOnError(() => {
+      for (const channel of this.#targets.channels) {
+        if (channel.captured) channel.enter();
+        else if (time > 0) channel.captureBy(time);
+        channel.showGivenStart();
+      }
+      this.#write(time);
+    });
   }
 
   objects(): Iterable<object> {
-    return this.#targets.objects();
+    return this.#targets.byObject.keys();
   }
 
   getState(copy: CopyValue): TimelineState {
-    const waits = this.#startsAt > this.clock.now;
+    const motion = this.#startsAt > this.clock.now ? 'waiting' : 'moving';
     return {
       kind: this.kind,
-      phase:
-        this.#skipping || this.#finishesNext
-          ? 'ending'
-          : this.paused
-            ? 'paused'
-            : waits
-              ? 'waiting'
-              : 'moving',
-      rank: this.#rank,
-      origin: this.#anchorNow + 0,
+      phase: this.#skipping || this.#finishesNext ? 'ending' : this.paused ? 'paused' : motion,
+      rank: this.rank,
+      origin: this.origin + 0,
       time: this.#anchor + 0,
       timeScale: this.scale + 0,
       reversed: this.direction < 0,
@@ -204,9 +183,9 @@ export class Playhead extends Task implements Mover, Savable {
   }
 
   setState(state: TimelineState, standIn: Task): void {
-    this.#rank = state.rank;
-    this.#anchor = Math.min(state.time, this.#schedule.legs.total);
-    this.#anchorNow = state.origin;
+    this.rank = state.rank;
+    this.#anchor = Math.min(state.time, this.timing.total);
+    this.origin = state.origin;
     this.#startsAt = state.phase === 'waiting' ? state.origin : -Infinity;
     this.#finishesNext = state.phase === 'ending';
     this.paused = state.phase === 'paused';
@@ -214,35 +193,36 @@ export class Playhead extends Task implements Mover, Savable {
     this.direction = state.reversed ? -1 : 1;
     // If a newer game builds other cues, the count no longer fits the time.
     const { time } = this;
-    const [least, most] = [this.#cuesBefore(time - MIN_DELAY), this.#cuesBefore(time + MIN_DELAY)];
-    this.#cursor = Math.min(Math.max(state.passed, least), most);
-    this.wakeInPlaceOf(
-      standIn,
-      this.#finishesNext ? this.clock.now : Math.max(this.#deadline, this.clock.now),
+    this.#cursor = clamp(
+      state.passed,
+      this.#cuesBefore(time - MIN_DELAY),
+      this.#cuesBefore(time + MIN_DELAY),
     );
+    const { now } = this.clock;
+    this.wakeInPlaceOf(standIn, this.#finishesNext ? now : Math.max(this.#deadline, now));
     this.#targets.setState(this.#timeToWrite(time), state);
-    if (time > 0) this.#targets.captureUpTo(time - MIN_DELAY);
+    if (time > 0) for (const channel of this.#targets.channels) channel.captureBy(time - MIN_DELAY);
   }
 
   timeJumped(ms: number): void {
-    this.#anchorNow += ms;
+    this.origin += ms;
     this.#startsAt += ms;
   }
 
   rewound({ carryBack }: Rewind): void {
     this.#startsAt = -Infinity;
     if (this.#rate === 0) return;
-    if (this.#schedule.legs.times === Infinity && this.direction > 0) {
-      const began = this.#anchorNow - this.#anchor / this.scale;
-      this.timeJumped(-carryBack(began, this.#schedule.period / this.scale));
+    if (this.timing.times === Infinity && this.direction > 0) {
+      const began = this.origin - this.#anchor / this.scale;
+      this.timeJumped(-carryBack(began, this.timing.cycle / this.scale));
     }
     this.#cursor = this.#cuesBefore(this.time);
     this.#wakeAtNextCue();
   }
 
-  override run(): void {
+  update(): void {
     const { time } = this;
-    if (time !== this.#lastWritten) this.#stopOnError(() => this.#write(time));
+    if (time !== this.#writtenAt) this.abortOnError(() => this.#write(time));
   }
 
   override fire(): void {
@@ -255,7 +235,7 @@ export class Playhead extends Task implements Mover, Savable {
     const cursor = this.#cursor;
     this.wakeAt(Infinity);
     this.#pinned = time;
-    this.#stopOnError(() => {
+    this.abortOnError(() => {
       // All cues of one instant fire together, or a long row of them would count as a chain of zero delays.
       while (
         anchorCount === this.#anchorCount &&
@@ -263,7 +243,7 @@ export class Playhead extends Task implements Mover, Savable {
       )
         this.#passCue();
       if (anchorCount !== this.#anchorCount) return;
-      this.#lastWritten = undefined;
+      this.#writtenAt = undefined;
       if (this.clock.tree.skipping) {
         const travel = (this.clock.endOfMove - this.clock.now) * this.scale - Math.abs(this.#nextTime - time);
         this.#cursor = this.#schedule.skipLegs(this.#cursor, cursor, this.direction, travel);
@@ -276,9 +256,9 @@ export class Playhead extends Task implements Mover, Savable {
 
   override cancel(): boolean {
     if (!this.active) return false;
-    this.#stopOnError(() => {
+    this.abortOnError(() => {
       this.#stop(false);
-      if (this.time !== this.#lastWritten) this.#write(this.time);
+      this.update();
     });
     return true;
   }
@@ -291,15 +271,15 @@ export class Playhead extends Task implements Mover, Savable {
   get #presentTime(): number {
     const { now, lag } = this.clock;
     const ahead = Math.max(now + lag - this.#now, 0) * this.#rate;
-    return Math.min(Math.max(this.time + ahead, 0), this.#schedule.legs.total);
+    return clamp(this.time + ahead, 0, this.timing.total);
   }
 
   #timeAhead(ms: number): number {
-    return timeInLeg(this.#schedule.legs, this.#presentTime + ms * this.direction);
+    return timeInLeg(this.timing, this.#presentTime + ms * this.direction);
   }
 
   #timeToWrite(time: number): number {
-    return time > 0 || this.#cursor > 0 ? timeInLeg(this.#schedule.legs, time) : BEFORE_START;
+    return time > 0 || this.#cursor > 0 ? timeInLeg(this.timing, time) : BEFORE_START;
   }
 
   #startFromPresent(): void {
@@ -313,7 +293,7 @@ export class Playhead extends Task implements Mover, Savable {
 
   /** The clock's time at the next cue. */
   get #deadline(): number {
-    return this.#rate === 0 ? Infinity : this.#anchorNow + (this.#nextTime - this.#anchor) / this.#rate;
+    return this.#rate === 0 ? Infinity : this.origin + (this.#nextTime - this.#anchor) / this.#rate;
   }
 
   get #nextCue(): CueInLeg | undefined {
@@ -322,7 +302,7 @@ export class Playhead extends Task implements Mover, Savable {
 
   /** The time of the next cue, or else of the end that it is heading for. */
   get #nextTime(): number {
-    return this.#nextCue?.time ?? (this.direction < 0 ? 0 : this.#schedule.legs.total);
+    return this.#nextCue?.time ?? (this.direction < 0 ? 0 : this.timing.total);
   }
 
   #cuesBefore(time: number): number {
@@ -334,36 +314,38 @@ export class Playhead extends Task implements Mover, Savable {
     if (this.#rate === 0) this.#startFromPresent();
     if (!active) {
       this.start();
-      const writers = writersOf(this.clock);
-      writers.add(this.#writer);
-      this.joinList(writers.ofTree.timelines);
+      this.joinTable();
       this.#targets.register(this);
       building.started?.push(this);
       this.label?.playedAgain();
     }
     this.#firstPlay = undefined;
-    this.#rank = nextRank();
+    this.rank = nextRank();
     this.#skipping &&= direction === this.direction;
     this.direction = direction;
     this.paused = false;
     this.#anchorAt(time);
     if (building.forLoad) return;
-    this.#stopOnError(() => {
-      if (time > 0) this.#targets.captureUpTo(time - 2 * INSTANT);
-      this.#targets.takeOver(this.#timeAhead(JUST_AHEAD));
-      if (!active) this.#targets.showGivenStarts();
+    this.abortOnError(() => {
+      const ahead = this.#timeAhead(JUST_AHEAD);
+      for (const channel of this.#targets.channels) {
+        if (time > 0) channel.captureBy(time - 2 * INSTANT);
+        if (channel.captured && channel.movesAt(ahead)) channel.enter();
+        if (!active) channel.showGivenStart();
+      }
     });
   }
 
   #anchorAt(time: number): void {
-    // While a followed clock jumps far ahead, timelines that start each other or seek themselves could run without end.
-    // So they wake after a delay, since the clock limits a chain of delays. An endless timeline skips whole legs instead.
-    const inChain = this.#schedule.legs.times < Infinity || this.#pinned !== undefined;
+    // When a followed clock jumps far ahead, timelines that start each other or seek themselves could run for ever.
+    // The clock limits how many delays may follow one another in such a jump, so these timelines wake with `wakeIn`.
+    // An endless timeline needs no limit, because `fire` skips its whole legs.
+    const inChain = this.timing.times < Infinity || this.#pinned !== undefined;
     this.#anchorCount++;
     this.#finishesNext = false;
     this.#pinned = undefined;
     this.#anchor = time;
-    this.#anchorNow = this.#now;
+    this.origin = this.#now;
     if (this.active) this.#wakeAtNextCue(inChain && this.clock.tree.skipping);
   }
 
@@ -377,10 +359,10 @@ export class Playhead extends Task implements Mover, Savable {
   #passCue(): void {
     const anchorCount = this.#anchorCount;
     const { cue, duplicate, backward } = this.#nextCue as CueInLeg;
-    const { at, order, action, endOf } = cue;
+    const { at, order, action, isEnd } = cue;
     const calls = typeof action === 'function' && !duplicate;
     // If the call pauses or cancels the timeline, the targets must stay as the call saw them.
-    this.#lastWritten = calls ? this.time : undefined;
+    this.#writtenAt = calls ? this.time : undefined;
     if (calls) this.#targets.write(at, order);
     // An `onUpdate` has just cancelled, paused or moved the playhead, so this cue has not been passed.
     if (anchorCount !== this.#anchorCount) return;
@@ -391,20 +373,13 @@ export class Playhead extends Task implements Mover, Savable {
     } else if (typeof action !== 'function') {
       // A tween that plays backward begins at its end. One with no length has only the cue of its start.
       const fromEnd = backward === this.direction > 0;
-      const begins = endOf === undefined ? !fromEnd || endOfClip(action) <= at + INSTANT : fromEnd;
-      if (begins) this.#targets.enter(action);
+      const begins = isEnd ? fromEnd : !fromEnd || endOfClip(action) <= at + INSTANT;
+      if (begins) for (const track of action.tracks) this.#targets.channelOf(track).enter();
     }
   }
 
-  #jump(time: number): void {
-    if (time > 0) this.#targets.captureUpTo(time);
-    this.#targets.takeOver();
-    this.#targets.showGivenStarts();
-    this.#write(time);
-  }
-
   #write(time: number): void {
-    this.#lastWritten = time;
+    this.#writtenAt = time;
     this.#targets.write(this.#timeToWrite(time));
   }
 
@@ -412,36 +387,18 @@ export class Playhead extends Task implements Mover, Savable {
     const anchorCount = this.#anchorCount;
     this.#pinned = this.#nextTime;
     this.#write(this.time);
-    if (anchorCount === this.#anchorCount) this.#stopAtEnd();
-  }
-
-  #stopAtEnd(): void {
-    this.#stop(true);
-    if (this.#onComplete !== undefined) this.clock.guard(this.#onComplete);
+    if (anchorCount === this.#anchorCount) this.#stop(true);
   }
 
   #stop(completed: boolean): void {
     const { time } = this;
-    if (this.active) writersOf(this.clock).remove(this.#writer);
+    this.leaveTable();
     this.endSilently(completed);
     this.#targets.unregister();
     this.paused = this.#skipping = false;
     this.#anchorAt(time);
     this.label?.ended();
     this.announceEnd();
-  }
-
-  /** Runs an action that touches the targets. If an easing or a target throws, the error ends the run. */
-  #stopOnError(action: () => void): void {
-    this.clock.collectErrors(Playhead.#runOrStop, this, action);
-  }
-
-  static #runOrStop(playhead: Playhead, action: () => void): void {
-    try {
-      action();
-    } catch (error) {
-      playhead.clock.report(error);
-      if (playhead.active) playhead.#stop(false);
-    }
+    if (completed && this.onComplete !== undefined) this.clock.guard(this.onComplete);
   }
 }

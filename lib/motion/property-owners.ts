@@ -24,7 +24,9 @@ class Shared {
   /** Not a `Map`, because in V8 deleting and setting one key again and again is slow in a large one. */
   readonly owners: Record<string, Track | undefined> = Object.create(null);
 
+  /** Takes the place of `first` as its object's record. */
   constructor(first: Part) {
+    records.set(first.object, this);
     this.parts.add(first);
     for (let track = first.tracks; track?.part === first; track = track.next) {
       if (track.claim === Claim.Held) this.owners[track.key] = track;
@@ -57,7 +59,7 @@ export function register(first: Part, mover: Mover): boolean {
     const record = records.get(part.object);
     part.mover = mover;
     if (record === undefined) records.set(part.object, part);
-    else share(part.object, record).parts.add(part);
+    else share(record).parts.add(part);
     alone &&= record === undefined;
   }
   return alone;
@@ -88,8 +90,7 @@ export function unregister(first: Part): void {
  */
 export function takeProperty(track: Track, holds: boolean = true): number | undefined {
   const { part, key } = track;
-  const record = records.get(part.object);
-  const owners = record === undefined || record === part ? undefined : share(part.object, record).owners;
+  const owners = ownersOf(part);
   const former = owners?.[key];
   const owner = former === track ? undefined : former?.part.mover;
   const moving = former !== undefined && owner?.isMoving(former) === true;
@@ -106,10 +107,8 @@ export function takeProperty(track: Track, holds: boolean = true): number | unde
 
 /** Gives a loaded motion a property that it held. Motion that has started since the load has taken it, moving or not. */
 export function takePropertyAgain(track: Track): void {
-  const { part, key } = track;
-  const record = records.get(part.object);
-  const former = record instanceof Shared ? record.owners[key] : undefined;
-  const mover = part.mover as Mover;
+  const former = ownersOf(track.part)?.[track.key];
+  const mover = track.part.mover as Mover;
   if (former !== undefined && (former.part.mover as Mover).rankOf(former) > mover.rankOf(track))
     mover.giveUp(track);
   else takeProperty(track);
@@ -117,9 +116,7 @@ export function takePropertyAgain(track: Track): void {
 
 /** Takes the track's property from an owner that has finished with it. Returns false if another motion is moving it. */
 export function freeIfIdle(track: Track): boolean {
-  const record = records.get(track.part.object);
-  if (record === undefined || record === track.part) return true;
-  const former = share(track.part.object, record).owners[track.key];
+  const former = ownersOf(track.part)?.[track.key];
   if (former === undefined || former === track) return true;
   if (former.part.mover?.isMoving(former)) return false;
   takeProperty(track, false);
@@ -131,18 +128,14 @@ export function cancelledSince(object: object, rank: number): boolean {
   return (cancellations.get(object) ?? 0) > rank;
 }
 
-/** All that is registered for `object`. */
-function moversOf(object: object): Set<Mover> {
-  const record = records.get(object);
-  const parts = record instanceof Shared ? [...record.parts] : record === undefined ? [] : [record];
-  return new Set(parts.map((part) => part.mover as Mover));
+/** The owners of the properties of the part's object. Undefined if no other part is registered for it. */
+function ownersOf(part: Part): Shared['owners'] | undefined {
+  const record = records.get(part.object);
+  return record === undefined || record === part ? undefined : share(record).owners;
 }
 
-function share(object: object, record: Part | Shared): Shared {
-  if (record instanceof Shared) return record;
-  const shared = new Shared(record);
-  records.set(object, shared);
-  return shared;
+function share(record: Part | Shared): Shared {
+  return record instanceof Shared ? record : new Shared(record);
 }
 
 /**
@@ -159,11 +152,13 @@ function share(object: object, record: Part | Shared): Shared {
  */
 export function cancelTweens(target: object): number {
   if (Object(target) !== target) badType('target', 'an object', target);
+  const record = records.get(target);
+  const parts = record === undefined ? [] : share(record).parts;
   const errors = new ErrorCollector();
   let count = 0;
   cancellations.set(target, nextRank());
   errors.collect(() => {
-    for (const mover of moversOf(target)) {
+    for (const mover of new Set(Array.from(parts, (part) => part.mover as Mover))) {
       errors.guard(() => {
         if (mover.abandon(target)) count++;
       });

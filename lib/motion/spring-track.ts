@@ -1,11 +1,11 @@
-import { badNumber, checkBetween } from '../checks/arguments.js';
-import type { ProgressHolder } from './curves.js';
+import { badNumber } from '../checks/arguments.js';
+import type { ProgressHolder } from './easings.js';
 import { nextRank } from './property-owners.js';
 import type { CopyValue, PropertyState } from './saved-state.js';
 import { Claim, Formula, Track } from './track.js';
 
 /** Beyond this distance, a spring's velocity could overflow. */
-const MAX_DISTANCE = 1e100;
+export const MAX_DISTANCE = 1e100;
 
 /** Returns `track` as the goal of a spring. Throws unless it is a number that moves in a straight line. */
 export function checkGoal(track: Track): Track {
@@ -18,28 +18,20 @@ export function checkGoal(track: Track): Track {
 
 /** One property of a spring. Its progress and its velocity are in the time of `SpringCurve`. */
 export class SpringTrack extends Track {
-  readonly curve: SpringCurve;
   /** Not always `to - from`, because an angle goes the short way round. */
-  private toGo: number;
-  private velocity: number;
+  private toGo = 0;
   /** What the target read when the spring last settled. It differs from `to` if the target rounds. */
   restsAt: unknown = undefined;
   /** The rank of the latest call that gave it a goal. */
   rank = nextRank();
-  /** The goal that the spring was made with, if that is an angle or an offset and so depends on the start. */
-  private readonly firstGoal: Track | undefined;
 
-  /** `velocity` is in units per millisecond, and `duration` is the milliseconds in a unit of the curve's time. */
-  constructor(goal: Track, curve: SpringCurve, velocity: unknown, duration: number) {
-    super(goal.part, goal.key, goal.to);
-    this.velocity =
-      velocity === undefined
-        ? 0
-        : checkBetween(goal.name('velocity'), velocity, -MAX_DISTANCE, MAX_DISTANCE) * duration;
-    this.curve = curve;
-    this.firstGoal = goal.constructor === Track ? undefined : goal;
-    this.from = goal.from;
-    this.toGo = goal.distance;
+  constructor(
+    private readonly firstGoal: Track,
+    readonly curve: SpringCurve,
+    private velocity: number,
+  ) {
+    super(firstGoal.part, firstGoal.key, firstGoal.to);
+    this.aimAt(firstGoal);
   }
 
   override get formula(): Formula {
@@ -56,9 +48,8 @@ export class SpringTrack extends Track {
   }
 
   override startFrom(value: number, base?: number): void {
-    const goal = this.firstGoal ?? new Track(this.part, this.key, this.to);
-    goal.startFrom(value, base);
-    this.aimAt(goal);
+    this.firstGoal.startFrom(value, base);
+    this.aimAt(this.firstGoal);
   }
 
   override getState(_started: boolean, copy: CopyValue): PropertyState {
@@ -67,8 +58,8 @@ export class SpringTrack extends Track {
   }
 
   override setState({ goals, start, distance, velocity = 0, rank = 0, lost }: PropertyState): void {
-    this.to = this.restored(goals[0] ?? undefined, this.to) as number;
-    this.from = this.restored(start, this.from) as number;
+    this.end = this.restored(goals[0] ?? undefined, this.end);
+    this.start = this.restored(start, this.start);
     this.toGo = distance ?? this.to - this.from;
     this.velocity = velocity;
     this.rank = rank;
@@ -85,7 +76,7 @@ export class SpringTrack extends Track {
   /** Makes the position and velocity at `progress` those of the start, so that the same path goes on from 0. */
   restartAt(progress: number): void {
     const { curve, toGo, slope } = this;
-    this.from = this.valueAt(progress);
+    this.start = this.valueAt(progress);
     if (progress === 1) {
       this.toGo = this.velocity = 0;
       return;
@@ -105,8 +96,8 @@ export class SpringTrack extends Track {
 
   /** Takes the start and the end of `goal`, and keeps its velocity. */
   aimAt(goal: Track): void {
-    this.from = goal.from;
-    this.to = goal.to;
+    this.start = goal.from;
+    this.end = goal.to;
     this.toGo = goal.distance;
     this.restsAt = undefined;
   }

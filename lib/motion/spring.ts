@@ -1,15 +1,14 @@
 import { MAX_TIME } from '../base/max-time.js';
 import { badNumber, checkBetween, checkOptions, checkSignal } from '../checks/arguments.js';
-import type { ClockState } from '../game-clock/clock-state.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
 import { TaskHandle } from '../game-clock/task.js';
+import { building } from './motion-task.js';
 import { parseValues } from './parse-values.js';
 import { nextRank, register, takeProperty, unregister } from './property-owners.js';
 import { RunningTween } from './running-tween.js';
-import { building } from './saved-state.js';
-import { checkGoal, SpringCurve, SpringTrack } from './spring-track.js';
-import { Claim, type Part, type Track } from './track.js';
+import { checkGoal, MAX_DISTANCE, SpringCurve, SpringTrack } from './spring-track.js';
+import { Claim, type Part, type Track, tracksOf } from './track.js';
 import { TweenTiming } from './tween-timing.js';
 import type { StartValues, TweenTarget, TweenValues } from './value-types.js';
 
@@ -91,26 +90,21 @@ export function spring(
   options: SpringOptions<unknown>,
 ): Spring {
   const state = stateOf(clock);
-  const {
-    duration,
-    bounce = 0,
-    velocity,
-  } = checkOptions(options, ['duration', 'bounce', 'velocity', 'signal']);
+  checkOptions(options, ['duration', 'bounce', 'velocity', 'signal']);
+  const { duration, bounce = 0, velocity } = options;
   checkBetween('duration', duration, MIN_DELAY, MAX_TIME);
   if (typeof bounce !== 'number' || !(bounce >= 0 && bounce < 1))
     badNumber('bounce', 'a number from 0 to below 1', bounce);
   const signal = checkSignal(options.signal);
   const curve = new SpringCurve(bounce);
   const timing = new TweenTiming({ duration: duration * curve.settleTime });
-  const part = parseValues(
-    state,
-    target,
-    values,
-    velocity,
-    (goal, given) => new SpringTrack(checkGoal(goal), curve, given, timing.duration),
-  );
-  const running = new RunningSpring(state, part, timing, signal);
-  running.begin(0, signal);
+  const part = parseValues(state, target, values, velocity, (goal, given = 0) => {
+    const perMs = given === 0 ? 0 : checkBetween(goal.name('velocity'), given, -MAX_DISTANCE, MAX_DISTANCE);
+    return new SpringTrack(checkGoal(goal), curve, perMs * timing.duration);
+  });
+  const running = new RunningSpring(state, timing, part);
+  running.signal = signal;
+  running.begin(signal);
   return new SpringHandle(running);
 }
 
@@ -119,15 +113,9 @@ export function spring(
  * its tracks when that run ends, so that `retarget` can start another. Between runs it holds no property.
  */
 class RunningSpring extends RunningTween {
-  readonly signal: AbortSignal | undefined;
-
+  signal: AbortSignal | undefined = undefined;
   /** Made by the first `retarget`. */
   private tracksByObject: Map<object, Map<string, SpringTrack>> | undefined = undefined;
-
-  constructor(clock: ClockState, target: Part, timing: TweenTiming, signal: AbortSignal | undefined) {
-    super(clock, target, timing, undefined, undefined);
-    this.signal = signal;
-  }
 
   override get kind(): 'spring' {
     return 'spring';
@@ -158,9 +146,10 @@ class RunningSpring extends RunningTween {
     if (this.closed) return false;
     const parsed = parseValues(this.clock, (this.target as Part).object, values);
     if (this.closed || building.forLoad) return !this.closed;
-    const goals: [SpringTrack, Track][] = [];
-    for (let goal = parsed.tracks; goal !== undefined; goal = goal.next)
-      goals.push([this.trackFor(checkGoal(goal)), goal]);
+    const goals = tracksOf(parsed).map((goal): [SpringTrack, Track] => [
+      this.trackFor(checkGoal(goal)),
+      goal,
+    ]);
     this.clock.collectErrors(() => {
       const rank = nextRank();
       // Ignoring the goal that it already has lets it settle even if this is called in every frame.
@@ -172,19 +161,15 @@ class RunningSpring extends RunningTween {
 
   protected override reachedEnd(): void {
     this.clock.guard(() => {
-      for (const track of this.tracks())
+      for (const track of tracksOf<SpringTrack>(this.target))
         if (track.claim === Claim.Held) track.restsAt = track.part.object[track.key];
     });
   }
 
   protected override release(): void {
     if (this.target?.mover !== undefined) unregister(this.target);
-    for (const track of this.tracks()) track.claim = Claim.Lost;
+    for (const track of tracksOf<SpringTrack>(this.target)) track.claim = Claim.Lost;
     this.trackCount = 0;
-  }
-
-  protected override tracks(): SpringTrack[] {
-    return super.tracks() as SpringTrack[];
   }
 
   /** Makes `goal` start where the property is at this instant. Returns whether the spring has to change its path. */
@@ -207,7 +192,8 @@ class RunningSpring extends RunningTween {
       this.cancelOn(this.signal);
       register(this.target as Part, this);
     }
-    for (const track of this.tracks()) track.restartAt(track.claim === Claim.Held ? progress : 1);
+    for (const track of tracksOf<SpringTrack>(this.target))
+      track.restartAt(track.claim === Claim.Held ? progress : 1);
     for (const [track, goal] of changes) {
       track.aimAt(goal);
       if (track.claim !== Claim.Lost || !this.active) continue;
@@ -219,7 +205,7 @@ class RunningSpring extends RunningTween {
   }
 
   private trackFor(goal: Track): SpringTrack {
-    this.tracksByObject ??= indexByObject(this.tracks());
+    this.tracksByObject ??= indexByObject(tracksOf<SpringTrack>(this.target));
     const track = this.tracksByObject.get(goal.part.object)?.get(goal.key);
     if (track === undefined) throw new TypeError(`${goal.name('values')} is not a property of this spring`);
     return track;

@@ -1,12 +1,9 @@
 import type { ClockState } from '../game-clock/clock-state.js';
 import { Channel } from './channel.js';
-import { type Clip, type Cue, INSTANT, progressOf } from './clip.js';
+import { type Clip, type Cue, progressOf } from './clip.js';
 import { type Mover, register, unregister } from './property-owners.js';
 import { byName, type CopyValue, type TimelineState } from './saved-state.js';
-import { Claim, Part, type Track } from './track.js';
-
-/** A time before everything on a timeline, even a zero-length tween at 0. */
-export const BEFORE_START = -1;
+import { Claim, type Fields, Part, type Track } from './track.js';
 
 /** The state of a clip's `onUpdate`. */
 interface Report {
@@ -26,63 +23,55 @@ interface Uses {
 
 /** The targets of one timeline. It can write their values for any time of a leg. */
 export class TimelineTargets {
-  readonly #clock: ClockState;
-  readonly #byObject = new Map<object, Uses>();
-  readonly #channels: Channel[] = [];
+  readonly channels: Channel[] = [];
+  readonly byObject = new Map<object, Uses>();
   readonly #reports = new Map<Clip, Report>();
-  #cues: readonly Cue[] = [];
-  /** How many of the cues are known to have their start values. */
-  #captured = 0;
+  /** Whether the timeline has no calls and no tweens without a target. */
+  #onlyMoves = true;
   #mutedChannels = 0;
   /** Counts calls of `write`, so that a write can stop when a setter or a callback has made a newer one. */
   #writeCount = 0;
 
-  constructor(clock: ClockState) {
-    this.#clock = clock;
-  }
+  constructor(private readonly clock: ClockState) {}
 
   /** Whether `mute` has left the timeline with nothing to do. */
   get allMuted(): boolean {
-    if (this.#mutedChannels < this.#channels.length) return false;
-    return this.#cues.every(({ action }) => typeof action !== 'function' && action.tracks.length > 0);
+    return this.#onlyMoves && this.#mutedChannels === this.channels.length;
   }
 
   /** Takes in the timeline's tweens, after a change to them. Start values that were read are kept. */
   load(cues: readonly Cue[]): void {
-    this.#cues = cues;
-    this.#captured = 0;
-    for (const channel of this.#channels) channel.reset();
+    this.#onlyMoves = cues.every(({ action }) => typeof action !== 'function' && action.tracks.length > 0);
+    for (const channel of this.channels) channel.reset();
     for (const { at, order, action: clip } of cues) {
       if (typeof clip === 'function') continue;
       const channels = clip.tracks.map((track) => {
         const channel = this.channelOf(track);
         channel.append(at, order, clip, track);
-        this.#noteUses(track, channel);
+        if (track.changedInPlace !== undefined) this.#usesOf(track.changedInPlace).channels.add(channel);
+        for (let part: Part | undefined = track.part; part !== undefined; part = part.parent)
+          this.#usesOf(part.object).channels.add(channel);
         return channel;
       });
-      if (clip.onUpdate !== undefined && !this.#reports.has(clip))
+      if (clip.timing.onUpdate !== undefined && !this.#reports.has(clip))
         this.#reports.set(clip, { order, progress: undefined, channels });
     }
   }
 
-  objects(): Iterable<object> {
-    return this.#byObject.keys();
-  }
-
   /** Lets it hold properties, and lets `cancelTweens` find it, until `unregister`. */
   register(mover: Mover): void {
-    for (const { part } of this.#byObject.values()) register(part, mover);
+    for (const { part } of this.byObject.values()) register(part, mover);
   }
 
   unregister(): void {
-    for (const { part } of this.#byObject.values()) unregister(part);
-    for (const { slot } of this.#channels) if (slot.claim === Claim.Held) slot.claim = Claim.Waiting;
+    for (const { part } of this.byObject.values()) unregister(part);
+    for (const { slot } of this.channels) if (slot.claim === Claim.Held) slot.claim = Claim.Waiting;
   }
 
   /** Stops moving `object` and what is nested in it. Returns whether that changed anything. */
   mute(object: object): boolean {
     const before = this.#mutedChannels;
-    for (const channel of this.#byObject.get(object)?.channels ?? []) {
+    for (const channel of this.byObject.get(object)?.channels ?? []) {
       if (!channel.muted) this.#mutedChannels++;
       channel.muted = true;
     }
@@ -90,41 +79,13 @@ export class TimelineTargets {
   }
 
   unmuteAll(): void {
-    if (this.#mutedChannels === 0) return;
-    for (const channel of this.#channels) channel.muted = false;
-    this.#mutedChannels = this.#captured = 0;
-  }
-
-  showGivenStarts(): void {
-    for (const channel of this.#channels) channel.showGivenStart();
-  }
-
-  /** A clip starts to move. */
-  enter(clip: Clip): void {
-    for (const track of clip.tracks) this.channelOf(track).enter();
-  }
-
-  /** Takes the properties that a tween is moving at `time`. With no `time`, it takes all that have a start value. */
-  takeOver(time?: number): void {
-    for (const channel of this.#channels)
-      if (channel.captured && (time === undefined || channel.movesAt(time))) channel.enter();
-  }
-
-  /** Reads the start values of the clips that start by `time` and lack them, as happens when a seek jumps over them. */
-  captureUpTo(time: number): void {
-    while (this.#captured < this.#cues.length && this.#cues[this.#captured].at <= time + INSTANT) {
-      const { action } = this.#cues[this.#captured];
-      for (const track of typeof action === 'function' ? [] : action.tracks) {
-        const channel = this.channelOf(track);
-        if (!channel.captured) channel.enter();
-      }
-      this.#captured++;
-    }
+    for (const channel of this.channels) channel.muted = false;
+    this.#mutedChannels = 0;
   }
 
   getState(time: number, copy: CopyValue): Pick<TimelineState, 'properties' | 'reported'> {
     return {
-      properties: this.#channels.map((channel) => channel.getState(time, copy)),
+      properties: this.channels.map((channel) => channel.getState(time, copy)),
       reported: Array.from(this.#reports.values(), ({ progress }) =>
         progress === undefined ? null : progress + 0,
       ),
@@ -134,7 +95,7 @@ export class TimelineTargets {
   /** It must be registered. */
   setState(time: number, { properties, reported }: TimelineState): void {
     const savedAs = byName(properties);
-    for (const channel of this.#channels) {
+    for (const channel of this.channels) {
       const saved = savedAs(channel.path);
       if (saved !== undefined) channel.setState(time, saved);
       if (channel.muted) this.#mutedChannels++;
@@ -149,7 +110,7 @@ export class TimelineTargets {
    */
   write(time: number, order: number = Infinity): void {
     const writeCount = ++this.#writeCount;
-    for (const channel of this.#channels) {
+    for (const channel of this.channels) {
       channel.write(time, order);
       if (writeCount !== this.#writeCount) return;
     }
@@ -160,9 +121,9 @@ export class TimelineTargets {
       if (progress === undefined || progress === last) continue;
       report.progress = progress;
       try {
-        clip.onUpdate?.(progress);
+        clip.timing.onUpdate?.call(undefined, progress);
       } catch (error) {
-        this.#clock.report(error);
+        this.clock.report(error);
       }
       if (writeCount !== this.#writeCount) return;
     }
@@ -174,23 +135,16 @@ export class TimelineTargets {
     if (channel === undefined) {
       channel = new Channel(part, track);
       byKey.set(track.key, channel);
-      this.#channels.push(channel);
+      this.channels.push(channel);
     }
     return channel;
   }
 
-  #noteUses(track: Track, channel: Channel): void {
-    const objects = track.changedInPlace === undefined ? [] : [track.changedInPlace];
-    for (let part: Part | undefined = track.part; part !== undefined; part = part.parent)
-      objects.push(part.object);
-    for (const object of objects) this.#usesOf(object).channels.add(channel);
-  }
-
   #usesOf(object: object): Uses {
-    let uses = this.#byObject.get(object);
+    let uses = this.byObject.get(object);
     if (uses === undefined) {
-      uses = { part: new Part(object, undefined, ''), byKey: new Map(), channels: new Set() };
-      this.#byObject.set(object, uses);
+      uses = { part: new Part(object as Fields), byKey: new Map(), channels: new Set() };
+      this.byObject.set(object, uses);
     }
     return uses;
   }

@@ -6,25 +6,21 @@ import {
   checkFunction,
   checkOptions,
 } from '../checks/arguments.js';
-import { type GameClock, stateOf } from '../game-clock/game-clock.js';
+import { type GameClock, MAX_SCALE, stateOf } from '../game-clock/game-clock.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
 import { registerHandle, thenOf } from '../game-clock/task.js';
-import { type Clip, type Cue, INSTANT, type Legs, type Nesting, nthCue } from './clip.js';
+import { type Cue, checkCueCount, nestedCues } from './clip.js';
 import { parseValues } from './parse-values.js';
 import { Playhead } from './playhead.js';
-import type { Track } from './track.js';
+import { tracksOf } from './track.js';
 import {
-  checkEndless,
   checkRepeat,
   type RepeatOptions,
   TIMING_KEYS,
   TweenTiming,
   type TweenTimingOptions,
-  totalOf,
 } from './tween-timing.js';
 import type { StartValues, TweenTarget, TweenValues } from './value-types.js';
-
-const MAX_SCALE = 1e9;
 
 /** Options of a `Timeline`. */
 export interface TimelineOptions extends RepeatOptions {
@@ -61,7 +57,8 @@ export interface TimelineTweenOptions<Target = never> extends TweenTimingOptions
  *   .play();
  */
 export class Timeline implements Disposable, PromiseLike<boolean> {
-  readonly #cueList = new CueList();
+  readonly #cues: Cue[] = [];
+  #duration = 0;
   readonly #playhead: Playhead;
   readonly #repeat: Required<RepeatOptions>;
   /** Whether the playhead has everything that has been added. */
@@ -70,13 +67,8 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
   /** Makes an empty timeline that plays on the time of `clock`. */
   constructor(clock: GameClock, options: TimelineOptions = {}) {
     const state = stateOf(clock);
-    const { timeScale = 1, onComplete } = checkOptions(options, [
-      'times',
-      'yoyo',
-      'repeatDelay',
-      'timeScale',
-      'onComplete',
-    ]);
+    checkOptions(options, ['times', 'yoyo', 'repeatDelay', 'timeScale', 'onComplete']);
+    const { timeScale = 1, onComplete } = options;
     if (onComplete !== undefined) checkFunction('onComplete', onComplete);
     this.#repeat = checkRepeat(options);
     this.#playhead = new Playhead(state, onComplete, () => this.play());
@@ -86,7 +78,7 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
 
   /** The length of one leg: the end of whatever ends last. */
   get duration(): number {
-    return this.#cueList.length;
+    return this.#duration;
   }
 
   /** Where the playhead is, from 0 to the end of the last leg. */
@@ -141,15 +133,11 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
     const targetless = ends === undefined && last === undefined;
     const options = (targetless ? first : last) as TimelineTweenOptions<unknown>;
     const target = targetless ? undefined : parseValues(this.#playhead.clock, first, ends, options?.from);
-    const tracks: Track[] = [];
-    for (let track = target?.tracks; track !== undefined; track = track.next) tracks.push(track);
     checkOptions(options, targetless ? [...TIMING_KEYS, 'at'] : [...TIMING_KEYS, 'at', 'from']);
-    const { delay = 0, onUpdate } = options;
     const timing = new TweenTiming(options);
-    const start = this.#place(options) + checkFiniteNonNegative('delay', delay);
-    if (onUpdate !== undefined) checkFunction('onUpdate', onUpdate);
-    const clip = { tracks, timing, onUpdate, start, path: [] };
-    return this.#edit(() => this.#cueList.add([{ at: start, order: 0, action: clip }], start + timing.total));
+    const start = this.#place(options) + timing.delay;
+    const clip = { tracks: tracksOf(target), timing, start, path: [] };
+    return this.#add([{ at: start, order: 0, action: clip }], start + timing.total);
   }
 
   /**
@@ -159,21 +147,20 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
   call(callback: (context: { readonly skipped: boolean }) => void, position: TimelinePosition = {}): this {
     checkFunction('callback', callback);
     const at = this.#place(checkOptions(position, ['at']));
-    return this.#edit(() => this.#cueList.add([{ at, order: 0, action: callback }], at));
+    return this.#add([{ at, order: 0, action: callback }], at);
   }
 
   /** Adds a copy of what `timeline` holds now, with its loops and its scale. Its clock and playhead play no part. */
   add(timeline: Timeline, position: TimelinePosition = {}): this {
-    if (Object(timeline) !== timeline || !(#cueList in timeline)) badType('timeline', 'a Timeline', timeline);
+    if (Object(timeline) !== timeline || !(#cues in timeline)) badType('timeline', 'a Timeline', timeline);
     const start = this.#place(checkOptions(position, ['at']));
     const nesting = { start, scale: timeline.timeScale, legs: timeline.#legs() };
-    return this.#edit(() => this.#cueList.nest(timeline.#cueList, nesting));
+    return this.#add(nestedCues(timeline.#cues, nesting), start + nesting.legs.total / nesting.scale);
   }
 
   /** Adds a gap of `ms` at the end. */
   wait(ms: number): this {
-    checkFiniteNonNegative('ms', ms);
-    return this.#edit(() => this.#cueList.add([], this.duration + ms));
+    return this.#add([], this.duration + checkFiniteNonNegative('ms', ms));
   }
 
   /** Plays forward from where it is. Throws if the clock is disposed, or if it is endless and has no length. */
@@ -191,7 +178,7 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
   /** Jumps to `ms`, or to the end if that is nearer, and writes the targets at once. At 0 all start values are back. */
   seek(ms: number): this {
     checkBetween('ms', ms, 0, MAX_TIME);
-    this.#load().seek(Math.min(ms, this.#legs().total));
+    this.#load().seek(ms);
     return this;
   }
 
@@ -235,88 +222,29 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
     return checkFiniteNonNegative('at', at);
   }
 
-  #edit(change: () => void): this {
+  /** Adds cues that last until `end`, and whose `order` counts from 0. If it throws, it has added none. */
+  #add(cues: readonly Cue[], end: number): this {
     if (this.active)
       throw new Error('An active timeline cannot be changed; fill it before play(), or cancel() it');
-    change();
+    if (!Number.isFinite(end))
+      throw new RangeError(`What a timeline holds must end, but this lasts until ${end}`);
+    const before = this.#cues.length;
+    checkCueCount(before + cues.length);
+    for (const cue of cues) this.#cues.push({ ...cue, order: before + cue.order });
+    this.#duration = Math.max(this.#duration, end);
     this.#loaded = false;
     return this;
   }
 
-  #legs(): Legs {
-    const { duration } = this;
-    const { yoyo, repeatDelay } = this.#repeat;
-    checkEndless(duration + repeatDelay, this.#repeat.times);
+  #legs(): TweenTiming {
+    const legs = new TweenTiming({ ...this.#repeat, duration: this.duration });
     // Legs of no length would all fall in one instant, however many.
-    const times = duration + repeatDelay < MIN_DELAY ? 1 : this.#repeat.times;
-    return { duration, times, yoyo, repeatDelay, total: totalOf(duration, times, repeatDelay) };
+    return legs.period < MIN_DELAY ? new TweenTiming({ duration: this.duration }) : legs;
   }
 
   #load(): Playhead {
-    if (!this.#loaded) this.#playhead.load([...this.#cueList.cues], this.#legs());
+    if (!this.#loaded) this.#playhead.load(this.#cues, this.#legs());
     this.#loaded = true;
     return this.#playhead;
   }
-}
-
-/** The most tweens and calls in one timeline. A call counts once for each leg of a nested timeline. */
-const MAX_CUES = 100_000;
-
-/** What a timeline holds. Nested timelines are copied in flat, so nothing recurses and no cycle can form. */
-class CueList {
-  /** The end of whatever ends last. */
-  length = 0;
-
-  readonly #cues: Cue[] = [];
-  #sorted = true;
-
-  /** In order of time, and ties in the order they were added. */
-  get cues(): readonly Cue[] {
-    if (!this.#sorted) this.#cues.sort((a, b) => a.at - b.at);
-    this.#sorted = true;
-    return this.#cues;
-  }
-
-  /** Adds cues that last until `end`. Their `order` counts from 0. If it throws, it has added none. */
-  add(cues: readonly Cue[], end: number): void {
-    if (!Number.isFinite(end))
-      throw new RangeError(`What a timeline holds must end, but this lasts until ${end}`);
-    this.#checkRoom(cues.length);
-    const before = this.#cues.length;
-    for (const cue of cues) this.#cues.push({ ...cue, order: before + cue.order });
-    this.#sorted = false;
-    this.length = Math.max(this.length, end);
-  }
-
-  /** Adds a copy of the cues of a nested timeline. */
-  nest(inner: CueList, nesting: Nesting): void {
-    const { start, scale, legs } = nesting;
-    const end = start + legs.total / scale;
-    const calls = inner.cues.filter(({ action }) => typeof action === 'function');
-    const repeats = end < Infinity ? calls.length * (legs.times - 1) : 0;
-    this.#checkRoom(inner.cues.length + repeats);
-    const cues = inner.cues.map(
-      ({ at, order, action }): Cue => ({
-        at: start + at / scale,
-        order,
-        action: typeof action === 'function' ? action : nested(action, nesting),
-      }),
-    );
-    for (let index = calls.length; index < calls.length + repeats; index++) {
-      const { cue, time, duplicate } = nthCue(calls, legs, index);
-      // The instant between two legs belongs to the first, so a call that opens a leg sees all of the leg before.
-      const order = cue.at <= INSTANT && !legs.yoyo ? inner.cues.length : cue.order;
-      if (!duplicate) cues.push({ at: Math.min(start + time / scale, end), order, action: cue.action });
-    }
-    this.add(cues, end);
-  }
-
-  #checkRoom(count: number): void {
-    if (this.#cues.length + count > MAX_CUES)
-      throw new RangeError(`Too many tweens and calls in a timeline: the limit is ${MAX_CUES}`);
-  }
-}
-
-function nested(clip: Clip, nesting: Nesting): Clip {
-  return { ...clip, path: [nesting, ...clip.path] };
 }

@@ -27,51 +27,16 @@ class AngleTrack extends Track {
 }
 
 class OffsetTrack extends Track {
-  private offset: number;
-  private countsFrom: number | undefined = undefined;
-
-  constructor(part: Part, key: string, offset: number) {
-    super(part, key, offset);
-    this.offset = offset;
-  }
-
-  override get isOffset(): boolean {
-    return true;
-  }
-
-  override get base(): number | undefined {
-    return this.countsFrom;
-  }
-
-  override get end(): number {
-    return this.offset;
-  }
-
-  override set end(offset: number) {
-    this.offset = offset;
-  }
-
-  override startFrom(value: number, base?: number): void {
-    this.from = value;
-    this.countsFrom = base;
-    this.to = (base ?? value) + this.offset;
-  }
-
-  protected override canReachFrom(value: number): boolean {
-    return Number.isFinite(value + this.offset);
-  }
+  override readonly isOffset = true;
 }
 
 type Blend<Value> = (start: Value, end: Value, progress: number) => Value;
 
 class CustomTrack<Value> extends Track {
-  private first: Value;
-  private last: Value;
   private readonly blend: Blend<Value>;
 
   constructor(part: Part, key: string, end: Value, blend: Blend<Value>) {
-    super(part, key, 0);
-    this.first = this.last = end;
+    super(part, key, end);
     this.blend = blend;
   }
 
@@ -79,31 +44,15 @@ class CustomTrack<Value> extends Track {
     return Formula.Other;
   }
 
-  override get start(): Value {
-    return this.first;
-  }
-
-  override get end(): Value {
-    return this.last;
-  }
-
-  override set end(value: Value) {
-    this.last = value;
-  }
-
   override check(value: unknown, argument: string): Value {
     if (!(this.key in this.part.object)) throw new TypeError(`${this.name(argument)} does not exist`);
     return value as Value;
   }
 
-  override startFrom(value: Value): void {
-    this.first = value;
-  }
-
-  override valueAt(progress: number): Value {
+  override valueAt(progress: number): unknown {
     const { start, end, blend } = this;
     if (progress === 0 || progress === 1) return progress === 0 ? start : end;
-    const value = blend(start, end, progress);
+    const value = blend(start as Value, end as Value, progress);
     // A function that forgets to return must not wipe the property.
     const forgot = value === undefined && start !== undefined && end !== undefined;
     if (forgot || (typeof value === 'number' && !Number.isFinite(value) && value !== start && value !== end))
@@ -119,38 +68,32 @@ class CustomTrack<Value> extends Track {
  * @example
  * tween(clock, sprite, { tint: to.color(0x0000ff), y: to.offset(-20) }, { duration: 300 });
  */
-export const to: {
-  /** A 0xRRGGBB number. Red, green and blue each move on their own. */
-  readonly color: (end: number) => EndValue<number>;
-  /** An angle in radians, reached the short way round. The last value is exactly `end`. */
-  readonly angle: (end: number) => EndValue<number>;
-  /** The start value plus `offset`. If it replaces another motion it counts from that one's goal, so offsets add up. */
-  readonly offset: (offset: number) => EndValue<number>;
-  /** A rotation, reached the short way round. The target's quaternion is changed in place, and keeps a length of 1. */
-  readonly quaternion: (end: Readonly<QuaternionLike>) => EndValue<QuaternionLike>;
-  /** A value of any type. `blend` returns the values in between, and must not change `start` or `end`. */
-  readonly custom: <Value>(
-    end: Value,
-    blend: (start: Value, end: Value, progress: number) => Value,
-  ) => EndValue<Value>;
-} = /* @__PURE__ */ Object.freeze({
+export const to = /* @__PURE__ */ Object.freeze({
+  /** A 0xRRGGBB number, such as a `tint` of PixiJS. Red, green and blue each move on their own. */
   color(end: number): EndValue<number> {
     checkInteger('color', end, 0, WHITE);
     return new EndValue((part, key) => new ColorTrack(part, key, end));
   },
+  /** An angle in radians, reached the short way round. The last value is exactly `end`, so it may jump by whole turns. */
   angle(end: number): EndValue<number> {
     checkFinite('angle', end);
     return new EndValue((part, key) => new AngleTrack(part, key, end));
   },
+  /**
+   * The start value plus `offset`. If it replaces another motion, it counts from that motion's goal, so offsets that
+   * overlap add up. A yoyo tween then also returns to that goal.
+   */
   offset(offset: number): EndValue<number> {
     checkFinite('offset', offset);
     return new EndValue((part, key) => new OffsetTrack(part, key, offset));
   },
+  /** A rotation, reached the short way round (slerp). The target's quaternion is changed in place, and keeps a length of 1. */
   quaternion(end: Readonly<QuaternionLike>): EndValue<QuaternionLike> {
     const copy = checkQuaternion('quaternion', end);
     return new EndValue((part, key) => new QuaternionTrack(part, key, copy));
   },
-  custom<Value>(end: Value, blend: Blend<Value>): EndValue<Value> {
+  /** A value of any type. `blend` returns the values in between, and must not change `start` or `end`. */
+  custom<Value>(end: Value, blend: (start: Value, end: Value, progress: number) => Value): EndValue<Value> {
     checkFunction('blend', blend);
     return new EndValue((part, key) => new CustomTrack(part, key, end, blend));
   },
@@ -170,33 +113,12 @@ function checkQuaternion(name: string, value: unknown): QuaternionLike {
 
 /** A rotation at constant speed, the short way round (slerp). It changes the target's quaternion in place. */
 class QuaternionTrack extends Track {
-  private readonly quaternion: QuaternionLike;
-  private arc: Arc;
-
-  constructor(part: Part, key: string, end: QuaternionLike) {
-    super(part, key, 0);
-    this.quaternion = part.object[key] as QuaternionLike;
-    this.arc = arcBetween(end, end);
-  }
+  declare end: QuaternionLike;
+  override readonly changedInPlace = this.part.object[this.key] as QuaternionLike;
+  declare private arc: Arc;
 
   override get formula(): Formula {
     return Formula.Other;
-  }
-
-  override get start(): QuaternionLike {
-    return this.arc.start;
-  }
-
-  override get end(): QuaternionLike {
-    return this.arc.end;
-  }
-
-  override set end(value: QuaternionLike) {
-    this.arc = arcBetween(this.arc.start, value);
-  }
-
-  override get changedInPlace(): object {
-    return this.quaternion;
   }
 
   override check(value: unknown, argument: string): QuaternionLike {
@@ -204,11 +126,12 @@ class QuaternionTrack extends Track {
   }
 
   override read(): QuaternionLike {
-    return this.check(this.quaternion, 'target');
+    return this.check(this.changedInPlace, 'target');
   }
 
   override startFrom(start: QuaternionLike): void {
-    this.arc = arcBetween(start, this.arc.end);
+    this.start = start;
+    this.arc = arcBetween(start, this.end);
   }
 
   override valueAt(progress: number): QuaternionLike {
@@ -218,7 +141,7 @@ class QuaternionTrack extends Track {
   }
 
   override write({ x, y, z, w }: QuaternionLike): void {
-    const { quaternion } = this;
+    const quaternion = this.changedInPlace;
     quaternion.x = x;
     quaternion.y = y;
     quaternion.z = z;
@@ -227,6 +150,6 @@ class QuaternionTrack extends Track {
 
   override writeAt(progress: number): void {
     if (progress === 0 || progress === 1) super.writeAt(progress);
-    else slerp(this.quaternion, this.arc, progress);
+    else slerp(this.changedInPlace, this.arc, progress);
   }
 }

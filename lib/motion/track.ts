@@ -6,21 +6,18 @@ export type Fields = Record<string, unknown>;
 
 /** An object that a tween moves: its target, or an object nested in the target. The parts of a tween form a list. */
 export class Part {
-  readonly object: Fields;
-  /** The part that holds this one under `key`. The target has none. */
-  readonly parent: Part | undefined;
-  readonly key: string;
   next: Part | undefined = undefined;
   /** The first of this part's tracks, which follow one another. The target's is the first of the whole tween. */
   tracks: Track | undefined = undefined;
   /** Set while the part is registered. */
   mover: Mover | undefined = undefined;
 
-  constructor(object: object, parent: Part | undefined, key: string) {
-    this.object = object as Fields;
-    this.parent = parent;
-    this.key = key;
-  }
+  /** `parent` is the part that holds this one under `key`. The target has none. */
+  constructor(
+    readonly object: Fields,
+    readonly parent?: Part,
+    readonly key: string = '',
+  ) {}
 
   /** A property's name for an error message, such as `target["scale"]["x"]`. */
   nameOf(argument: string, key: string): string {
@@ -55,25 +52,37 @@ export const enum Claim {
  * construct a subclass.
  */
 export class Track {
-  readonly part: Part;
-  readonly key: string;
   next: Track | undefined = undefined;
   claim = Claim.Waiting;
   /** Its place in its tween's row. Only `TweenTable` writes this. */
   slot = 0;
   /** The start value that the option `from` gave. */
   givenStart: unknown = undefined;
-  from = 0;
-  to: number;
+  /** The value that `startFrom` was given. */
+  start: unknown = 0;
+  readonly isOffset?: true;
+  /** What an offset counts from, if that is not `start`: the goal of the motion that it replaced. */
+  base?: number;
+  /** The object in the property, if the track changes that object and not the property. */
+  readonly changedInPlace?: object;
 
-  constructor(part: Part, key: string, to: number) {
-    this.part = part;
-    this.key = key;
-    this.to = to;
-  }
+  /** `end` is the end value as the user gave it. Call `startFrom` after changing it. */
+  constructor(
+    readonly part: Part,
+    readonly key: string,
+    public end: unknown,
+  ) {}
 
   get formula(): Formula {
     return Formula.Linear;
+  }
+
+  get from(): number {
+    return this.start as number;
+  }
+
+  get to(): number {
+    return this.isOffset ? (this.base ?? this.from) + (this.end as number) : (this.end as number);
   }
 
   get distance(): number {
@@ -84,58 +93,35 @@ export class Track {
     return this.part.pathOf(this.key);
   }
 
-  /** The value that `startFrom` was given. */
-  get start(): unknown {
-    return this.from;
-  }
-
-  get isOffset(): boolean {
-    return false;
-  }
-
-  /** The `base` that `startFrom` was given, if the track uses it. */
-  get base(): number | undefined {
-    return undefined;
-  }
-
-  /** The end value, as the user gave it. Call `startFrom` after setting it. */
-  get end(): unknown {
-    return this.to;
-  }
-
-  set end(value: unknown) {
-    this.to = value as number;
-  }
-
-  /** The object in the property, if the track changes that object and not the property. */
-  get changedInPlace(): object | undefined {
-    return undefined;
-  }
-
   /** Returns `value` in a form that later writes cannot change. Throws unless the track can start from it. */
   check(value: unknown, argument: string): unknown {
     if (!Number.isFinite(value)) badNumber(this.name(argument), 'a finite number', value);
-    if (!this.canReachFrom(value as number)) badNumber(this.name(argument), `in reach of ${this.to}`, value);
+    // A distance that overflows to `Infinity` would make the values NaN.
+    if (!Number.isFinite((this.end as number) + (this.isOffset ? 1 : -1) * (value as number)))
+      badNumber(this.name(argument), `in reach of ${this.end}`, value);
     return value;
   }
 
-  /** Takes a value that `check` has returned. An offset counts from `base`, if there is one. */
-  startFrom(value: unknown, _base?: number): void {
-    this.from = value as number;
+  /** Takes a value that `check` has returned, and the goal of the motion that this one replaces. */
+  startFrom(value: unknown, base?: number): void {
+    this.start = value;
+    if (this.isOffset) this.base = base;
   }
 
-  valueAt(progress: number): unknown {
-    const value = progress === 1 ? this.to : this.from + this.distance * progress;
+  /** Once a yoyo has `turned`, an offset goes back to `base` and not to `start`. Otherwise repeated yoyos would drift. */
+  valueAt(progress: number, turned?: boolean): unknown {
+    const from = turned ? (this.base ?? this.from) : this.from;
+    const value = progress === 1 ? this.to : from + (this.distance + (this.from - from)) * progress;
     if (!Number.isFinite(value))
       badNumber(`The next value of ${this.name('target')}`, 'a finite number', value);
     return value;
   }
 
   /** The number at a `progress` of 0 or 1, with the whole turns that an angle drops in its last write. */
-  goalAt(progress: number): number | undefined {
+  goalAt(progress: number, turned: boolean): number | undefined {
     const { formula, from, to, distance } = this;
     if (formula === Formula.Color || formula === Formula.Other) return undefined;
-    if (progress === 0) return from;
+    if (progress === 0) return turned ? (this.base ?? from) : from;
     return Math.abs(from + distance - to) < 1 ? to : from + distance;
   }
 
@@ -148,8 +134,8 @@ export class Track {
     this.part.object[this.key] = value;
   }
 
-  writeAt(progress: number): void {
-    this.write(this.valueAt(progress));
+  writeAt(progress: number, turned?: boolean): void {
+    this.write(this.valueAt(progress, turned));
   }
 
   name(argument: string): string {
@@ -184,11 +170,13 @@ export class Track {
     const text = JSON.stringify(saved);
     return isPlainObject(built) && text === JSON.stringify(built) ? built : JSON.parse(text);
   }
+}
 
-  /** False if the distance overflows to `Infinity`, which would make the values NaN. */
-  protected canReachFrom(value: number): boolean {
-    return Number.isFinite(this.to - value);
-  }
+/** All the tracks of a tween, in order. Hot paths follow `next` instead. */
+export function tracksOf<Kind extends Track = Track>(target: Part | undefined): Kind[] {
+  const tracks: Kind[] = [];
+  for (let track = target?.tracks; track !== undefined; track = track.next) tracks.push(track as Kind);
+  return tracks;
 }
 
 /** Blends two 0xRRGGBB colors channel by channel. A channel stays from 0 to 255 when `progress` overshoots. */

@@ -1,24 +1,10 @@
+import { CallbackList } from '../game-clock/callback-list.js';
 import type { ClockState } from '../game-clock/clock-state.js';
-import { applyEasing, type Curve, type ProgressHolder } from './curves.js';
+import type { ClockTree } from '../game-clock/tree.js';
+import { applyEasing, type Curve, type ProgressHolder } from './easings.js';
+import type { MotionTask } from './motion-task.js';
 import type { SpringCurve, SpringTrack } from './spring-track.js';
 import { blendColors, Claim, type Fields, Formula, type Part, type Track } from './track.js';
-import type { TweenTiming } from './tween-timing.js';
-
-/** A tween, as the table sees it. */
-export interface TableTween {
-  /** The offset of its row, or -1 while it has none. Only the table writes this. */
-  row: number;
-  /** When its first leg began, on its clock. */
-  readonly origin: number;
-  readonly clock: ClockState;
-  readonly timing: TweenTiming;
-  readonly target: Part | undefined;
-  readonly onUpdate: ((progress: number) => void) | undefined;
-  /** Brings the target to this instant. The table calls it at the ends of a leg, and for a row that is `Slow`. */
-  update(): void;
-  /** Ends it with no further write. */
-  abort(): void;
-}
 
 // A row has the same offset in both arrays: a header, and then some slots for each track. A flat row, whose
 // tracks are all plain numbers of the target itself, has two slots for a track. A mixed row has four.
@@ -42,7 +28,7 @@ const enum Ref {
 const enum Flag {
   Yoyo = 1,
   HasOnUpdate = 2,
-  /** The table leaves the row to the tween: it has a custom easing or a `repeatDelay`, or its values could overflow. */
+  /** The table cannot compute the row's values, and calls the motion's `update`. */
   Slow = 4,
   Mixed = 8,
 }
@@ -79,12 +65,20 @@ function isFlat(target: Part | undefined): boolean {
   return true;
 }
 
+const tables = new WeakMap<ClockTree, TweenTable>();
+
+export function tableOf(tree: ClockTree): TweenTable {
+  if (!tables.has(tree)) tables.set(tree, new TweenTable(tree.afterMove));
+  return tables.get(tree) as TweenTable;
+}
+
 /**
- * The running tweens of one tree of clocks, with what a frame needs of them copied into two flat arrays. Reading
- * each tween's own objects would be slower, because V8 keeps each fractional field behind a pointer.
+ * Writes the targets of all that moves in one tree of clocks, after each move. What a frame needs of each tween is copied
+ * into two flat arrays. Reading the tweens' own objects would be slower, because V8 keeps each fractional field behind a pointer.
  */
 export class TweenTable implements ProgressHolder {
   progress = 0;
+  listIndex = -1;
 
   private floats = new Float64Array(64);
   private readonly refs: unknown[] = [];
@@ -93,9 +87,21 @@ export class TweenTable implements ProgressHolder {
   /** Slots in rows that have been removed. */
   private unused = 0;
   private running = false;
+  private count = 0;
+  /** Kept here so that a disposed clock, which leaves its tree, does not keep the tree's motion in memory. */
+  private readonly byClock = new WeakMap<ClockState, CallbackList>();
 
-  /** `lastWritten` is the elapsed time of the last write. A tween added during a pass runs from the next. */
-  add(tween: TableTween, lastWritten: number): void {
+  constructor(private readonly afterMove: ClockTree['afterMove']) {}
+
+  /** The list that each motion of `clock` joins while it has a row. */
+  listOf(clock: ClockState): CallbackList {
+    if (!this.byClock.has(clock)) this.byClock.set(clock, new CallbackList());
+    return this.byClock.get(clock) as CallbackList;
+  }
+
+  /** A motion that is added during a pass runs from the next pass. */
+  add(tween: MotionTask): void {
+    if (this.count++ === 0) this.afterMove.add(this);
     if (!this.running && this.unused * 2 > this.size) this.compact();
     const { refs } = this;
     const { timing, target } = tween;
@@ -103,8 +109,8 @@ export class TweenTable implements ProgressHolder {
     const row = this.size;
     const flags =
       (timing.yoyo ? Flag.Yoyo : 0) |
-      (tween.onUpdate ? Flag.HasOnUpdate : 0) |
-      (timing.custom || timing.repeatDelay > 0 ? Flag.Slow : 0) |
+      (timing.onUpdate ? Flag.HasOnUpdate : 0) |
+      (timing.custom || timing.repeatDelay > 0 || tween.kind === 'timeline' ? Flag.Slow : 0) |
       (flat ? 0 : Flag.Mixed);
     refs[row + Ref.Clock] = tween.clock;
     refs[row + Ref.Tween] = tween;
@@ -131,42 +137,55 @@ export class TweenTable implements ProgressHolder {
     floats[row + Float.Origin] = tween.origin;
     floats[row + Float.Duration] = timing.duration;
     floats[row + Float.Times] = timing.times;
-    floats[row + Float.LastWritten] = lastWritten;
+    floats[row + Float.LastWritten] = tween.lastWritten;
     floats[row + Float.Size] = slot - row;
-    for (let track = target?.tracks; track !== undefined; track = track.next) this.copyNumbers(track, row);
+    for (let track = target?.tracks; track !== undefined; track = track.next)
+      this.copyNumbers(track, row, timing.yoyo);
     tween.row = row;
   }
 
-  remove(tween: TableTween): void {
+  remove(tween: MotionTask): void {
     const { row } = tween;
+    if (--this.count === 0) this.afterMove.remove(this);
+    tween.lastWritten = this.floats[row + Float.LastWritten];
     this.refs[row + Ref.Clock] = this.refs[row + Ref.Tween] = this.refs[row + Ref.Target] = undefined;
     // A mixed row holds the nested objects too.
     if ((this.refs[row + Ref.Flags] as number) & Flag.Mixed)
       this.refs.fill(undefined, row, row + this.floats[row + Float.Size]);
     this.unused += this.floats[row + Float.Size];
-    tween.row = -1;
   }
 
   /** Stops writing one track of a tween. */
-  skip(tween: TableTween, track: Track): void {
+  skip(tween: MotionTask, track: Track): void {
     this.refs[tween.row + track.slot + Slot.Site] = SKIP;
   }
 
-  lastWritten(row: number): number {
-    return this.floats[row + Float.LastWritten];
+  /** Notes the elapsed time of a write that the tween makes itself. Returns the time of the write before. */
+  noteWrite({ row, timing }: MotionTask): number {
+    const last = this.floats[row + Float.LastWritten];
+    this.floats[row + Float.LastWritten] = timing.elapsed;
+    return last;
   }
 
-  setLastWritten(row: number, elapsed: number): void {
-    this.floats[row + Float.LastWritten] = elapsed;
+  /** `top` is the clock that was stepped or rewound, and undefined after an advance. */
+  run(top: object | undefined): void {
+    const lists = (top as ClockState | undefined)
+      ?.subtree()
+      .flatMap((clock) => this.byClock.get(clock) ?? []);
+    // If a large part of the rows is on `top` and below it, one pass over all rows is quicker.
+    if (lists !== undefined && lists.reduce((sum, { size }) => sum + size, 0) * 4 < this.count) {
+      for (const list of lists) list.run();
+    } else {
+      if (this.unused * 4 > this.size) this.compact();
+      this.runRows(0, this.size);
+    }
   }
 
-  /** Writes the targets of all tweens, or of `only` one. */
-  run(only?: TableTween): void {
-    if (only === undefined && this.unused * 4 > this.size) this.compact();
+  /** Writes the rows that start from `first` to before `end`. */
+  runRows(first: number, end: number): void {
     this.running = true;
     try {
-      if (only === undefined) this.updateRows(0, this.size);
-      else this.updateRows(only.row, only.row + 1);
+      this.updateRows(first, end);
     } finally {
       this.running = false;
     }
@@ -192,7 +211,7 @@ export class TweenTable implements ProgressHolder {
       const elapsed = now - floats[row + Float.Origin];
       if (elapsed === floats[row + Float.LastWritten]) continue;
 
-      const tween = refs[row + Ref.Tween] as TableTween;
+      const tween = refs[row + Ref.Tween] as MotionTask;
       const flags = refs[row + Ref.Flags] as number;
       const legs = elapsed / floats[row + Float.Duration];
       const leg = Math.floor(legs);
@@ -211,7 +230,7 @@ export class TweenTable implements ProgressHolder {
         if (flags & Flag.Mixed) this.writeMixed(row, next);
         else this.writeFlat(row, next);
         written = true;
-        if (flags & Flag.HasOnUpdate) tween.onUpdate?.call(undefined, this.progress);
+        if (flags & Flag.HasOnUpdate) tween.timing.onUpdate?.call(undefined, this.progress);
       } catch (error) {
         clock.report(error);
         if (!written) tween.abort();
@@ -255,7 +274,7 @@ export class TweenTable implements ProgressHolder {
 
   /**
    * This has its own copy of the cases, which makes it too large for V8 to inline. If it were inlined, `updateRows`
-   * would have no room to inline `core.now`, and would allocate a number for each row.
+   * would have no room to inline `clock.now`, and would allocate a number for each row.
    */
   private writeMixed(row: number, end: number): void {
     const { floats, refs, progress } = this;
@@ -296,15 +315,16 @@ export class TweenTable implements ProgressHolder {
     }
   }
 
-  private copyNumbers(track: Track, row: number): void {
+  private copyNumbers(track: Track, row: number, yoyo: boolean): void {
     const { formula } = track;
     if (formula === Formula.Other) return;
     const slot = row + track.slot;
     this.floats[slot] = track.from;
     this.floats[slot + 1] = formula === Formula.Color ? track.to : track.distance;
     if (formula === Formula.Spring) this.floats[slot + 2] = (track as SpringTrack).slope;
-    if (!(Math.abs(this.floats[slot]) < SAFE_SIZE && Math.abs(this.floats[slot + 1]) < SAFE_SIZE))
-      (this.refs[row + Ref.Flags] as number) |= Flag.Slow;
+    const isSafe = Math.abs(this.floats[slot]) < SAFE_SIZE && Math.abs(this.floats[slot + 1]) < SAFE_SIZE;
+    // A row holds one start value, and a yoyo with a `base` has two.
+    if (!isSafe || (yoyo && track.base !== undefined)) (this.refs[row + Ref.Flags] as number) |= Flag.Slow;
   }
 
   private grow(): void {
@@ -317,7 +337,7 @@ export class TweenTable implements ProgressHolder {
     const { floats, refs } = this;
     let free = 0;
     for (let row = 0, end = 0; row < this.size; row = end) {
-      const tween = refs[row + Ref.Tween] as TableTween | undefined;
+      const tween = refs[row + Ref.Tween] as MotionTask | undefined;
       end = row + (floats[row + Float.Size] | 0);
       if (tween === undefined) continue;
       tween.row = free;

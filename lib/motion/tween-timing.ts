@@ -1,7 +1,12 @@
-import { badNumber, checkBoolean, checkFiniteNonNegative, checkInteger } from '../checks/arguments.js';
+import {
+  badNumber,
+  checkBoolean,
+  checkFiniteNonNegative,
+  checkFunction,
+  checkInteger,
+} from '../checks/arguments.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
-import { applyEasing, type Curve } from './curves.js';
-import { curves, type Easing, type EasingName, toEasing } from './easings.js';
+import { applyEasing, type Curve, curves, type Easing, type EasingName, toEasing } from './easings.js';
 
 /** How a tween or a timeline repeats. A leg is one pass, from the start to the end or back. */
 export interface RepeatOptions {
@@ -37,46 +42,63 @@ export function checkRepeat(options: RepeatOptions): Required<RepeatOptions> {
   };
 }
 
-/** The length of all legs, with the waits between them. */
-export function totalOf(duration: number, times: number, repeatDelay: number): number {
-  return repeatDelay === 0 ? duration * times : (duration + repeatDelay) * (times - 1) + duration;
-}
-
 /** Throws for legs that would take no time and never end. */
 export function checkEndless(duration: number, times: number): void {
   if (times === Infinity && duration < MIN_DELAY)
     badNumber('duration', `at least ${MIN_DELAY} when times is Infinity`, duration);
 }
 
-/** Turns `elapsed` into `progress`. They are fields and not arguments for the reason given at `applyEasing`. */
+/**
+ * The legs of a tween, a spring or a timeline. It turns `elapsed` into `progress`, which are fields and not arguments
+ * for the reason given at `applyEasing`.
+ */
 export class TweenTiming {
   /** Milliseconds since the first leg began. */
   elapsed = 0;
   progress = 0;
   duration: number;
+  delay: number;
   readonly times: number;
   readonly yoyo: boolean;
   readonly repeatDelay: number;
   /** A built-in easing is a `curve`, and any other is `custom`. With neither, the tween is linear. */
   readonly curve: Curve | undefined;
   custom: Easing | undefined;
+  onUpdate: TweenTimingOptions['onUpdate'];
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
-  constructor(options: RepeatOptions & Pick<TweenTimingOptions, 'duration' | 'ease'>) {
-    const { duration } = options;
+  constructor(options: TweenTimingOptions) {
+    const { duration, delay = 0, onUpdate } = options;
     const { times, yoyo, repeatDelay } = checkRepeat(options);
     checkEndless(checkFiniteNonNegative('duration', duration) + repeatDelay, times);
     const ease = options.ease === undefined ? undefined : toEasing(options.ease);
     this.duration = duration;
+    this.delay = checkFiniteNonNegative('delay', delay);
     this.times = times;
     this.yoyo = yoyo;
     this.repeatDelay = repeatDelay;
     this.curve = ease === undefined ? undefined : curves.get(ease);
     this.custom = this.curve === undefined ? ease : undefined;
+    this.onUpdate = onUpdate === undefined ? undefined : checkFunction('onUpdate', onUpdate);
   }
 
   get total(): number {
-    return totalOf(this.duration, this.times, this.repeatDelay);
+    return this.endOf(this.times);
+  }
+
+  /** The time from the start of one leg to the start of the next. */
+  get period(): number {
+    return this.duration + this.repeatDelay;
+  }
+
+  /** The time after which the values repeat. */
+  get cycle(): number {
+    return this.period * (this.yoyo ? 2 : 1);
+  }
+
+  /** Whether `elapsed` is past the first leg of a yoyo. */
+  get turned(): boolean {
+    return this.yoyo && this.elapsed >= this.duration;
   }
 
   /** The progress at which it completes. */
@@ -84,14 +106,18 @@ export class TweenTiming {
     return this.yoyo && this.times % 2 === 0 ? 0 : 1;
   }
 
+  /** The length of the first `legs` legs, with the waits between them. */
+  endOf(legs: number): number {
+    return this.repeatDelay === 0 ? this.duration * legs : this.period * (legs - 1) + this.duration;
+  }
+
   /** Sets `progress`. The time between two legs belongs to the first. Throws if an easing gives no finite number. */
   update(): void {
-    const { elapsed, duration, times, repeatDelay } = this;
+    const { elapsed, duration, times, repeatDelay, period, custom } = this;
     if (elapsed >= this.total) {
       this.progress = this.lastProgress;
       return;
     }
-    const period = duration + repeatDelay;
     let t = elapsed > 0 ? elapsed / period : 0;
     const leg = t > 1 ? Math.min(Math.ceil(t), times) - 1 : 0;
     t -= leg;
@@ -101,17 +127,9 @@ export class TweenTiming {
     this.progress = t;
     if (t === 0 || t === 1) return;
     if (this.curve !== undefined) applyEasing(this.curve, this);
-    else if (this.custom !== undefined) this.applyCustom(this.custom);
-  }
-
-  /** Lets go of a custom easing, so that a tween that has ended keeps no closure alive. */
-  releaseEasing(): void {
-    this.custom = undefined;
-  }
-
-  private applyCustom(ease: Easing): void {
-    const eased = ease(this.progress);
-    if (!Number.isFinite(eased)) badNumber(`ease(${this.progress})`, 'a finite number', eased);
+    if (custom === undefined) return;
+    const eased = custom(t);
+    if (!Number.isFinite(eased)) badNumber(`ease(${t})`, 'a finite number', eased);
     this.progress = eased;
   }
 }

@@ -112,14 +112,12 @@ export function tween(
   const given = (targetless ? target : last) as TweenOptions<unknown>;
   const part = targetless ? undefined : parseValues(state, target, values, given?.from);
   const options = checkOptions(given, targetless ? TWEEN_KEYS : TARGET_KEYS);
-  const { delay = 0, elapsed = 0, onUpdate, onComplete } = options;
+  const { elapsed = 0, onComplete } = options;
   const timing = new TweenTiming(options);
-  checkFiniteNonNegative('delay', delay);
   checkFiniteNonNegative('elapsed', elapsed);
-  if (onUpdate !== undefined) checkFunction('onUpdate', onUpdate);
   if (onComplete !== undefined) checkFunction('onComplete', onComplete);
   const signal = checkSignal(options.signal);
-  const running = new RunningTween(state, part, timing, onUpdate, onComplete);
-  running.begin(delay, signal, elapsed);
+  const running = new RunningTween(state, timing, part, onComplete);
+  running.begin(signal, elapsed);
   return new TweenHandle(running);
 }

@@ -143,6 +143,64 @@ test('offsets that overlap add up in one timeline, in retargets, and after a yoy
   expect(box).toEqual({ x: 30, y: 20, z: 10 });
 });
 
+describe.each([
+  ['a tween', tween],
+  ['a timeline', (clock, ...args) => new Timeline(clock).tween(...args).play()],
+])('an offset that %s moves as a yoyo', (_, start) => {
+  const hop = (clock, box, options = {}) =>
+    start(clock, box, { y: to.offset(-20) }, { duration: 100, yoyo: true, ...options });
+
+  test('starts where the replaced yoyo is, and has the same peak and the same end', () => {
+    const clock = new GameClock();
+    const box = { y: 50 };
+    hop(clock, box);
+    clock.advance(50);
+    hop(clock, box);
+    expect([0, 50, 50, 50, 50].map((ms) => clock.advance(ms) ?? box.y)).toEqual([40, 35, 30, 40, 50]);
+  });
+
+  test('does not drift, however often it is started again', () => {
+    const restart = fc.record({
+      gap: fc.nat(500),
+      times: fc.constantFrom(2, 4),
+      repeatDelay: fc.constantFrom(0, 30),
+      ease: fc.constantFrom('linear', 'backOut'),
+    });
+    fc.assert(
+      fc.property(fc.array(restart), (restarts) => {
+        const clock = new GameClock();
+        const box = { y: 50 };
+        for (const { gap, ...options } of restarts) {
+          hop(clock, box, options);
+          clock.advance(gap);
+        }
+        clock.advance(1000);
+        expect(box.y).toBe(50);
+      }),
+    );
+  });
+
+  test.each([
+    ['a tween', { duration: 100 }, 100],
+    ['an endless yoyo', { duration: 100, yoyo: true, times: Infinity }, 50],
+  ])('ends where %s that it replaces would have rested', (_, options, rest) => {
+    const clock = new GameClock();
+    const box = { y: 50 };
+    tween(clock, box, { y: 100 }, options);
+    clock.advance(30);
+    hop(clock, box);
+    clock.advance(1000);
+    expect(box.y).toBe(rest);
+  });
+});
+
+test('yoyo offsets that overlap in one timeline do not drift', () => {
+  const box = { y: 50 };
+  const hops = new Timeline(new GameClock());
+  for (const at of [0, 50, 180]) hops.tween(box, { y: to.offset(-20) }, { at, duration: 100, yoyo: true });
+  expect([150, 280, 380].map((time) => hops.seek(time) && box.y)).toEqual([30, 30, 50]);
+});
+
 test.each([
   [
     'a lost race',
