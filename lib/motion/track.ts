@@ -110,8 +110,9 @@ export class Track {
 
   /** Once a yoyo has `turned`, an offset goes back to `base` and not to `start`. Otherwise repeated yoyos would drift. */
   valueAt(progress: number, turned?: boolean): unknown {
-    const from = turned ? (this.base ?? this.from) : this.from;
-    const value = progress === 1 ? this.to : from + (this.distance + (this.from - from)) * progress;
+    const base = turned ? this.base : undefined;
+    const distance = base === undefined ? this.distance : this.to - base;
+    const value = progress === 1 ? this.to : (base ?? this.from) + distance * progress;
     if (!Number.isFinite(value))
       badNumber(`The next value of ${this.name('target')}`, 'a finite number', value);
     return value;

@@ -68,8 +68,7 @@ function isFlat(target: Part | undefined): boolean {
 const tables = new WeakMap<ClockTree, TweenTable>();
 
 export function tableOf(tree: ClockTree): TweenTable {
-  if (!tables.has(tree)) tables.set(tree, new TweenTable(tree.afterMove));
-  return tables.get(tree) as TweenTable;
+  return tables.get(tree) ?? (tables.set(tree, new TweenTable(tree.afterMove)).get(tree) as TweenTable);
 }
 
 /**
@@ -95,8 +94,9 @@ export class TweenTable implements ProgressHolder {
 
   /** The list that each motion of `clock` joins while it has a row. */
   listOf(clock: ClockState): CallbackList {
-    if (!this.byClock.has(clock)) this.byClock.set(clock, new CallbackList());
-    return this.byClock.get(clock) as CallbackList;
+    return (
+      this.byClock.get(clock) ?? (this.byClock.set(clock, new CallbackList()).get(clock) as CallbackList)
+    );
   }
 
   /** A motion that is added during a pass runs from the next pass. */
