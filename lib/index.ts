@@ -76,9 +76,8 @@ export type {
 export type { Backend } from './platform/platform.js';
 export { timeOrigin } from './platform/time-origin.js';
 export type { AsyncSpan } from './profile/async-spans.js';
-export type { ProfileCapture } from './profile/capture-format.js';
+export type { ClockTime, FunctionTime, ProfileCapture, ZoneTime } from './profile/capture-format.js';
 export type { Counter } from './profile/counter.js';
-export type { OverBudget } from './profile/profile-recorder.js';
 export { Profiler, type ProfilerOptions, type ZoneOptions } from './profile/profiler.js';
 export type {
   AsyncReport,
@@ -89,11 +88,8 @@ export type {
   TimeStatistics,
   ZoneReport,
 } from './profile/report.js';
-export type { FunctionTime } from './profile/samples.js';
-export type { ClockTime } from './profile/slowest-frames.js';
 export { mergeTraces } from './profile/trace.js';
-export type { Zone } from './profile/zone.js';
-export type { ZoneTime } from './profile/zone-totals.js';
+export type { OverBudget, Zone } from './profile/zone.js';
 export {
   type Action,
   type ActionCallback,

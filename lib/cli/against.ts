@@ -1,8 +1,7 @@
 import { percentile } from '../base/numbers.js';
-import { printable } from '../checks/arguments.js';
 import { type Capture, zonesOf } from '../profile/capture-format.js';
-import { sum } from '../profile/report.js';
-import { durationOf } from '../profile/slowest-frames.js';
+import { sorted, sum } from '../profile/lists.js';
+import { durationOf } from '../profile/span-ring.js';
 import { row } from '../profile/table.js';
 import { SLEEP } from '../profile/zone-totals.js';
 
@@ -13,17 +12,13 @@ const MIN_SHARE = 0.05;
 const MIN_DIFFERENCE = 0.002;
 
 /** Milliseconds per frame. `typical` is the mean of the middle half of the frames, which ignores spikes. */
-interface Figures {
-  readonly typical: number;
-  readonly mean: number;
-}
+type Figures = Record<'typical' | 'mean', number>;
 
-/** What a comparison needs of one capture. */
+/** What a comparison needs of one capture. `zones` has self times, by name. */
 export interface Run {
   readonly frames: number;
   readonly frame: Figures;
   readonly work: Figures;
-  /** Self times, by name. */
   readonly zones: ReadonlyMap<string, Figures>;
 }
 
@@ -41,15 +36,15 @@ export function runOf(capture: Capture): Run {
   zones.delete(SLEEP);
   return {
     frames: whole.length,
-    frame: figuresOf(Float64Array.from(whole, durationOf)),
-    work: figuresOf(Float64Array.from(whole, ({ work }) => work)),
+    frame: figuresOf(whole.map(durationOf)),
+    work: figuresOf(whole.map(({ work }) => work)),
     zones: new Map(Array.from(zones, ([name, times]) => [name, figuresOf(times)])),
   };
 }
 
-function figuresOf(times: Float64Array): Figures {
+function figuresOf(times: ArrayLike<number>): Figures {
   const quarter = Math.floor(times.length / 4);
-  const middle = times.sort().subarray(quarter, times.length - quarter);
+  const middle = sorted(times).subarray(quarter, times.length - quarter);
   return { typical: sum(middle) / middle.length, mean: sum(times) / times.length };
 }
 
@@ -60,16 +55,13 @@ export function formatComparison(old: readonly Run[], now: readonly Run[]): stri
     return `${headline}. A capture has no whole frame, so there is nothing to compare.`;
 
   const canJudge = Math.min(old.length, now.length) >= MIN_RUNS;
-  const rowOf = (
-    label: string,
-    pick: (run: Run) => Figures | undefined,
-  ): { text: string; growth: number } => {
+  const rowOf = (label: string, pick: (run: Run) => Side[number]): { text: string; growth: number } => {
     const [before, after] = [old.map(pick), now.map(pick)];
     const growth = rangeOf(after, 'mean').median - rangeOf(before, 'mean').median;
     return { text: row(cellsOf(before, after, canJudge), label), growth };
   };
   const zones = [...new Set([...now, ...old].flatMap((run) => [...run.zones.keys()]))]
-    .map((name) => rowOf(printable(name), (run) => run.zones.get(name)))
+    .map((name) => rowOf(name, (run) => run.zones.get(name)))
     .sort((a, b) => b.growth - a.growth);
   const rows = [rowOf('(whole frame)', (run) => run.frame), rowOf('(work)', (run) => run.work), ...zones];
   return [

@@ -5,7 +5,6 @@ import type { Capture, FunctionPlace } from '../profile/capture-format.js';
 import { mapCapture } from '../profile/source-maps/map-capture.js';
 import { findMap, MapProblem, readText } from '../profile/source-maps/map-files.js';
 import { MappedScript, type Warn } from '../profile/source-maps/mapped-script.js';
-
 import { segmentsOf } from '../profile/source-maps/paths.js';
 import { UsageError } from './flags.js';
 import { codeOf } from './outputs.js';

@@ -20,48 +20,44 @@ export interface Pacing {
 
 /** The times of a run of frames. */
 export class Recording {
-  readonly #now: () => number;
+  /** Milliseconds of CPU that the process used during the recording. */
+  cpuTime = 0;
+
   readonly #stamps: Float64Array;
-  readonly #warmUp: number;
-  readonly #duration: number;
   #count = 0;
   #cpuAtStart: NodeJS.CpuUsage | undefined;
-  #cpu = 0;
 
   /** Records for `duration` milliseconds or `intervals` intervals, whichever ends first, after `warmUp` frames. */
-  constructor(now: () => number, intervals: number, duration: number, warmUp: number) {
-    this.#now = now;
+  constructor(
+    private readonly now: () => number,
+    intervals: number,
+    private readonly duration: number,
+    private readonly warmUp: number,
+  ) {
     this.#stamps = new Float64Array(warmUp + Math.max(intervals, 1) + 1);
-    this.#warmUp = warmUp;
-    this.#duration = duration;
   }
 
   /** The frames' times, the warm-up left out. */
   get stamps(): Float64Array {
-    return this.#stamps.subarray(this.#warmUp, this.#count);
+    return this.#stamps.subarray(this.warmUp, this.#count);
   }
 
   /** Whether the latest frame ended an interval that counts. */
   get measuring(): boolean {
-    return this.#count > this.#warmUp + 1;
+    return this.#count > this.warmUp + 1;
   }
 
   /** Records a frame's time. Returns false when the recording is complete. */
   stamp(): boolean {
-    const time = this.#now();
+    const time = this.now();
     const index = this.#count++;
     this.#stamps[index] = time;
-    if (index === this.#warmUp) this.#cpuAtStart = process.cpuUsage();
-    if (index <= this.#warmUp) return true;
-    if (this.#count < this.#stamps.length && time - this.#stamps[this.#warmUp] < this.#duration) return true;
+    if (index === this.warmUp) this.#cpuAtStart = process.cpuUsage();
+    if (index <= this.warmUp) return true;
+    if (this.#count < this.#stamps.length && time - this.#stamps[this.warmUp] < this.duration) return true;
     const { user, system } = process.cpuUsage(this.#cpuAtStart);
-    this.#cpu = (user + system) / 1000;
+    this.cpuTime = (user + system) / 1000;
     return false;
-  }
-
-  /** Milliseconds of CPU that the process used during the recording. */
-  get cpuTime(): number {
-    return this.#cpu;
   }
 }
 

@@ -1,5 +1,4 @@
 import { show } from '../checks/arguments.js';
-import { pageData } from '../profile/html/data.js';
 import { formatHtml } from '../profile/html/document.js';
 import { formatTable } from '../profile/table.js';
 import { formatTrace } from '../profile/trace.js';
@@ -13,10 +12,10 @@ import { readCapture } from './read-capture.js';
 export function report({ files, against, html, trace, 'source-maps': maps }: ReportFlags): void {
   const runs = against.length === 0 ? undefined : ([readRuns(against), readRuns(files)] as const);
   let capture = readCapture(files[0]);
-  checkOutputs({ '--html': html, '--trace': trace }, [...files, ...against]);
+  checkOutputs(html, trace, [...files, ...against]);
   if (maps !== undefined) capture = applyFolderMaps(capture, maps);
   process.stdout.write(`${runs ? formatComparison(...runs) : formatTable(capture)}\n`);
-  if (html) write(html, formatHtml(pageData(capture)));
+  if (html) write(html, formatHtml(capture));
   if (trace) write(trace, formatTrace(capture));
 }
 

@@ -1,6 +1,7 @@
 import type { Call, StackSample } from '../platform/stack-sampler.js';
+import { sum } from '../profile/lists.js';
 import type { Sample } from '../profile/samples.js';
-import { durationOf, type Interval } from '../profile/slowest-frames.js';
+import { durationOf, type Interval } from '../profile/span-ring.js';
 
 /** A shorter time outside the frame's waits, in milliseconds, is only the library's own code. */
 const MIN_PIECE = 1;
@@ -10,8 +11,6 @@ const MIN_PIECE = 1;
  * into phases: a frame's work, or the time between two frames. A phase that ends over `after` ms late is a hitch.
  */
 export class HitchFinder {
-  readonly #after: number;
-  readonly #keep: (sample: Sample) => void;
   /** The hitches whose samples have not come yet, oldest first. */
   #hitches: Hitch[] = [];
   /** The samples of the current phase, which may still become a hitch. */
@@ -23,10 +22,10 @@ export class HitchFinder {
   #due = Infinity;
   #betweenFrames = false;
 
-  constructor(after: number, keep: (sample: Sample) => void) {
-    this.#after = after;
-    this.#keep = keep;
-  }
+  constructor(
+    private readonly after: number,
+    private readonly keep: (sample: Sample) => void,
+  ) {}
 
   /** When the latest hitch ended, or undefined if no hitch is waiting for its samples. */
   get lastHitchEnd(): number | undefined {
@@ -40,7 +39,7 @@ export class HitchFinder {
 
   /** Ends a phase and begins the next, which is late from `due` on. With `Infinity`, no phase begins. */
   nextPhase(time: number, due: number, betweenFrames: boolean): void {
-    if (time - this.#due > this.#after) this.#noteHitch(time);
+    if (time - this.#due > this.after) this.#noteHitch(time);
     else if (this.#pieces.length > 0) this.#pieces.length = 0;
     this.#due = due;
     this.#betweenFrames = betweenFrames;
@@ -50,7 +49,7 @@ export class HitchFinder {
   /** Leaves out the time from `time` until `resume`. */
   pause(time: number): void {
     // Between frames, a piece that is too short to be a hitch by itself is not why the next frame came late.
-    if (time - this.#start > (this.#betweenFrames ? this.#after : MIN_PIECE))
+    if (time - this.#start > (this.#betweenFrames ? this.after : MIN_PIECE))
       this.#pieces.push({ start: this.#start, end: time, betweenFrames: this.#betweenFrames });
     this.#start = Infinity;
   }
@@ -62,7 +61,7 @@ export class HitchFinder {
   /** Takes the next samples, which reach up to `end`. */
   addSamples(samples: readonly StackSample[], end: number): void {
     // A phase may never end, so one that is already late does not hold its samples back.
-    if (end - this.#due > this.#after) {
+    if (end - this.#due > this.after) {
       const start = this.#start;
       this.#noteHitch(end);
       this.#start = Math.max(start, end);
@@ -71,7 +70,7 @@ export class HitchFinder {
     const hitches = this.#hitches;
     this.#hitches = hitches.filter((hitch) => hitch.end > end);
     for (const hitch of hitches) {
-      if (hitch.end <= end) for (const sample of samplesIn(hitch, all, this.#after)) this.#keep(sample);
+      if (hitch.end <= end) for (const sample of samplesIn(hitch, all, this.after)) this.keep(sample);
     }
 
     this.#held = all.filter(({ time }) => time >= this.neededFrom);
@@ -119,11 +118,9 @@ export function samplesIn(hitch: Hitch, all: readonly StackSample[], after: numb
     start = end;
   }
   // Short callbacks run in any long pause between frames, and are not its cause. Half allows for the sampling error.
-  const heldThread = (stretch: Sample[]): boolean =>
-    stretch.reduce((sum, sample) => sum + durationOf(sample), 0) > after / 2;
-  return (hitch.betweenFrames ? stretches.filter(heldThread) : stretches)
-    .flat()
-    .filter((sample) => sample.stack.length > 0);
+  return stretches
+    .filter((stretch) => !hitch.betweenFrames || sum(stretch.map(durationOf)) > after / 2)
+    .flatMap((stretch) => stretch.filter((sample) => sample.stack.length > 0));
 }
 
 /** The folder of the library's files, unless this is a bundle that happens to lie in a folder called `hitches`. */
@@ -140,9 +137,8 @@ function programCalls(stack: readonly Call[]): Call[] {
   const isSeparate =
     FOLDER !== undefined &&
     (INSTALLED.test(FOLDER) || stack.some(({ url }) => url.startsWith(FOLDER + MAIN_FILE)));
+  const isLibrary = (url: string): boolean => isSeparate && url.startsWith(FOLDER);
   return stack
-    .filter(
-      ({ url }) => url !== '' && !RUNTIME_INTERNALS.test(url) && !(isSeparate && url.startsWith(FOLDER)),
-    )
+    .filter(({ url }) => url !== '' && !RUNTIME_INTERNALS.test(url) && !isLibrary(url))
     .map((call) => (call.name === '' ? { ...call, name: '(anonymous)' } : call));
 }

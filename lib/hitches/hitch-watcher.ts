@@ -1,6 +1,11 @@
 import { type FrameWaitListener, frameWaitListeners } from '../clock/frame-waits.js';
 import { backgroundTimeout } from '../platform/interval.js';
-import { type OnSamples, SAMPLE_INTERVAL, type StackSampler } from '../platform/stack-sampler.js';
+import {
+  type OnSamples,
+  SAMPLE_INTERVAL,
+  type StackSampler,
+  type StartSampler,
+} from '../platform/stack-sampler.js';
 import type { FrameWatcher, Sample } from '../profile/samples.js';
 import { HitchFinder } from './hitch-finder.js';
 
@@ -19,7 +24,6 @@ const MARGIN = 2;
 
 /** Follows the frames, and collects the runtime's samples at times when that delays no frame. */
 export class HitchWatcher implements FrameWatcher, FrameWaitListener {
-  readonly #now: () => number;
   readonly #finder: HitchFinder;
   readonly #sampler: StackSampler;
   #collectedAt: number;
@@ -33,12 +37,11 @@ export class HitchWatcher implements FrameWatcher, FrameWaitListener {
 
   /** Throws what `startSampler` throws. */
   constructor(
-    now: () => number,
+    private readonly now: () => number,
     after: number,
-    startSampler: (now: () => number, onSamples: OnSamples, neededFrom: () => number) => StackSampler,
+    startSampler: StartSampler,
     keep: (sample: Sample) => void,
   ) {
-    this.#now = now;
     this.#finder = new HitchFinder(after, keep);
     const onSamples: OnSamples = (samples, end) => {
       // Another watch may have asked for them.
@@ -72,13 +75,13 @@ export class HitchWatcher implements FrameWatcher, FrameWaitListener {
   }
 
   waitBegins(deadline: number, blocks: boolean): void {
-    if (blocks) this.#finder.pause(this.#now());
+    if (blocks) this.#finder.pause(this.now());
     this.#idleUntil = deadline;
     this.#collectIfIdle();
   }
 
   waitEnded(): void {
-    this.#finder.resume(this.#now());
+    this.#finder.resume(this.now());
   }
 
   flush(): void {
@@ -90,7 +93,7 @@ export class HitchWatcher implements FrameWatcher, FrameWaitListener {
     if (this.#stopped !== undefined) return this.#stopped;
     frameWaitListeners.splice(frameWaitListeners.indexOf(this), 1);
     this.#cancelTimer?.();
-    this.#finder.nextPhase(this.#now(), Infinity, true);
+    this.#finder.nextPhase(this.now(), Infinity, true);
     this.#stopped = this.#sampler.stop();
     return this.#stopped;
   }
@@ -105,7 +108,7 @@ export class HitchWatcher implements FrameWatcher, FrameWaitListener {
   }
 
   #collectIfIdle(): void {
-    const time = this.#now();
+    const time = this.now();
     const waited = this.#waited(time);
     if (waited < 0) return;
     const isSettled = time - (this.#finder.lastHitchEnd ?? -Infinity) > SETTLE;
@@ -120,11 +123,11 @@ export class HitchWatcher implements FrameWatcher, FrameWaitListener {
   }
 
   #collect(): void {
-    const start = this.#now();
+    const start = this.now();
     this.#collectedAt = start;
     this.#wantedSince = undefined;
     this.#sampler.collect();
-    this.#cost = this.#now() - start;
+    this.#cost = this.now() - start;
   }
 
   #checkIn(ms: number): void {

@@ -4,7 +4,7 @@ import { checkBetween, checkOptions, messageOf } from '../checks/arguments.js';
 import { now } from '../clock/global-clock.js';
 import { startSelfProfiling } from '../platform/self-profiling.js';
 import { startV8Profiler } from '../platform/v8-profiler.js';
-import { type Profiler, partsOf } from '../profile/profiler.js';
+import { type Profiler, recorderOf } from '../profile/profiler.js';
 import { HitchWatcher } from './hitch-watcher.js';
 
 const MAX_AFTER = 60_000;
@@ -40,10 +40,10 @@ export async function watchHitches(
   profiler: Profiler,
   options: WatchHitchesOptions = {},
 ): Promise<HitchWatch> {
-  const { recorder } = partsOf(profiler);
+  const recorder = recorderOf(profiler);
   const { after = 25 } = checkOptions(options, ['after']);
   checkBetween('after', after, 1, MAX_AFTER);
-  if (!recorder.isRealTime) throw new TypeError('profiler must have globalClock as its source');
+  if (recorder.source !== undefined) throw new TypeError('profiler must have globalClock as its source');
   if (recorder.watcher !== undefined) throw new Error('This profiler is already watched');
 
   let watcher: HitchWatcher;

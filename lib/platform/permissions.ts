@@ -27,8 +27,3 @@ export function whyForbidden(path: string): string {
   if (process.permission === undefined) return 'Node was started with --no-addons; run it without that flag';
   return `Node's permission model does not permit the addon; run it with --allow-addons and --allow-fs-read="${path}"`;
 }
-
-/** Whether Node lets us open an inspector session. Some versions end the process if we try without permission. */
-export function mayInspect(): boolean {
-  return process.permission?.has('inspector') ?? true;
-}

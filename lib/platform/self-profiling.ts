@@ -1,12 +1,6 @@
 // The browser's JS Self-Profiling API, which samples the call stack all the time and hands over the samples when
 // it is stopped.
-import {
-  type Call,
-  type OnSamples,
-  SAMPLE_INTERVAL,
-  type StackSample,
-  type StackSampler,
-} from './stack-sampler.js';
+import { type Call, SAMPLE_INTERVAL, type StackSample, type StartSampler } from './stack-sampler.js';
 
 /** Five minutes of samples. A restart takes several milliseconds, so it should be rare. */
 const MAX_SAMPLES = 30_000;
@@ -22,13 +16,7 @@ interface BrowserProfiler extends EventTarget {
   stop(): Promise<BrowserTrace>;
 }
 
-type BrowserProfilerClass = new (options: {
-  sampleInterval: number;
-  maxBufferSize: number;
-}) => BrowserProfiler;
-
-/** Starts sampling, with times on the clock `now`. Throws an error that says what to do if that is not allowed. */
-export function startSelfProfiling(now: () => number, onSamples: OnSamples): StackSampler {
+export const startSelfProfiling: StartSampler = (now, onSamples) => {
   let delivered = Promise.resolve();
   const collect = (goOn: boolean): void => {
     const stop = stopProfiler;
@@ -48,11 +36,11 @@ export function startSelfProfiling(now: () => number, onSamples: OnSamples): Sta
       return delivered;
     },
   };
-}
+};
 
 /** Returns a function that stops the profiler and returns its samples. */
 function startProfiler(now: () => number, onFull: () => void): () => Promise<StackSample[]> {
-  const { Profiler } = globalThis as { Profiler?: BrowserProfilerClass };
+  const { Profiler } = globalThis as { Profiler?: new (options: object) => BrowserProfiler };
   if (typeof Profiler?.prototype?.stop !== 'function')
     throw new Error('there is no JS Self-Profiling API here; use a page in Electron, Chrome or Edge');
   let profiler: BrowserProfiler;

@@ -29,3 +29,13 @@ export interface StackSampler {
   /** Resolves when the last samples have been delivered. It never rejects. Call it only once. */
   stop(): Promise<void>;
 }
+
+/**
+ * Starts sampling, with times on the clock `now`. Samples from before `neededFrom()` may be left out. Throws an error
+ * that says why if sampling is not possible.
+ */
+export type StartSampler = (
+  now: () => number,
+  onSamples: OnSamples,
+  neededFrom: () => number,
+) => StackSampler;

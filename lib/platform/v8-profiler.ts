@@ -1,12 +1,11 @@
 // V8's sampling profiler, inside this thread. It opens no port, and runs no JavaScript to take a sample.
-import type { Profiler, Session } from 'node:inspector';
-import { mayInspect } from './permissions.js';
+import type { Profiler } from 'node:inspector';
 import {
   type Call,
   type OnSamples,
   SAMPLE_INTERVAL,
   type StackSample,
-  type StackSampler,
+  type StartSampler,
 } from './stack-sampler.js';
 
 /** V8 makes up a node with this name. No function of a script has the script id 0. */
@@ -22,15 +21,7 @@ interface Running {
 /** All samplers of a thread share one profiler, because each profiler has a thread and sends its own signals. */
 let shared: ThreadProfiler | undefined;
 
-/**
- * Starts sampling, with times on the clock `now`. Samples from before `neededFrom()` may be left out. Throws an error
- * that says why if sampling is not possible.
- */
-export function startV8Profiler(
-  now: () => number,
-  onSamples: OnSamples,
-  neededFrom: () => number,
-): StackSampler {
+export const startV8Profiler: StartSampler = (now, onSamples, neededFrom) => {
   shared ??= new ThreadProfiler(now);
   const profiler = shared;
   profiler.listeners.set(onSamples, neededFrom);
@@ -44,7 +35,7 @@ export function startV8Profiler(
       profiler.listeners.delete(onSamples);
     },
   };
-}
+};
 
 /** A way to run profiles that overlap. */
 interface Profiles {
@@ -58,12 +49,10 @@ interface Profiles {
 class ThreadProfiler {
   readonly listeners = new Map<OnSamples, () => number>();
 
-  readonly #now: () => number;
   readonly #profiles = privateProfiles() ?? consoleProfiles();
   #running: Running;
 
-  constructor(now: () => number) {
-    this.#now = now;
+  constructor(private readonly now: () => number) {
     this.#running = this.#begin();
     // The first collection is the slowest, so it happens now and not between two frames.
     this.collect(true);
@@ -72,7 +61,7 @@ class ThreadProfiler {
   collect(goOn: boolean): void {
     const running = this.#running;
     if (goOn) this.#running = this.#begin();
-    const end = this.#now();
+    const end = this.now();
     const profile = running.stop();
     if (!goOn) this.#profiles.close?.();
     // Converting a whole minute of samples would take longer than a frame's idle time.
@@ -82,8 +71,8 @@ class ThreadProfiler {
   }
 
   #begin(): Running {
-    const before = this.#now();
-    return { stop: this.#profiles.start(), before, after: this.#now() };
+    const before = this.now();
+    return { stop: this.#profiles.start(), before, after: this.now() };
   }
 }
 
@@ -116,7 +105,8 @@ function privateProfiles(): Profiles | undefined {
 
 /** The console's profiles, which are the inspector's only ones that may overlap. Every session gets each of them. */
 function consoleProfiles(): Profiles {
-  if (!mayInspect())
+  // Some versions of Node end the process if we try without permission.
+  if (process.permission?.has('inspector') === false)
     throw new Error(
       "Node's permission model forbids the inspector; add --allow-inspector if this Node has that flag",
     );
@@ -125,43 +115,36 @@ function consoleProfiles(): Profiles {
   // Another copy of this library may run profiles too.
   const prefix = `tickwright ${Math.random().toString(36).slice(2)}`;
   let count = 0;
+  /** Calls `action`, and returns the parameters of the event that it caused, if it caused that. */
+  const heard = (event: string, action: () => void): { profile?: Profiler.Profile } | undefined => {
+    let params: object | undefined;
+    session.once(`Profiler.${event}`, (message) => ({ params } = message));
+    action();
+    session.removeAllListeners();
+    return params;
+  };
+  const startFirst = (title: string): void => {
+    try {
+      session.post('Profiler.enable');
+      session.post('Profiler.setSamplingInterval', { interval: SAMPLE_INTERVAL * 1000 });
+      if (!heard('consoleProfileStarted', () => console.profile(title))) throw new Error('no profile began');
+    } catch (cause) {
+      session.disconnect();
+      throw new Error("this runtime does not offer V8's profiler", { cause });
+    }
+  };
   session.connect();
   return {
     start() {
       // V8 keeps every title that it has seen, so two take turns.
       const title = `${prefix} ${count % 2}`;
-      if (count++ === 0) startFirst(session, () => console.profile(title));
+      if (count++ === 0) startFirst(title);
       else console.profile(title);
-      return () => {
-        // There is no result if the program's own `console.profileEnd()` has ended this profile.
-        let profile: Profiler.Profile | undefined;
-        session.once('Profiler.consoleProfileFinished', ({ params }) => {
-          profile = params.profile;
-        });
-        console.profileEnd(title);
-        session.removeAllListeners();
-        return profile;
-      };
+      // There is no result if the program's own `console.profileEnd()` has ended this profile.
+      return () => heard('consoleProfileFinished', () => console.profileEnd(title))?.profile;
     },
     close: (): void => session.disconnect(),
   };
-}
-
-/** Sets the profiler up and calls `start`. Throws if no profile begins. */
-function startFirst(session: Session, start: () => void): void {
-  let started = false;
-  try {
-    session.once('Profiler.consoleProfileStarted', () => {
-      started = true;
-    });
-    session.post('Profiler.enable');
-    session.post('Profiler.setSamplingInterval', { interval: SAMPLE_INTERVAL * 1000 });
-    start();
-    if (!started) throw new Error('no profile began');
-  } catch (cause) {
-    session.disconnect();
-    throw new Error("this runtime does not offer V8's profiler", { cause });
-  }
 }
 
 function samplesOf(

@@ -4,7 +4,7 @@ import type { ZoneStack } from './zone-stack.js';
 /** How many ended spans are kept, and how many running ones are listed. */
 const MAX_ASYNC_SPANS = 10_000;
 
-/** Work that `Profiler.beginAsync` is timing. Ending it twice is harmless. */
+/** Work that {@link Profiler.beginAsync} is timing. Ending it twice is harmless. */
 export interface AsyncSpan extends Disposable {
   /** Ends the span, and records it. */
   end(): void;
@@ -14,37 +14,20 @@ export interface AsyncSpan extends Disposable {
 
 /** The latest async spans that have ended, and the oldest that are still running. */
 export class AsyncSpans {
-  readonly #stack: ZoneStack;
-  readonly #running = new Set<Omit<Span, 'end'>>();
-  #ended: SpanRing | undefined;
+  readonly running = new Set<Omit<Span, 'end'>>();
+  ended: SpanRing | undefined;
 
-  constructor(stack: ZoneStack) {
-    this.#stack = stack;
-  }
+  constructor(private readonly stack: ZoneStack) {}
 
   /** Returns the function that ends the span. Call that only once. */
   begin(name: string, start: number): () => void {
     const span = { name, start };
-    if (this.#running.size < MAX_ASYNC_SPANS) this.#running.add(span);
+    if (this.running.size < MAX_ASYNC_SPANS) this.running.add(span);
     return (): void => {
-      this.#running.delete(span);
-      if (!this.#stack.enabled) return;
-      this.#ended ??= new SpanRing(MAX_ASYNC_SPANS);
-      this.#ended.push(name, start, this.#stack.now());
+      this.running.delete(span);
+      if (!this.stack.enabled) return;
+      this.ended ??= new SpanRing(MAX_ASYNC_SPANS);
+      this.ended.push(name, start, this.stack.now());
     };
-  }
-
-  ended(): Span[] {
-    return this.#ended?.read(0) ?? [];
-  }
-
-  /** The `end` of each is the present time. */
-  running(): Span[] {
-    const end = this.#stack.now();
-    return Array.from(this.#running, (span) => ({ ...span, end }));
-  }
-
-  forgetEnded(): void {
-    this.#ended = undefined;
   }
 }

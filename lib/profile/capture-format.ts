@@ -1,14 +1,15 @@
 // A capture is a stored format, which docs/reference/capture-format.md describes. Every later release must read version 1. A new
 // field that readers may ignore needs no new version. Any other change does.
-import { CLOCKS_PER_FRAME, type ClockTime } from './slowest-frames.js';
-import type { Span } from './span-ring.js';
-import type { ZoneTime } from './zone-totals.js';
+import type { Interval, Span } from './span-ring.js';
 
 export const CAPTURE_FORMAT = 'tickwright-capture';
 export const CAPTURE_VERSION = 1;
+/** How many clocks a slow frame lists. */
+export const CLOCKS_PER_FRAME = 10;
 
-/** What `Profiler.capture()` returns. Store it as JSON, and open it with `tickwright report`. */
+/** What {@link Profiler.capture} returns. Store it as JSON, and open it with `tickwright report`. */
 export interface ProfileCapture {
+  /** Tells a capture from other JSON. */
   readonly format: 'tickwright-capture';
   /** The version of the format. Later releases read all earlier versions. */
   readonly version: number;
@@ -18,14 +19,22 @@ export interface ProfileCapture {
   readonly timeOrigin: number | null;
 }
 
-/** A function of the program. */
-export interface FunctionPlace {
+/** A function that `watchHitches` saw in a frame. */
+export interface FunctionTime {
   /** `'(anonymous)'` if it has none. */
   readonly name: string;
   /** The URL or path of its script. Empty if it is unknown. */
   readonly url: string;
   /** The line on which the function begins, counted from 1. It is 0 if it is unknown. */
   readonly line: number;
+  /** The column at which it begins, counted from 1. It is 0 if it is unknown. */
+  readonly column: number;
+  /** The sampled milliseconds in which it was on the call stack, with all that it called and any garbage collection. */
+  readonly time: number;
+}
+
+/** A function of the program. */
+export interface FunctionPlace extends Omit<FunctionTime, 'column' | 'time'> {
   /** The column at which it begins, counted from 1. It is 0 or left out if it is unknown. */
   readonly column?: number;
   /** True if these fields come from a source map. `url` is then a relative path. Left out otherwise. */
@@ -33,17 +42,13 @@ export interface FunctionPlace {
 }
 
 /** A stretch of time with one call stack. `stack` has indexes into `Capture.functions`, outermost first. */
-export interface CapturedSample {
-  readonly start: number;
-  readonly end: number;
+export interface CapturedSample extends Interval {
   readonly stack: readonly number[];
 }
 
 /** A finished frame. Its lists of numbers are flat, because an object for each entry would cost far more. */
-export interface CapturedFrame {
+export interface CapturedFrame extends Interval {
   readonly index: number;
-  readonly start: number;
-  readonly end: number;
   readonly missed: number;
   /** True if recording began or ended during the frame. */
   readonly partial: boolean;
@@ -95,20 +100,40 @@ export interface Capture extends ProfileCapture {
   readonly threads: readonly { readonly name: string; readonly spans: readonly number[] }[];
 }
 
+/** The time that a zone took in one or more frames, in milliseconds. */
+export interface ZoneTime {
+  /** The zone's name. */
+  readonly name: string;
+  /** How many times the zone ended. */
+  readonly count: number;
+  /** The time including nested zones. If a zone is nested in itself, that time is counted once. */
+  readonly total: number;
+  /** The self time: the time excluding nested zones. */
+  readonly self: number;
+}
+
+/** The time that a named clock's systems and timers took in one frame. */
+export interface ClockTime {
+  /** The names from `loop.clock` down to it, such as `'room 7/player 2'`. */
+  readonly name: string;
+  /** In milliseconds. */
+  readonly time: number;
+}
+
 /** Turns a flat list of spans or garbage collections into objects. */
-export function spansOf({ names }: Capture, flat: readonly number[]): Span[] {
+export function spansOf({ names }: Capture, flat: readonly number[] = []): Span[] {
   const spans: Span[] = [];
   for (let at = 0; at < flat.length; at += 3)
     spans.push({ name: names[flat[at]], start: flat[at + 1], end: flat[at + 2] });
   return spans;
 }
 
-/** The zones that ran in a frame. */
+/** The zones that ran in a frame, highest self time first. */
 export function zonesOf({ names }: Capture, { zones: flat }: CapturedFrame): ZoneTime[] {
   const zones: ZoneTime[] = [];
   for (let at = 0; at < flat.length; at += 4)
     zones.push({ name: names[flat[at]], count: flat[at + 1], total: flat[at + 2], self: flat[at + 3] });
-  return zones;
+  return zones.sort((a, b) => b.self - a.self);
 }
 
 /** The named clocks that took the most time in a frame, most time first. */

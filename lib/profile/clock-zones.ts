@@ -2,7 +2,7 @@ import type { GameClock } from '../game-clock/game-clock.js';
 import type { FireObserver } from '../game-clock/tree.js';
 import type { ClockAccount, ProfileRecorder } from './profile-recorder.js';
 import { ProfilerZone } from './zone.js';
-import type { ZoneStack } from './zone-stack.js';
+import { MAX_DEPTH } from './zone-stack.js';
 import type { ZoneTotals } from './zone-totals.js';
 
 /** How many live clocks have a history and a zone. The timers of further clocks count toward "timers". */
@@ -13,7 +13,6 @@ export interface Account extends ClockAccount {
   readonly clock: GameClock;
   /** How many names there are on the way down to it. */
   readonly depth: number;
-  history?: ProfilerZone;
   zone?: ProfilerZone;
 }
 
@@ -24,13 +23,7 @@ export interface Account extends ClockAccount {
 export class ClockZones implements FireObserver {
   /** The zone "timers". Fires are timed only while it is the innermost zone. */
   timers: ZoneTotals | undefined;
-  /** Each clock's time in each frame, by name. They are kept like zones, but are never on the stack. */
-  readonly histories = new Map<string, ProfilerZone>();
 
-  readonly #recorder: ProfileRecorder;
-  readonly #stack: ZoneStack;
-  readonly #maxDepth: number;
-  readonly #zones: Map<string, ProfilerZone>;
   readonly #accounts = new WeakMap<GameClock, Account | null>();
   readonly #tracked = new Set<Account>();
   /** The fire that is being timed. */
@@ -40,24 +33,22 @@ export class ClockZones implements FireObserver {
   #depth = 0;
   #leftOpen: Error | undefined;
 
-  constructor(recorder: ProfileRecorder, maxDepth: number, zones: Map<string, ProfilerZone>) {
-    this.#recorder = recorder;
-    this.#stack = recorder.stack;
-    this.#maxDepth = maxDepth;
-    this.#zones = zones;
-  }
+  constructor(
+    private readonly recorder: ProfileRecorder,
+    private readonly maxDepth: number,
+  ) {}
 
   /** Returns the zone with this name, for one more system or clock. */
-  acquire(name: string, registry: Map<string, ProfilerZone> = this.#zones): ProfilerZone {
-    const zone = registry.get(name) ?? new ProfilerZone(name, this.#recorder, registry);
+  acquire(name: string, registry: Map<string, ProfilerZone> = this.recorder.zones): ProfilerZone {
+    const zone = registry.get(name) ?? new ProfilerZone(name, this.recorder, registry);
     zone.totals.loopUsers++;
-    this.#recorder.endedZones.delete(zone);
+    this.recorder.endedZones.delete(zone);
     return zone;
   }
 
   /** Undoes one `acquire`. After the last, the zone stays only as long as a recorded frame has it. */
   release(zone: ProfilerZone | undefined): void {
-    if (zone !== undefined && --zone.totals.loopUsers === 0) this.#recorder.endedZones.add(zone);
+    if (zone !== undefined && --zone.totals.loopUsers === 0) this.recorder.endedZones.add(zone);
   }
 
   /** The account of the clock, or of the named ancestor that it counts toward. The loop's own two clocks have none. */
@@ -68,17 +59,8 @@ export class ClockZones implements FireObserver {
     const above = parent === undefined ? null : this.accountOf(parent);
     const depth = (above?.depth ?? 0) + 1;
     const isLoops = parent === undefined || (name === 'game' && parent.parent === undefined);
-    account =
-      name === undefined || isLoops || depth > this.#maxDepth
-        ? above
-        : {
-            clock,
-            name: above ? `${above.name}/${name}` : name,
-            depth,
-            time: 0,
-            history: undefined,
-            zone: undefined,
-          };
+    if (name === undefined || isLoops || depth > this.maxDepth) account = above;
+    else account = { clock, name: above ? `${above.name}/${name}` : name, depth, time: 0 };
     this.#accounts.set(clock, account);
     return account;
   }
@@ -87,13 +69,14 @@ export class ClockZones implements FireObserver {
     const history = this.#historyOf(account);
     if (!(time > 0)) return;
     if (history !== undefined) history.totals.total += time;
-    if (account.time === 0) this.#recorder.clocks.push(account);
+    if (account.time === 0) this.recorder.clocks.push(account);
     account.time += time;
   }
 
   beforeFire(clock: object): void {
-    const stack = this.#stack;
-    if (!stack.enabled || this.timers === undefined || stack.top !== this.timers || stack.isFull) return;
+    const { stack } = this.recorder;
+    if (!stack.enabled || !this.timers || stack.top.totals !== this.timers || stack.depth === MAX_DEPTH)
+      return;
     const account = this.accountOf(clock as GameClock);
     if (account === null) return;
     this.#account = account;
@@ -106,16 +89,16 @@ export class ClockZones implements FireObserver {
 
   afterFire(): void {
     if (this.#account === undefined) return;
-    const leftOpen = this.#open && this.#stack.endThrough(this.#open, this.#depth);
-    this.addTime(this.#account, (this.#open?.total ?? this.#stack.now()) - this.#start);
+    const leftOpen = this.#open && this.recorder.stack.endThrough(this.#open, this.#depth);
+    this.addTime(this.#account, (this.#open?.total ?? this.recorder.stack.now()) - this.#start);
     this.#leftOpen ??= leftOpen;
     this.#account = this.#open = undefined;
   }
 
   /** The present fire is a step of a system, which has its own zone. So the clock's zone is not recorded. */
   skipFire(): void {
-    if (this.#open !== undefined && this.#stack.top !== this.#open) return;
-    if (this.#open !== undefined) this.#stack.cancel();
+    if (this.#open !== undefined && this.recorder.stack.top.totals !== this.#open) return;
+    if (this.#open !== undefined) this.recorder.stack.cancel();
     this.#account = this.#open = undefined;
   }
 
@@ -139,7 +122,7 @@ export class ClockZones implements FireObserver {
 
   #historyOf(account: Account): ProfilerZone | undefined {
     if (account.history === undefined && this.#tracked.size < MAX_CLOCKS) {
-      account.history = this.acquire(account.name, this.histories);
+      account.history = this.acquire(account.name, this.recorder.clockHistories);
       this.#tracked.add(account);
     }
     return account.history;

@@ -1,10 +1,11 @@
 import { checkFinite } from '../checks/arguments.js';
 
 /**
- * A number that a `Profiler` stores with each frame, such as the number of entities. The page draws it under the
- * frame times.
+ * A number that a {@link Profiler} stores with each frame, such as the number of entities. It is in the table and the
+ * trace, and the page draws it under the frame times. It has no value until it is first set.
  */
 export interface Counter extends Disposable {
+  /** The name that it was made with. */
   readonly name: string;
   /**
    * Sets the value for this frame, and for the later frames until it is set again. Throws a `TypeError` or
@@ -15,47 +16,17 @@ export interface Counter extends Disposable {
   dispose(): void;
 }
 
-/** A counter's current value, and its value in each frame of the window. NaN means that it has none. */
-export class CounterValues {
-  readonly name: string;
-  value = NaN;
-
-  readonly #history: Float64Array;
-
-  constructor(name: string, frames: number) {
-    this.name = name;
-    this.#history = new Float64Array(frames).fill(NaN);
-  }
-
-  store(frame: number): void {
-    this.#history[frame % this.#history.length] = this.value;
-  }
-
-  /** The frame must be in the window. */
-  valueIn(frame: number): number {
-    return this.#history[frame % this.#history.length];
-  }
-}
-
-/** The `Counter` that a profiler hands out. It adds itself to `registry`, and its values to `recorded`. */
+/** The `Counter` that a profiler hands out. It adds itself to `registry`. NaN stands for no value. */
 export class ProfilerCounter implements Counter {
   readonly #name: string;
-  readonly #recorded: CounterValues[];
   readonly #registry: Map<string, ProfilerCounter>;
-  #values: CounterValues | undefined;
+  #history: Float64Array;
+  #value = NaN;
 
-  constructor(
-    name: string,
-    frames: number,
-    recorded: CounterValues[],
-    registry: Map<string, ProfilerCounter>,
-  ) {
+  constructor(name: string, frames: number, registry: Map<string, ProfilerCounter>) {
     this.#name = name;
-    this.#recorded = recorded;
-    this.#registry = registry;
-    this.#values = new CounterValues(name, frames);
-    recorded.push(this.#values);
-    registry.set(name, this);
+    this.#history = new Float64Array(frames).fill(NaN);
+    this.#registry = registry.set(name, this);
   }
 
   get name(): string {
@@ -63,16 +34,22 @@ export class ProfilerCounter implements Counter {
   }
 
   set(value: number): void {
-    checkFinite('value', value);
     // Adding 0 turns -0 into 0, as JSON would.
-    if (this.#values !== undefined) this.#values.value = value + 0;
+    this.#value = checkFinite('value', value) + 0;
+  }
+
+  store(frame: number): void {
+    this.#history[frame % this.#history.length] = this.#value;
+  }
+
+  /** The frame must be in the window. */
+  valueIn(frame: number): number {
+    return this.#history[frame % this.#history.length];
   }
 
   dispose(): void {
-    if (this.#values === undefined) return;
-    this.#recorded.splice(this.#recorded.indexOf(this.#values), 1);
-    this.#registry.delete(this.#name);
-    this.#values = undefined;
+    if (this.#registry.get(this.#name) === this) this.#registry.delete(this.#name);
+    this.#history = new Float64Array();
   }
 
   [Symbol.dispose](): void {

@@ -2,7 +2,7 @@ import type { ClockState } from '../game-clock/clock-state.js';
 import type { GameClock } from '../game-clock/game-clock.js';
 import type { ClockZones } from './clock-zones.js';
 import type { ProfileRecorder } from './profile-recorder.js';
-import type { FrameMaker } from './visibility.js';
+import type { FrameMaker } from './slowest-frames.js';
 import type { ProfilerZone } from './zone.js';
 import { SLEEP } from './zone-totals.js';
 
@@ -36,44 +36,32 @@ export class LoopProbe {
   /** What makes the coming frame. */
   maker: FrameMaker = 'display';
 
-  readonly #recorder: ProfileRecorder;
-  readonly #loop: ProfiledLoop;
-  readonly #turns: LoopTurns;
-  readonly #notifyOverBudget: () => void;
-  readonly #clockZones: ClockZones;
   #timers: ProfilerZone | undefined;
   #listeners: ProfilerZone | undefined;
   #present: ProfilerZone | undefined;
   #sleep: ProfilerZone | undefined;
 
   constructor(
-    recorder: ProfileRecorder,
-    clockZones: ClockZones,
-    loop: ProfiledLoop,
-    turns: LoopTurns,
-    notifyOverBudget: () => void,
-  ) {
-    this.#recorder = recorder;
-    this.#loop = loop;
-    this.#turns = turns;
-    this.#notifyOverBudget = notifyOverBudget;
-    this.#clockZones = clockZones;
-  }
+    private readonly recorder: ProfileRecorder,
+    private readonly clockZones: ClockZones,
+    private readonly loop: ProfiledLoop,
+    private readonly turns: LoopTurns,
+  ) {}
 
   /** Call it before a run or a tick. Throws if another loop is running, or if two loops tick in turn. */
   claim(): void {
-    const turns = this.#turns;
-    const other = turns.current === this.#loop ? undefined : turns.current;
-    if (other !== undefined && (other.running || turns.displaced === this.#loop))
+    const { turns } = this;
+    const other = turns.current === this.loop ? undefined : turns.current;
+    if (other !== undefined && (other.running || turns.displaced === this.loop))
       throw new Error('Another GameLoop is running with this profiler; give each loop its own Profiler');
     turns.displaced = other;
-    turns.current = this.#loop;
+    turns.current = this.loop;
     this.maker = 'display';
   }
 
   /** Gives each named clock below `root` a zone for its timers. */
   observe(root: ClockState): void {
-    root.tree.fireObserver = this.#clockZones;
+    root.tree.fireObserver = this.clockZones;
   }
 
   /**
@@ -81,9 +69,9 @@ export class LoopProbe {
    * Rethrows errors from `onOverBudget` listeners.
    */
   beginFrame(missed: number, discarded: number = 0): void {
-    this.#recorder.nextFrame(missed, false, discarded, this.maker);
-    this.#clockZones.sweep();
-    this.#notifyOverBudget();
+    this.recorder.nextFrame(missed, false, discarded, this.maker);
+    this.clockZones.sweep();
+    this.recorder.notifyOverBudget();
   }
 
   /**
@@ -91,76 +79,76 @@ export class LoopProbe {
    * frame is due `period` milliseconds after this one began.
    */
   endWork(period: number): void {
-    this.#sleep ??= this.#clockZones.acquire(SLEEP);
-    if (this.#recorder.stack.enabled) this.#recorder.beginSleep(this.#sleep.totals, period);
+    this.#sleep ??= this.clockZones.acquire(SLEEP);
+    if (this.recorder.stack.enabled) this.recorder.beginSleep(this.#sleep.totals, period);
   }
 
   /** Ends the frame when the loop stops. Rethrows errors from `onOverBudget` listeners. */
   interrupt(): void {
-    const turns = this.#turns;
-    if (turns.displaced === this.#loop) turns.displaced = undefined;
-    if (turns.current !== this.#loop) return;
-    if (!this.#loop.running) turns.current = undefined;
-    if (!this.#recorder.stack.enabled) return;
-    this.#recorder.interrupt(false);
-    this.#notifyOverBudget();
+    const { turns } = this;
+    if (turns.displaced === this.loop) turns.displaced = undefined;
+    if (turns.current !== this.loop) return;
+    if (!this.loop.running) turns.current = undefined;
+    if (!this.recorder.stack.enabled) return;
+    this.recorder.interrupt(false);
+    this.recorder.notifyOverBudget();
   }
 
   /** Runs `advance` in the zone "timers". */
   timers(advance: () => void): void {
-    this.#timers ??= this.#clockZones.acquire('timers');
-    this.#clockZones.timers = this.#timers.totals;
+    this.#timers ??= this.clockZones.acquire('timers');
+    this.clockZones.timers = this.#timers.totals;
     this.#timers.measure(advance);
-    this.#clockZones.checkClosed();
+    this.clockZones.checkClosed();
   }
 
   /** Like `timers`, for steps that run between two frames. Their time counts as the frame's work. */
   timersInSleep(advance: () => void): void {
-    const { stack } = this.#recorder;
+    const { stack } = this.recorder;
     const start = stack.now();
     try {
       this.timers(advance);
     } finally {
-      this.#recorder.workInSleep += stack.now() - start;
+      this.recorder.workInSleep += stack.now() - start;
     }
   }
 
   /** Runs `run` in the zone "listeners". */
   listeners(run: () => void): void {
-    this.#listeners ??= this.#clockZones.acquire('listeners');
+    this.#listeners ??= this.clockZones.acquire('listeners');
     this.#listeners.measure(run);
   }
 
   /** Runs `run` in the zone "present". It comes after `endWork`, so it is not part of the frame's work. */
   present(run: () => void): void {
-    this.#present ??= this.#clockZones.acquire('present');
+    this.#present ??= this.clockZones.acquire('present');
     this.#present.measure(run);
   }
 
   /** Wraps a system's `update`, so that each call runs in the zone `name` and counts toward `clock`. */
   system(name: string, update: () => void, clock?: GameClock): Timed {
-    const zone = this.#clockZones.acquire(OWN_ZONES.test(name) ? `system: ${name}` : name);
-    const account = clock ? this.#clockZones.accountOf(clock) : null;
+    const zone = this.clockZones.acquire(OWN_ZONES.test(name) ? `system: ${name}` : name);
+    const account = clock ? this.clockZones.accountOf(clock) : null;
     return {
       run: (): void => {
         const before = zone.totals.total;
         try {
           this.#measureOutsideTimers(zone, update);
         } finally {
-          if (account !== null) this.#clockZones.addTime(account, zone.totals.total - before);
+          if (account !== null) this.clockZones.addTime(account, zone.totals.total - before);
         }
       },
-      release: (): void => this.#clockZones.release(zone),
+      release: (): void => this.clockZones.release(zone),
     };
   }
 
   // A fixed-rate system runs while the clocks advance, which is inside the zone "timers". That zone is ended
   // around the system, because otherwise every slow step would show as a spike in both zones.
   #measureOutsideTimers(zone: ProfilerZone, update: () => void): void {
-    const { stack } = this.#recorder;
+    const { stack } = this.recorder;
     const timers = this.#timers?.totals;
-    this.#clockZones.skipFire();
-    if (timers === undefined || stack.top !== timers) {
+    this.clockZones.skipFire();
+    if (timers === undefined || stack.top.totals !== timers) {
       zone.measure(update);
       return;
     }

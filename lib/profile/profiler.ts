@@ -8,7 +8,6 @@ import {
   checkPositive,
   checkString,
 } from '../checks/arguments.js';
-import { ErrorCollector } from '../checks/error-collector.js';
 import { now } from '../clock/global-clock.js';
 import { isRealTimeOf } from '../clock/real-time.js';
 import { checkSource, type TimeSource } from '../clock/time-source.js';
@@ -16,17 +15,16 @@ import type { AsyncSpan } from './async-spans.js';
 import type { Capture, ProfileCapture } from './capture-format.js';
 import { ClockZones } from './clock-zones.js';
 import { type Counter, ProfilerCounter } from './counter.js';
-import { pageData } from './html/data.js';
 import { formatHtml } from './html/document.js';
 import { LoopProbe, type LoopTurns, type ProfiledLoop } from './loop-probe.js';
-import { type OverBudget, ProfileRecorder } from './profile-recorder.js';
+import { ProfileRecorder } from './profile-recorder.js';
 import { buildReport, type ProfileReport } from './report.js';
 import { applyProcessMaps } from './source-maps/process-maps.js';
 import { MAX_SPANS } from './span-ring.js';
 import { formatTable } from './table.js';
-import { copyCapture, type ReadThreads, takeCapture } from './take-capture.js';
+import { copyCapture, type ThreadSpans, takeCapture } from './take-capture.js';
 import { formatTrace } from './trace.js';
-import { ProfilerZone, type Zone } from './zone.js';
+import { type OverBudget, ProfilerZone, type Zone } from './zone.js';
 import { SLEEP } from './zone-totals.js';
 
 /** The largest value of the `frames` option. */
@@ -65,14 +63,8 @@ export interface ZoneOptions {
   budget?: number;
 }
 
-/** What the overlay and the hitch watch need of a profiler. */
-export interface ProfilerParts {
-  readonly recorder: ProfileRecorder;
-  readonly zones: ReadonlyMap<string, ProfilerZone>;
-}
-
-/** Returns the private parts of a profiler. Throws a `TypeError` for anything else. */
-export let partsOf: (profiler: Profiler) => ProfilerParts;
+/** Returns a profiler's recorder, for the overlay and the hitch watch. Throws a `TypeError` for anything else. */
+export let recorderOf: (profiler: Profiler) => ProfileRecorder;
 
 /**
  * Measures how long named parts of the code, called zones, take in each frame. Its memory use does not grow
@@ -88,21 +80,14 @@ export let partsOf: (profiler: Profiler) => ProfilerParts;
  */
 export class Profiler implements Disposable {
   readonly #name: string;
-  /** Undefined for the global clock. */
-  readonly #source: TimeSource | undefined;
   readonly #clockZones: ClockZones;
   readonly #turns: LoopTurns = {};
   readonly #recorder: ProfileRecorder;
-  readonly #zones = new Map<string, ProfilerZone>();
-  readonly #counters = new Map<string, ProfilerCounter>();
-  readonly #listeners = new Set<{ listener: (event: OverBudget) => void }>();
-  readonly #otherThreads = new Set<{ read: ReadThreads }>();
+  readonly #otherThreads = new Set<() => readonly ThreadSpans[]>();
 
   static {
-    partsOf = (profiler: Profiler): ProfilerParts =>
-      profiler instanceof Profiler
-        ? { recorder: profiler.#recorder, zones: profiler.#zones }
-        : badType('profiler', 'a Profiler', profiler);
+    recorderOf = (profiler: Profiler): ProfileRecorder =>
+      profiler instanceof Profiler ? profiler.#recorder : badType('profiler', 'a Profiler', profiler);
   }
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
@@ -111,14 +96,12 @@ export class Profiler implements Disposable {
     const { frames = 600, spans = 100_000, slowest = 5, clockDepth = Infinity } = options;
     const { name = 'main', enabled = true, source } = options;
     this.#name = checkString('name', name);
-    checkInteger('clockDepth', clockDepth, 0);
-    this.#source = ownSource(source);
-    this.#recorder = new ProfileRecorder(this.#source, checkBoolean('enabled', enabled), {
+    this.#recorder = new ProfileRecorder(ownSource(source), checkBoolean('enabled', enabled), {
       frames: checkInteger('frames', frames, 1, MAX_FRAMES),
       spans: checkInteger('spans', spans, 1, MAX_SPANS),
       slowest: checkInteger('slowest', slowest, 0, MAX_SLOWEST),
     });
-    this.#clockZones = new ClockZones(this.#recorder, clockDepth, this.#zones);
+    this.#clockZones = new ClockZones(this.#recorder, checkInteger('clockDepth', clockDepth, 0));
   }
 
   /**
@@ -133,7 +116,7 @@ export class Profiler implements Disposable {
   set enabled(enabled: boolean) {
     if (checkBoolean('enabled', enabled)) this.#recorder.enable();
     else this.#recorder.disable();
-    this.#notifyOverBudget();
+    this.#recorder.notifyOverBudget();
   }
 
   /** The duration of the last finished frame in milliseconds, or 0 if no frame has finished. */
@@ -150,8 +133,9 @@ export class Profiler implements Disposable {
     checkString('name', name);
     const budget = options === undefined ? undefined : checkOptions(options, ['budget']).budget;
     if (budget !== undefined) checkPositive('budget', budget);
-    const key = name === SLEEP && this.#recorder.hasLoop ? USERS_SLEEP : name;
-    const zone = this.#zones.get(key) ?? new ProfilerZone(key, this.#recorder, this.#zones);
+    const { zones, hasLoop } = this.#recorder;
+    const key = name === SLEEP && hasLoop ? USERS_SLEEP : name;
+    const zone = zones.get(key) ?? new ProfilerZone(key, this.#recorder, zones);
     if (budget !== undefined) zone.budget = budget;
     return zone;
   }
@@ -166,7 +150,7 @@ export class Profiler implements Disposable {
   counter(name: string): Counter {
     checkString('name', name);
     const { counters, frames } = this.#recorder;
-    return this.#counters.get(name) ?? new ProfilerCounter(name, frames.capacity, counters, this.#counters);
+    return counters.get(name) ?? new ProfilerCounter(name, frames.capacity, counters);
   }
 
   /**
@@ -195,8 +179,8 @@ export class Profiler implements Disposable {
    */
   frame(missed: number = 0): void {
     checkInteger('missed', missed, 0, Number.MAX_SAFE_INTEGER);
-    this.#recorder.nextFrame(missed, true);
-    this.#notifyOverBudget();
+    this.#recorder.nextFrame(missed, true, 0, 'display');
+    this.#recorder.notifyOverBudget();
   }
 
   /**
@@ -210,8 +194,8 @@ export class Profiler implements Disposable {
    */
   onOverBudget(listener: (event: OverBudget) => void): Subscription {
     const entry = { listener: checkFunction('listener', listener) };
-    this.#listeners.add(entry);
-    return subscription(() => this.#listeners.delete(entry));
+    this.#recorder.budgetListeners.add(entry);
+    return subscription(() => this.#recorder.budgetListeners.delete(entry));
   }
 
   /**
@@ -256,7 +240,7 @@ export class Profiler implements Disposable {
    * under 30 MB, it summarises the old ordinary frames of a large window.
    */
   toHtml(): string {
-    return formatHtml(pageData(this.#capture(true)));
+    return formatHtml(this.#capture(true));
   }
 
   /**
@@ -277,68 +261,46 @@ export class Profiler implements Disposable {
 
   /** Disables the profiler, removes its zones, counters and listeners, and ends its hitch watch. */
   dispose(): void {
-    this.#listeners.clear();
+    const recorder = this.#recorder;
+    recorder.budgetListeners.clear();
     this.#otherThreads.clear();
     this.enabled = false;
-    for (const zone of [...this.#zones.values(), ...this.#clockZones.histories.values()]) zone.dispose();
-    for (const counter of this.#counters.values()) counter.dispose();
-    this.#recorder.watcher?.dispose();
-    this.#recorder.watcher = undefined;
+    for (const registry of [recorder.zones, recorder.clockHistories, recorder.counters])
+      for (const entry of registry.values()) entry.dispose();
+    recorder.watcher?.dispose();
+    recorder.watcher = undefined;
   }
 
+  /** The same as `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }
 
   /** @internal Every trace and capture calls `read`, and adds a track for each thread that `read` returns. */
-  addThreads(read: ReadThreads): Subscription {
-    const entry = { read };
-    this.#otherThreads.add(entry);
-    return subscription(() => this.#otherThreads.delete(entry));
+  addThreads(read: () => readonly ThreadSpans[]): Subscription {
+    this.#otherThreads.add(read);
+    return subscription(() => this.#otherThreads.delete(read));
   }
 
   /** @internal Connects a `GameLoop` to this profiler. Throws a `TypeError` if the loop has another source. */
   loopProbe(source?: TimeSource, loop: ProfiledLoop = { running: false }): LoopProbe {
-    if (ownSource(source) !== this.#source)
+    const recorder = this.#recorder;
+    if (ownSource(source) !== recorder.source)
       throw new TypeError(
         'profiler must have the same source as the loop; pass it as new Profiler({ source })',
       );
-    const usersSleep = this.#recorder.hasLoop ? undefined : this.#zones.get(SLEEP);
+    const usersSleep = recorder.hasLoop ? undefined : recorder.zones.get(SLEEP);
     if (usersSleep !== undefined) {
       usersSleep.totals.name = USERS_SLEEP;
-      this.#zones.set(USERS_SLEEP, usersSleep).delete(SLEEP);
+      recorder.zones.set(USERS_SLEEP, usersSleep).delete(SLEEP);
     }
-    this.#recorder.hasLoop = true;
-    return new LoopProbe(this.#recorder, this.#clockZones, loop, this.#turns, () => this.#notifyOverBudget());
+    recorder.hasLoop = true;
+    return new LoopProbe(recorder, this.#clockZones, loop, this.#turns);
   }
 
   #capture(withSpans: boolean, withThreads: boolean = false): Capture {
-    this.#recorder.watcher?.flush();
-    const capture = takeCapture(this.#recorder, {
-      name: this.#name,
-      zones: Array.from(this.#zones.values(), (zone) => zone.totals),
-      clocks: Array.from(this.#clockZones.histories.values(), (clock) => clock.totals),
-      threads: withThreads ? Array.from(this.#otherThreads, ({ read }) => read) : [],
-      withSpans,
-    });
-    return applyProcessMaps(capture);
-  }
-
-  #notifyOverBudget(): void {
-    const { overBudgetEvents } = this.#recorder;
-    if (overBudgetEvents.length > 0) this.#callListeners(overBudgetEvents.splice(0));
-  }
-
-  // A separate method, because V8 allocates the variables of these closures on entry, and most frames have no events.
-  #callListeners(events: readonly OverBudget[]): void {
-    const errors = new ErrorCollector();
-    errors.collect(() => {
-      for (const event of events) {
-        for (const entry of [...this.#listeners]) {
-          if (this.#listeners.has(entry)) errors.guard(() => entry.listener(event));
-        }
-      }
-    });
+    const threads = withThreads ? [...this.#otherThreads].flatMap((read) => read()) : [];
+    return applyProcessMaps(takeCapture(this.#recorder, this.#name, withSpans, threads));
   }
 }
 

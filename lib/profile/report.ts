@@ -1,8 +1,20 @@
 import { percentile } from '../base/numbers.js';
-import { type Capture, type CapturedFrame, clocksOf, spansOf, zonesOf } from './capture-format.js';
-import { type FunctionTime, functionTimes } from './samples.js';
-import { type ClockTime, durationOf, wasBlocked } from './slowest-frames.js';
-import type { ZoneTime } from './zone-totals.js';
+import {
+  type Capture,
+  type CapturedFrame,
+  type ClockTime,
+  clocksOf,
+  type FunctionTime,
+  spansOf,
+  type ZoneTime,
+  zonesOf,
+} from './capture-format.js';
+import { groupBy, sorted, sum } from './lists.js';
+import { functionTimes } from './samples.js';
+import { durationOf } from './span-ring.js';
+
+/** Code that ran for fewer milliseconds did not block the thread. */
+const MIN_BLOCK = 10;
 
 /**
  * Statistics of a time per frame, in milliseconds. Percentiles use the nearest rank, so each one is a time that
@@ -93,18 +105,25 @@ export interface ProfileReport {
 
 /** Computes the report. It does not need the capture's spans. */
 export function buildReport(capture: Capture): ProfileReport {
-  const { frames } = capture;
-  const pauses = frames.flatMap((frame) => spansOf(capture, frame.collections)).map(durationOf);
+  const { frames, droppedSpans } = capture;
+  const pauses = sorted(frames.flatMap((frame) => spansOf(capture, frame.collections)).map(durationOf));
   const counted = frames.filter(statisticsFilter(frames));
+  const times = sorted(counted.map(durationOf));
   return {
-    frames: frameReport(frames, sortedTimes(counted)),
-    work: statisticsOf(Float64Array.from(counted, ({ work }) => work).sort()),
-    zones: zoneReports(capture).sort(bySelfTime),
+    frames: {
+      count: frames.length,
+      fps: fpsOf(times),
+      onePercentLow: onePercentLow(times),
+      ...statisticsOf(times),
+      missed: sum(frames.map(({ missed }) => missed)),
+    },
+    work: statisticsOf(sorted(counted.map(({ work }) => work))),
+    zones: zoneReports(capture).sort((a, b) => b.self - a.self),
     clocks: clockReports(capture).sort((a, b) => b.mean - a.mean),
     slowest: capture.slowest.map((frame) => slowFrame(capture, frame)),
     async: asyncReports(capture),
-    gc: { count: pauses.length, total: sum(pauses), max: pauses.reduce((a, b) => Math.max(a, b), 0) },
-    droppedSpans: capture.droppedSpans,
+    gc: { count: pauses.length, total: sum(pauses), max: percentile(pauses, 1) },
+    droppedSpans,
   };
 }
 
@@ -113,29 +132,22 @@ export function buildReport(capture: Capture): ProfileReport {
  * is included only if it is at least as long as the median. A gap is never included.
  */
 export function statisticsFilter(window: readonly CapturedFrame[]): (frame: CapturedFrame) => boolean {
-  const median = percentile(sortedTimes(window.filter(({ partial }) => !partial)), 0.5);
+  const median = percentile(sorted(window.filter(({ partial }) => !partial).map(durationOf)), 0.5);
   return (frame) => !frame.partial || (!isGap(frame) && durationOf(frame) >= median);
 }
 
 /** Samples come after their frame was recorded as a gap. They may show that it was a call that blocked. */
 export function isGap({ gap, start, end, work, cpu, samples }: CapturedFrame): boolean {
-  return (
-    gap === true && !wasBlocked(end - start - work, Math.max(sum(samples.map(durationOf)), cpu ?? 0) - work)
-  );
+  const used = Math.max(sum(samples.map(durationOf)), cpu ?? 0) - work;
+  return gap === true && !wasBlocked(end - start - work, used);
 }
 
-function sortedTimes(frames: readonly CapturedFrame[]): Float64Array {
-  return new Float64Array(frames.map(durationOf)).sort();
-}
-
-function frameReport(window: readonly CapturedFrame[], times: Float64Array): FrameReport {
-  return {
-    count: window.length,
-    fps: fpsOf(times),
-    onePercentLow: onePercentLow(times),
-    ...statisticsOf(times),
-    missed: sum(window.map(({ missed }) => missed)),
-  };
+/**
+ * Whether a long wait between frames was a hitch, given that code ran for `used` milliseconds of it. A quarter is enough,
+ * because on a busy machine the thread gets only a part of a core.
+ */
+export function wasBlocked(wait: number, used: number): boolean {
+  return used > Math.max(wait / 4, MIN_BLOCK);
 }
 
 /** The times of a zone or a clock in the frames in which it ran. It is small if there are few such frames. */
@@ -189,20 +201,14 @@ function clockReports({ names, clocks = [], frames }: Capture): ClockReport[] {
 }
 
 function asyncReports(capture: Capture): AsyncReport[] {
-  const times = new Map<string, Record<'async' | 'running', number[]>>();
-  for (const kind of ['async', 'running'] as const) {
-    for (const span of spansOf(capture, capture[kind] ?? [])) {
-      if (!times.has(span.name)) times.set(span.name, { async: [], running: [] });
-      times.get(span.name)?.[kind].push(durationOf(span));
-    }
-  }
-  return Array.from(times, ([name, { async, running }]) => ({
-    name,
-    count: async.length,
-    ...statisticsOf(Float64Array.from(async).sort()),
-    running: running.length,
-    runningFor: running.reduce((a, b) => Math.max(a, b), 0),
-  })).sort((a, b) => Math.max(b.max, b.runningFor) - Math.max(a.max, a.runningFor));
+  const [ended, running] = [capture.async, capture.running].map((flat) =>
+    groupBy(spansOf(capture, flat), ({ name }) => name),
+  );
+  return Array.from(new Set([...ended.keys(), ...running.keys()]), (name) => {
+    const [times, ages] = [ended, running].map((spans) => sorted(spans.get(name)?.map(durationOf) ?? []));
+    const runningFor = percentile(ages, 1);
+    return { name, count: times.length, ...statisticsOf(times), running: ages.length, runningFor };
+  }).sort((a, b) => Math.max(b.max, b.runningFor) - Math.max(a.max, a.runningFor));
 }
 
 function slowFrame(capture: Capture, frame: CapturedFrame): SlowFrame {
@@ -211,32 +217,21 @@ function slowFrame(capture: Capture, frame: CapturedFrame): SlowFrame {
     start: frame.start,
     time: durationOf(frame),
     gc: sum(spansOf(capture, frame.collections).map(durationOf)),
-    zones: zonesOf(capture, frame).sort(bySelfTime),
+    zones: zonesOf(capture, frame),
     cpu: frame.cpu ?? undefined,
-    functions: functionTimes(capture, frame).map(({ name, url, line, column, time }) => ({
-      name,
-      url,
-      line,
-      column,
-      time,
-    })),
+    functions: functionTimes(capture, frame).map(({ self: _self, mapped: _mapped, ...entry }) => entry),
     clocks: clocksOf(capture, frame),
   };
 }
 
-function statisticsOf(sorted: Float64Array): TimeStatistics {
-  return {
-    mean: sum(sorted) / Math.max(sorted.length, 1),
-    p50: percentile(sorted, 0.5),
-    p95: percentile(sorted, 0.95),
-    p99: percentile(sorted, 0.99),
-    max: percentile(sorted, 1),
-  };
+function statisticsOf(times: Float64Array): TimeStatistics {
+  const [p50, p95, p99, max] = [0.5, 0.95, 0.99, 1].map((share) => percentile(times, share));
+  return { mean: sum(times) / Math.max(times.length, 1), p50, p95, p99, max };
 }
 
-/** The rate of the slowest 1% of frames. `sorted` holds the frame times in ascending order. */
-export function onePercentLow(sorted: Float64Array): number {
-  return fpsOf(sorted.subarray(sorted.length - Math.ceil(sorted.length / 100)));
+/** The rate of the slowest 1% of frames. `times` must be in ascending order. */
+export function onePercentLow(times: Float64Array): number {
+  return fpsOf(times.subarray(times.length - Math.ceil(times.length / 100)));
 }
 
 function fpsOf(times: Float64Array): number {
@@ -244,30 +239,18 @@ function fpsOf(times: Float64Array): number {
   return total > 0 ? (1000 * times.length) / total : 0;
 }
 
-/** Adds the values up. */
-export function sum(values: ArrayLike<number>): number {
-  let total = 0;
-  for (let index = 0; index < values.length; index++) total += values[index];
-  return total;
-}
-
-function bySelfTime(a: ZoneTime, b: ZoneTime): number {
-  return b.self - a.self;
-}
-
 /** A frame is explained only if it is longer than the median by this share, and by this many milliseconds. */
 const MIN_EXCESS_SHARE = 0.25;
 const MIN_EXCESS = 2;
 
-/** Says whether a slow frame was spent computing or waiting. */
-interface Explanation {
-  /** True if the thread was not running for most of the extra time. */
-  readonly stalled: boolean;
-  readonly text: string;
-}
-
-/** Returns undefined for an ordinary frame, and for one whose CPU time is unknown. */
-export function explainFrame({ start, end, cpu }: CapturedFrame, median: number): Explanation | undefined {
+/**
+ * Says whether a slow frame was spent computing, or was `stalled`: the thread was not running for most of the extra time.
+ * Returns undefined for an ordinary frame, and for one whose CPU time is unknown.
+ */
+export function explainFrame(
+  { start, end, cpu }: CapturedFrame,
+  median: number,
+): { stalled: boolean; text: string } | undefined {
   const time = end - start;
   const excess = time - median;
   if (cpu === null || excess < Math.max(median * MIN_EXCESS_SHARE, MIN_EXCESS)) return undefined;

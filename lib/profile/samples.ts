@@ -1,14 +1,13 @@
-import type { Capture, CapturedFrame, FunctionPlace } from './capture-format.js';
-import type { Span } from './span-ring.js';
+import type { Capture, CapturedFrame, FunctionPlace, FunctionTime } from './capture-format.js';
+import { groupBy, highest, sum } from './lists.js';
+import { durationOf, type Interval, type Span } from './span-ring.js';
 
 const MAX_PATHS = 3;
 /** How many callers the text of a path names. */
 const MAX_CALLERS = 8;
 
 /** A stretch of time, on the global clock, in which the thread had this call stack. The outermost call is first. */
-export interface Sample {
-  readonly start: number;
-  readonly end: number;
+export interface Sample extends Interval {
   readonly stack: readonly FunctionPlace[];
 }
 
@@ -22,20 +21,6 @@ export interface FrameWatcher {
   /** Adds the samples of the finished frames to the recorder, if the runtime can hand them over at once. */
   flush(): void;
   dispose(): void;
-}
-
-/** A function that `watchHitches` saw in a frame. */
-export interface FunctionTime {
-  /** `'(anonymous)'` if it has none. */
-  readonly name: string;
-  /** The URL or path of its script. Empty if it is unknown. */
-  readonly url: string;
-  /** The line on which the function begins, counted from 1. It is 0 if it is unknown. */
-  readonly line: number;
-  /** The column at which it begins, counted from 1. It is 0 if it is unknown. */
-  readonly column: number;
-  /** The sampled milliseconds in which it was anywhere on the call stack. */
-  readonly time: number;
 }
 
 export interface FunctionDetail extends FunctionTime, Pick<FunctionPlace, 'mapped'> {
@@ -82,23 +67,17 @@ export interface CallPath {
  */
 export function heaviestPaths({ functions }: Capture, { samples }: CapturedFrame): CallPath[] {
   // A recursive function is named once, so that its depth neither divides its time nor hides its caller.
-  let rest = samples.map(({ start, end, stack }) => ({
-    time: end - start,
-    ids: [...new Set(stack.toReversed())],
-  }));
+  const all = samples.map((sample) => ({ ...sample, ids: [...new Set(sample.stack.toReversed())] }));
+  const timeOf = (group: readonly Interval[]): number => sum(group.map(durationOf));
+  const rest = new Set(all);
   const paths: CallPath[] = [];
-  while (rest.length > 0 && paths.length < MAX_PATHS) {
-    let group = rest;
-    for (let depth = 1; group.some(({ ids }) => ids.length >= depth); depth++) {
-      const times = new Map<number | undefined, number>();
-      for (const { ids, time } of group) times.set(ids.at(-depth), (times.get(ids.at(-depth)) ?? 0) + time);
-      const [heaviest] = [...times].reduce((a, b) => (b[1] > a[1] ? b : a));
-      group = group.filter(({ ids }) => ids.at(-depth) === heaviest);
-    }
+  while (rest.size > 0 && paths.length < MAX_PATHS) {
+    let group = [...rest];
+    for (let depth = 1; group.some(({ ids }) => ids.length >= depth); depth++)
+      group = highest([...groupBy(group, ({ ids }) => ids.at(-depth)).values()], timeOf);
     const calls = group[0].ids.map((id) => functions[id]);
-    if (calls.length > 0) paths.push({ calls, time: group.reduce((sum, { time }) => sum + time, 0) });
-    const taken = new Set(group);
-    rest = rest.filter((sample) => !taken.has(sample));
+    if (calls.length > 0) paths.push({ calls, time: timeOf(group) });
+    for (const sample of group) rest.delete(sample);
   }
   return paths;
 }

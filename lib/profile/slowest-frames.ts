@@ -1,68 +1,67 @@
 import type { FrameRecord } from './frame-ring.js';
 import type { Sample } from './samples.js';
-import type { Span, SpanRing } from './span-ring.js';
-import type { ZoneTime } from './zone-totals.js';
+import { durationOf, type Interval, type Span, type SpanRing } from './span-ring.js';
 
-/** How many doubtful frames are kept. */
 const MAX_DOUBTFUL = 8;
-/** Code that ran for fewer milliseconds did not block the thread. */
-const MIN_BLOCK = 10;
+/** Once a timer has made the frames for this many milliseconds, the window counts as hidden, whatever it reports. */
+const AWAY = 1000;
 
-/** How many clocks a slow frame lists. */
-export const CLOCKS_PER_FRAME = 10;
+/** What made a frame: the display or the loop's own wait, or else a timer in a visible or a hidden window. */
+export type FrameMaker = 'display' | 'timer' | 'hidden';
 
-/** The time that a named clock's systems and timers took in one frame, in milliseconds. */
-export interface ClockTime {
-  /** The names from `loop.clock` down to it, such as `'room 7/player 2'`. */
-  readonly name: string;
-  readonly time: number;
-}
+/** A name, and the figures that a capture lists after it. */
+export type Row = readonly [name: string, figures: readonly number[]];
 
 /** A copy of a frame's data. The ring buffers will overwrite the original. */
-export interface SavedFrame {
-  readonly frame: FrameRecord;
-  readonly zones: ReadonlyMap<string, ZoneTime>;
+export interface SavedFrame extends FrameRecord {
+  readonly zones: ReadonlyMap<string, readonly number[]>;
+  readonly counters: readonly Row[];
+  readonly clocks: readonly Row[];
   readonly spans: SpanRing;
-  readonly counters: readonly { readonly name: string; readonly value: number }[];
-  readonly clocks: readonly ClockTime[];
   readonly collections: Span[];
   readonly samples: Sample[];
 }
 
-/** The longest frames so far. */
+/** The longest frames so far. The late frames of a window that nobody sees are no hitches, so it follows that too. */
 export class SlowestFrames {
   /** Longest first. Of two frames with the same duration, the earlier comes first. */
   readonly saved: SavedFrame[] = [];
   /** A frame must take longer than this to be saved. */
   threshold = 0;
+  /** Whether the window was hidden at either end of the latest frame. */
+  hidden = false;
+  /** Whether the display's frames have stopped, for too short a time to tell a stall from a minimised window. */
+  inDoubt = false;
 
-  readonly #capacity: number;
-  readonly #doubtful: SavedFrame[] = [];
+  /** Long waits that may be no hitches. Each becomes a slow frame if a sample comes for it, or if it was a stall. */
+  #doubtful: SavedFrame[] = [];
+  #wasHidden = false;
+  /** When a timer began to make the frames. `Infinity` while none does. */
+  #timerSince = Infinity;
 
-  constructor(capacity: number) {
-    this.#capacity = capacity;
+  constructor(private readonly capacity: number) {
     this.clear();
   }
 
-  add(entry: SavedFrame): void {
-    const { saved } = this;
-    saved.push(entry);
-    saved.sort((a, b) => durationOf(b.frame) - durationOf(a.frame));
-    if (saved.length > this.#capacity) saved.pop();
-    if (saved.length === this.#capacity) this.threshold = durationOf(saved[saved.length - 1].frame);
+  /** Call it for each frame that ends. `maker` made the next one. */
+  follow({ end }: Interval, maker: FrameMaker): void {
+    const isHidden = maker === 'hidden' || (maker === 'timer' && end - this.#timerSince > AWAY);
+    this.hidden = isHidden || this.#wasHidden;
+    this.#wasHidden = isHidden;
+    if (maker === 'display' && this.inDoubt) this.#confirm(this.#wasStall);
+    this.inDoubt = maker === 'timer' && !this.hidden;
+    this.#timerSince = maker === 'display' ? Infinity : Math.min(this.#timerSince, end);
   }
 
-  /** Keeps a long wait that may be no hitch. It becomes a slow frame if a sample comes for it, or by `confirmSince`. */
-  addDoubtful(entry: SavedFrame): void {
-    if (this.#doubtful.push(entry) > MAX_DOUBTFUL) this.#doubtful.shift();
-  }
-
-  /** Makes slow frames of the doubtful frames that ended at `time` or later, except for gaps. */
-  confirmSince(time: number): void {
-    for (const entry of this.#doubtful.splice(0)) {
-      if (entry.frame.end >= time && !entry.frame.gap) this.add(entry);
-      else this.#doubtful.push(entry);
+  add(frame: SavedFrame, isDoubtful: boolean): void {
+    const { saved, capacity } = this;
+    if (isDoubtful && !frame.samples.some((sample) => isInWait(sample, frame))) {
+      if (this.#doubtful.push(frame) > MAX_DOUBTFUL) this.#doubtful.shift();
+      return;
     }
+    saved.push(frame);
+    saved.sort((a, b) => durationOf(b) - durationOf(a)).splice(capacity);
+    if (saved.length === capacity) this.threshold = durationOf(saved[capacity - 1]);
   }
 
   /** Whether the zone ran in one of the saved frames. */
@@ -72,44 +71,32 @@ export class SlowestFrames {
 
   /** The runtime reports a garbage collection late, often after its frame was saved. */
   addCollection(collection: Span): void {
-    this.saved.find(({ frame }) => beginsIn(collection, frame))?.collections.push(collection);
+    this.saved.find((frame) => beginsIn(collection, frame))?.collections.push(collection);
   }
 
   /** A sample can also come after its frame was saved. */
   addSample(sample: Sample): void {
-    const gap = this.#doubtful.findIndex(
-      ({ frame }) => beginsIn(sample, frame) && sample.end > frame.start + frame.work,
-    );
-    if (gap >= 0) this.add(this.#doubtful.splice(gap, 1)[0]);
-    this.saved.find(({ frame }) => beginsIn(sample, frame))?.samples.push(sample);
+    this.#confirm((frame) => isInWait(sample, frame));
+    this.saved.find((frame) => beginsIn(sample, frame))?.samples.push(sample);
   }
 
   clear(): void {
     this.saved.length = this.#doubtful.length = 0;
-    this.threshold = this.#capacity === 0 ? Infinity : 0;
+    this.threshold = this.capacity === 0 ? Infinity : 0;
+  }
+
+  readonly #wasStall = ({ end, gap }: SavedFrame): boolean => end >= this.#timerSince && !gap;
+
+  #confirm(isHitch: (frame: SavedFrame) => boolean): void {
+    for (const frame of this.#doubtful.splice(0)) this.add(frame, !isHitch(frame));
   }
 }
 
-/** A stretch of time, in milliseconds. */
-export interface Interval {
-  readonly start: number;
-  readonly end: number;
-}
-
-/** In milliseconds. */
-export function durationOf({ start, end }: Interval): number {
-  return end - start;
-}
-
-/**
- * Whether a long wait between frames was a hitch, given that code ran for `used` milliseconds of it. A quarter is enough,
- * because on a busy machine the thread gets only a part of a core.
- */
-export function wasBlocked(wait: number, used: number): boolean {
-  return used > Math.max(wait / 4, MIN_BLOCK);
-}
-
-/** Whether `span` begins during `frame`. */
-export function beginsIn(span: Interval, frame: Interval): boolean {
+function beginsIn(span: Interval, frame: Interval): boolean {
   return span.start >= frame.start && span.start < frame.end;
+}
+
+/** Whether a sample shows that code ran after the frame's work. */
+function isInWait(sample: Sample, frame: FrameRecord): boolean {
+  return beginsIn(sample, frame) && sample.end > frame.start + frame.work;
 }

@@ -1,11 +1,27 @@
+import { countWhile } from '../base/numbers.js';
+
 /** The largest value of the profiler's `spans` option. */
 export const MAX_SPANS = 1_000_000;
 
-/** One run of a zone, from `begin` to `end`. Times are in milliseconds, read from the profiler's time source. */
-export interface Span {
-  readonly name: string;
+/** A stretch of time, in milliseconds on the profiler's time source. */
+export interface Interval {
   readonly start: number;
   readonly end: number;
+}
+
+/** One run of a zone, from `begin` to `end`. */
+export interface Span extends Interval {
+  readonly name: string;
+}
+
+export function durationOf({ start, end }: Interval): number {
+  return end - start;
+}
+
+/** The entries of `list` that begin during `frame`. The list must be in the order of time. */
+export function during<Entry extends Interval>(frame: Interval, list: readonly Entry[]): Entry[] {
+  const countBefore = (time: number): number => countWhile(list.length, (at) => list[at].start < time);
+  return list.slice(countBefore(frame.start), countBefore(frame.end));
 }
 
 /** A ring buffer of the latest spans, in the order they ended. Each has a serial number, counted from 0. */
@@ -27,6 +43,11 @@ export class SpanRing {
     return this.#timesWrapped * this.names.length + this.#head;
   }
 
+  /** The serial number of the oldest span that has not been overwritten. */
+  get first(): number {
+    return Math.max(this.next - this.names.length, 0);
+  }
+
   push(name: string, start: number, end: number): void {
     const head = this.#head;
     const { names, times } = this;
@@ -39,35 +60,20 @@ export class SpanRing {
     this.#timesWrapped++;
   }
 
-  /** How many spans from `serial` on have been overwritten. */
-  lostSince(serial: number): number {
-    return Math.max(this.next - this.names.length - serial, 0);
-  }
-
-  /** Returns the spans from `from` up to, but not including, `to`, except those that were overwritten. */
-  read(from: number, to: number = this.next): Span[] {
-    const spans: Span[] = [];
-    for (let serial = from + this.lostSince(from); serial < to; serial++) {
-      const slot = serial % this.names.length;
-      spans.push({ name: this.names[slot], start: this.times[2 * slot], end: this.times[2 * slot + 1] });
-    }
-    return spans;
-  }
-
-  /** Like `read`, but gives three numbers for each span: the id of its name, its start and its end. */
-  readFlat(from: number, to: number, idOf: (name: string) => number): number[] {
+  /** Gives three numbers for each kept span from `from` up to `to`: the id of its name, its start and its end. */
+  read(idOf: (name: string) => number, from: number = 0, to: number = this.next): number[] {
     const { names, times } = this;
     const flat: number[] = [];
-    for (let serial = from + this.lostSince(from); serial < to; serial++) {
+    for (let serial = Math.max(from, this.first); serial < to; serial++) {
       const slot = serial % names.length;
       flat.push(idOf(names[slot]), times[2 * slot], times[2 * slot + 1]);
     }
     return flat;
   }
 
-  /** Copies the spans from `serial` on to a new ring. Much faster than `read`, which makes an object per span. */
+  /** Copies the spans from `serial` on to a new ring. */
   copySince(serial: number): SpanRing {
-    const first = serial + this.lostSince(serial);
+    const first = Math.max(serial, this.first);
     const copy = new SpanRing(this.next - first);
     for (let at = first, next = this.next; at < next; at++) {
       const slot = at % this.names.length;

@@ -22,10 +22,7 @@ interface TraceEvent {
 }
 
 /** Where a trace's time 0 is in Unix time. `Capture` describes the two fields. */
-interface Origin {
-  timeOrigin: number;
-  clockDrift: number;
-}
+type Origin = Record<'timeOrigin' | 'clockDrift', number>;
 
 /** Returns the JSON of a trace that has tracks for the threads, the sampled functions and the async spans. */
 export function formatTrace(capture: Capture): string {
@@ -37,7 +34,7 @@ export function formatTrace(capture: Capture): string {
 function* eventsOf(capture: Capture): Generator<TraceEvent[]> {
   const { name, droppedSpans } = capture;
   const frames = allFrames(capture);
-  const slicesOf = (category: string, flat: readonly number[] = []): TraceEvent[] =>
+  const slicesOf = (category: string, flat?: readonly number[]): TraceEvent[] =>
     spansOf(capture, flat).map((span) => slice(category, span));
   const contentsOf = ({ spans, collections }: Capture | CapturedFrame): TraceEvent[] =>
     slicesOf('zone', spans).reverse().concat(slicesOf('gc', collections));
@@ -61,7 +58,7 @@ function* eventsOf(capture: Capture): Generator<TraceEvent[]> {
     .flatMap((frame) => callsOf(capture, frame))
     .map((call) => slice('function', call, { url: call.url, line: call.line, column: call.column ?? 0 }));
   if (calls.length > 0) yield track(`${name}: sampled functions`, calls.reverse());
-  const running = spansOf(capture, capture.running ?? []).map((span) =>
+  const running = spansOf(capture, capture.running).map((span) =>
     slice('async', { ...span, name: `${span.name} (running)` }, { running: true }),
   );
   for (const [row, slices] of rowsOf(slicesOf('async', capture.async).concat(running)).entries())
@@ -160,17 +157,10 @@ function onTrack(tid: number, slices: TraceEvent[]): TraceEvent[] {
 }
 
 function counterEvents({ names }: Capture, { start, counters }: CapturedFrame): TraceEvent[] {
+  const ts = micros(start);
   return Array.from({ length: counters.length / 2 }, (_, at) => {
     const args = { value: counters[2 * at + 1] };
-    return {
-      name: names[counters[2 * at]],
-      cat: 'counter',
-      ph: 'C',
-      pid: PID,
-      tid: 1,
-      ts: micros(start),
-      args,
-    };
+    return { name: names[counters[2 * at]], cat: 'counter', ph: 'C', pid: PID, tid: 1, ts, args };
   });
 }
 

@@ -4,7 +4,7 @@ import type { TimeSource } from '../clock/time-source.js';
 import { SpanRing } from './span-ring.js';
 import type { ZoneTotals } from './zone-totals.js';
 
-const MAX_DEPTH = 256;
+export const MAX_DEPTH = 256;
 
 /** One place on the stack. It is an object, because typed arrays need bounds checks and are slower here. */
 class Level {
@@ -35,34 +35,20 @@ export class ZoneStack {
   firstStart = Infinity;
   readonly spans: SpanRing;
 
-  /** Undefined for the global clock. Its `now` is called directly, so V8 inlines the call and allocates no number. */
-  private readonly source: TimeSource | undefined;
   /** The outermost open zone is at index 1. Index 0 has no zone, and stands for the frame. */
   private readonly levels = Array.from({ length: MAX_DEPTH + 1 }, () => new Level());
 
-  constructor(source: TimeSource | undefined, spans: number) {
-    this.source = source;
+  /** `source` is undefined for the global clock. Its `now` is called directly, so V8 inlines it and allocates no number. */
+  constructor(
+    private readonly source: TimeSource | undefined,
+    spans: number,
+  ) {
     this.spans = new SpanRing(spans);
   }
 
-  /** The innermost open zone. */
-  get top(): ZoneTotals | undefined {
-    return this.levels[this.depth].totals;
-  }
-
-  /** When the innermost open zone began. */
-  get topStart(): number {
-    return this.levels[this.depth].start;
-  }
-
-  /** Whether one more `begin` would throw. */
-  get isFull(): boolean {
-    return this.depth === MAX_DEPTH;
-  }
-
-  /** The total time of the spans that have ended at the current depth. */
-  get childTime(): number {
-    return this.levels[this.depth].childTime;
+  /** The level of the innermost open zone. */
+  get top(): Level {
+    return this.levels[this.depth];
   }
 
   now(): number {
@@ -105,7 +91,7 @@ export class ZoneStack {
 
   /** Ends zones, innermost first, until only `depth` zones are open. */
   unwind(depth: number): void {
-    while (this.depth > depth) this.end(this.top as ZoneTotals);
+    while (this.depth > depth) this.end(this.top.totals as ZoneTotals);
   }
 
   /**
@@ -125,7 +111,7 @@ export class ZoneStack {
     totals.count++;
     totals.total += end - start;
     totals.self += self;
-    this.levels[this.depth].childTime += self;
+    this.top.childTime += self;
     this.spans.push(totals.name, start, end);
   }
 
@@ -171,13 +157,15 @@ export class ZoneStack {
 
   #throwTooDeep(totals: ZoneTotals): never {
     throw new RangeError(
-      `Zone ${show(totals.name)} cannot begin inside ${MAX_DEPTH} others; does ${show(this.top?.name)} lack an end()?`,
+      `Zone ${show(totals.name)} cannot begin inside ${MAX_DEPTH} others; does ${show(this.top.totals?.name)} lack an end()?`,
     );
   }
 
   #rejectUnmatchedEnd(totals: ZoneTotals): void {
     if (totals.open > 0)
-      throw new Error(`Zone ${show(totals.name)} cannot end while ${show(this.top?.name)} is open inside it`);
+      throw new Error(
+        `Zone ${show(totals.name)} cannot end while ${show(this.top.totals?.name)} is open inside it`,
+      );
     if (!this.ignoreUnmatchedEnd) throw new Error(`Zone ${show(totals.name)} has an end() without a begin()`);
   }
 }

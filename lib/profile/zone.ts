@@ -1,10 +1,23 @@
 import { checkFunction, checkPositive } from '../checks/arguments.js';
 import type { ProfileRecorder } from './profile-recorder.js';
 import type { ZoneStack } from './zone-stack.js';
-import { ZoneTotals } from './zone-totals.js';
+import { Field, ZoneTotals } from './zone-totals.js';
+
+/** A zone that took longer in one frame than its budget. */
+export interface OverBudget {
+  /** The zone's name. */
+  readonly name: string;
+  /** The zone's total time in that frame, in milliseconds. */
+  readonly time: number;
+  /** The zone's budget, in milliseconds. */
+  readonly budget: number;
+  /** The index of the frame. */
+  readonly frame: number;
+}
 
 /**
- * A named part of synchronous code that a `Profiler` measures. Zones can be nested up to 256 deep.
+ * A named part of synchronous code that a {@link Profiler} measures. Zones can be nested up to 256 deep. If a zone is
+ * open when a frame ends, its time is divided between the two frames.
  *
  * @example
  * const profiler = new Profiler();
@@ -14,6 +27,7 @@ import { ZoneTotals } from './zone-totals.js';
  * console.log(`Parsing took ${parsing.last} ms`);
  */
 export interface Zone extends Disposable {
+  /** The name that it was made with. */
   readonly name: string;
   /** The zone's total time in the last finished frame, in milliseconds. It is 0 if the zone did not run. */
   readonly last: number;
@@ -29,7 +43,8 @@ export interface Zone extends Disposable {
   /**
    * Calls `fn` inside the zone and returns its result. The zone ends even if `fn` throws, and so do any zones that
    * `fn` left open. If `fn` is async, the zone ends at its first `await`, and an async span of the same name lasts until
-   * it settles. The result is then a new promise that settles in the same way.
+   * it settles. The result is then a new promise that settles in the same way. A promise of another class, or with
+   * members of its own, is returned as it is and gets no span, so use {@link Profiler.beginAsync} for it.
    *
    * Throws an `Error` if `fn` returns with a zone left open, and a `TypeError` if `fn` is not a function.
    */
@@ -56,13 +71,12 @@ export class ProfilerZone implements Zone {
       stack: { value: recorder.stack },
     });
     this.#recorder = recorder;
-    this.#registry = registry;
-    registry.set(name, this);
+    this.#registry = registry.set(name, this);
   }
 
   get last(): number {
     const { first, next } = this.#recorder.frames;
-    return first < next ? this.totals.totalIn(next - 1) : 0;
+    return first < next ? this.totals.read(next - 1, Field.Total) : 0;
   }
 
   get budget(): number {
@@ -89,7 +103,7 @@ export class ProfilerZone implements Zone {
     let result: Result;
     let leftOpen: Error | undefined;
     stack.begin(this.totals);
-    const start = stack.topStart;
+    const { start } = stack.top;
     try {
       result = fn();
     } finally {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { GameLoop, ManualClock, Profiler } from '../../lib/index.js';
-import { partsOf } from '../../lib/profile/profiler.js';
+import { recorderOf } from '../../lib/profile/profiler.js';
 import { buildReport } from '../../lib/profile/report.js';
 import { slicesOf } from './rig.js';
 
@@ -202,7 +202,7 @@ describe('call paths', () => {
     play(2);
     for (const [ms, path] of samples) {
       const stack = path.split(' ').map((name) => ({ name, url: '', line: 0 }));
-      partsOf(profiler).recorder.addSample({ start: source.now(), end: source.now() + ms, stack });
+      recorderOf(profiler).addSample({ start: source.now(), end: source.now() + ms, stack });
       source.advance(ms);
     }
     play(2);
@@ -371,7 +371,7 @@ describe('a gap that the loop discards', () => {
 
   test('is a hitch once a sample comes for it', () => {
     const { profiler } = withGap(({ source }) => source.advance(3000));
-    partsOf(profiler).recorder.addSample({
+    recorderOf(profiler).addSample({
       start: 200,
       end: 3200,
       stack: [{ name: 'load', url: 'a.js', line: 1, column: 9 }],

@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { GameLoop, ManualClock, Profiler } from '../../lib/index.js';
-import { pageData } from '../../lib/profile/html/data.js';
 import { formatHtml } from '../../lib/profile/html/document.js';
-import { partsOf } from '../../lib/profile/profiler.js';
+import { recorderOf } from '../../lib/profile/profiler.js';
 import { chromiumPath } from '../support/chromium.js';
 import { pageOpener } from './open-page.js';
 import { AWKWARD_NAMES, rig } from './rig.js';
@@ -80,11 +79,11 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     expect(await frame()).toBe('Frame 1');
     await page.click('#zones >> text=level');
     expect(await frame()).toBe('Frame 0');
-    await page.fill('#filter', 'ai');
+    await page.fill('#zones-filter', 'ai');
     expect(await texts('#zones .name')).toEqual(['ai']);
-    await page.fill('#filter', 'nothing');
+    await page.fill('#zones-filter', 'nothing');
     await page.click('#flame >> text=ai');
-    expect([await texts('#zones tr'), await texts('#more')]).toEqual([[], ['No zone matches.']]);
+    expect([await texts('#zones tr'), await texts('#zones-note')]).toEqual([[], ['Nothing matches.']]);
   });
 
   test('the slowest frames name the sampled function and the clocks, and never blame sleep', async () => {
@@ -95,7 +94,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
       { name: 'onMessage', url: 'net.js', line: 4 },
       { name: 'parse', url: '', line: 0 },
     ];
-    partsOf(profiler).recorder.addSample({ start: source.now(), end: source.now() + 90, stack });
+    recorderOf(profiler).addSample({ start: source.now(), end: source.now() + 90, stack });
     source.advance(90);
     play(5);
     loop.clock.child({ name: AWKWARD_NAMES[2] }).after(1, () => source.advance(60));
@@ -185,7 +184,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     expect(await (await open(profiler.toHtml())).page.textContent('#warning')).toMatch(
       /spans option to 25\.$/,
     );
-    const { page } = await open(formatHtml(pageData({ ...profiler.capture(), droppedSpans: 999_991 })));
+    const { page } = await open(formatHtml({ ...profiler.capture(), droppedSpans: 999_991 }));
     expect(await page.textContent('#warning')).toContain('cannot keep so many. Lower the frames option');
   });
 
@@ -256,7 +255,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
         }).length,
     );
     expect([found, await frame()]).toEqual([200, 'Frame 2999']);
-    await page.fill('#async-filter', 'QUER');
+    await page.fill('#waits-filter', 'QUER');
     expect(await texts('#waits .name')).toEqual(['query running']);
   });
 
@@ -266,7 +265,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     play(5);
     for (const [caller, ms] of [['cheap', 400], ...Array(12).fill(['costly', 250])]) {
       const stack = [caller, 'helper'].map((name) => ({ name, url: 'ai.js', line: 1 }));
-      partsOf(profiler).recorder.addSample({ start: source.now(), end: source.now() + ms, stack });
+      recorderOf(profiler).addSample({ start: source.now(), end: source.now() + ms, stack });
       source.advance(ms);
     }
     play(5);
@@ -312,7 +311,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     }
     const { page, texts, frame } = await open(profiler.toHtml());
     expect(await page.textContent('#warning')).toMatch(/^[\d,]+ ordinary frames are summarised/);
-    await page.fill('#filter', 'zone 17');
+    await page.fill('#zones-filter', 'zone 17');
     await page.click('#zones >> text="zone 17"');
     expect([await frame(), await texts('#history p > *')]).toEqual([
       'Frame 51',

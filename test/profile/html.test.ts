@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { build as viteBuild } from 'vite';
 import { describe, expect, test } from 'vitest';
-import { pageData } from '../../lib/profile/html/data.js';
 import { formatHtml } from '../../lib/profile/html/document.js';
 import { chromiumPath } from '../support/chromium.js';
 import { root } from '../support/run-node.js';
@@ -172,10 +171,10 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     for (const name of long) spend(name, 0.5);
     profiler.frame();
     const { page, texts } = await open(profiler.toHtml());
-    await page.fill('#filter', 'PATH');
+    await page.fill('#zones-filter', 'PATH');
     expect(await texts('#zones .name')).toEqual(long);
     expect(await page.$eval('#zones .name', (name) => name.scrollWidth <= name.clientWidth)).toBe(true);
-    await page.fill('#filter', '');
+    await page.fill('#zones-filter', '');
     await page.click('th >> text="max"');
     expect((await texts('#zones .name'))[0]).toBe('zone 600');
     await page.click('th >> text="max"');
@@ -231,7 +230,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
   test('it shows the functions, the counters and whether the thread was running', async () => {
     const capture = JSON.parse(readFileSync(new URL('fixtures/version-1.capture', import.meta.url), 'utf8'));
     capture.functions[1].name = AWKWARD_NAMES[2];
-    const { page, texts } = await open(formatHtml(pageData(capture)));
+    const { page, texts } = await open(formatHtml(capture));
     expect(await page.textContent('#explanation')).toMatch(/^The thread was running for 39.0 ms/);
     expect(await texts('#functions tr:first-child td')).toEqual([
       `${AWKWARD_NAMES[2]}(save.js:3)`,

@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { pageData } from '../../lib/profile/html/data.js';
 import { scratchFolder } from '../support/bundle.js';
 import { root } from '../support/run-node.js';
 import { rig } from './rig.js';
@@ -44,7 +43,7 @@ test('the largest profile gives a page under 30 MB in a 1 GB heap, and its captu
     const { report, worst, frames } = JSON.parse(html.match(/id="data">(.*?)<\\/script>/)[1]);
     const exact = report.zones.filter(({ name, count, max }, id) =>
       worst[id] === 7 * name.slice(5) && count === 100_000 && Math.abs(max - 0.5) < 1e-9 &&
-      frames[worst[id]][7].zones.some((row) => row[0] === id && row[2] === 0.5));
+      frames[worst[id]].zones.some((row) => row[0] === id && row[2] === 0.5));
     console.log(Buffer.byteLength(html) < 30e6, exact.length);
     try { profiler.capture() } catch (error) { console.log(String(error)) }`,
   );
@@ -73,7 +72,8 @@ test('a frame with very many spans keeps its longest ones, and its exact totals'
     for (let span = 0; span < 40_000; span++) spend('child', span === 5 ? 8 : 0.25);
   });
   profiler.frame();
-  const { zones, boxes, omitted } = pageData(profiler.capture()).frames[0][7];
+  const { zones, boxes, omitted } = JSON.parse(/id="data">(.*?)<\/script>/.exec(profiler.toHtml())[1])
+    .frames[0];
   expect([boxes[0].length, omitted, zones[0]]).toEqual([30_000, 10_001, [0, 10_007.75, 10_007.75]]);
   expect(boxes[0].slice(0, 2).map(([, depth, , time]) => [depth, time])).toEqual([
     [0, 10_007.75],

@@ -1,5 +1,6 @@
 import { printable } from '../../checks/arguments.js';
 import type { Capture, CapturedFrame, FunctionPlace } from '../capture-format.js';
+import { groupBy, indexer } from '../lists.js';
 import { keyOf } from '../samples.js';
 import { MapProblem, problemOf } from './map-files.js';
 import { STALE, type Warn } from './mapped-script.js';
@@ -9,14 +10,9 @@ type Find = (url: string, places: readonly FunctionPlace[], warn: Warn) => (Func
 
 /** Returns the capture with the original of each function. It calls `warn` once for each script that has none. */
 export function mapCapture(capture: Capture, find: Find, warn: (message: string) => void): Capture {
-  const scripts = new Map<string, FunctionPlace[]>();
-  for (const place of capture.functions.filter(needsMap)) {
-    if (!scripts.has(place.url)) scripts.set(place.url, []);
-    scripts.get(place.url)?.push(place);
-  }
   const wasMapped = capture.functions.some(({ mapped }) => mapped);
   const originals = new Map<FunctionPlace, FunctionPlace | undefined>();
-  for (const [url, all] of scripts) {
+  for (const [url, all] of groupBy(capture.functions.filter(needsMap), (place) => place.url)) {
     const places = all.filter(({ line, column }) => line > 0 && column);
     if (places.length === 0) {
       warn('the capture has no columns, which source maps need; take it again with this release');
@@ -34,23 +30,14 @@ export function mapCapture(capture: Capture, find: Find, warn: (message: string)
 
   // A minifier may copy a function into each of its callers, and two bundles may hold the same one.
   const functions: FunctionPlace[] = [];
-  const idsByKey = new Map<string, number>();
-  const ids = capture.functions.map((place) => {
-    const original = originals.get(place) ?? place;
-    const id = idsByKey.get(keyOf(original)) ?? functions.push(original) - 1;
-    idsByKey.set(keyOf(original), id);
-    return id;
-  });
+  const idOf = indexer(functions, keyOf);
+  const ids = capture.functions.map((place) => idOf(originals.get(place) ?? place));
   const renumber = (frame: CapturedFrame): CapturedFrame =>
     frame.samples.length === 0
       ? frame
       : { ...frame, samples: frame.samples.map((it) => ({ ...it, stack: it.stack.map((id) => ids[id]) })) };
-  return {
-    ...capture,
-    functions,
-    frames: capture.frames.map(renumber),
-    slowest: capture.slowest.map(renumber),
-  };
+  const [frames, slowest] = [capture.frames.map(renumber), capture.slowest.map(renumber)];
+  return { ...capture, functions, frames, slowest };
 }
 
 function needsMap({ name, url, line, column, mapped }: FunctionPlace): boolean {

@@ -1,6 +1,8 @@
 import { SLEEP } from '../../zone-totals.js';
-import { names } from './state.js';
+import { names, state } from './state.js';
 
+/** The most rows that a table with a filter shows. */
+const MAX_ROWS = 500;
 export const SLEEP_COLOUR = '#8791a538';
 
 /** Returns the element with this id, which must exist. */
@@ -9,15 +11,56 @@ export function byId(id: string): HTMLElement {
 }
 
 /** Appends a new element to `parent`. `text` is set as plain text, so a zone's name is never parsed as HTML. */
-export function addElement(
+export function add<Tag extends keyof HTMLElementTagNameMap>(
   parent: Element,
-  tag: string,
+  tag: Tag,
   text: string = '',
   className: string = '',
-): HTMLElement {
+): HTMLElementTagNameMap[Tag] {
   const element = parent.appendChild(document.createElement(tag));
   element.textContent = text;
   if (className) element.className = className;
+  return element;
+}
+
+/** Appends a table's row, and returns the element that has its name. With `open`, the row can be clicked. */
+export function addRow(
+  body: Element,
+  name: string,
+  cells: readonly string[],
+  open?: () => void,
+): HTMLElement {
+  const row = add(body, 'tr', '', open && 'link');
+  const element = add(add(row, 'td'), open ? 'button' : 'span', name, 'name');
+  for (const text of cells) add(row, 'td', text);
+  if (open) row.addEventListener('click', open);
+  return element;
+}
+
+/** Returns the rows that a table's filter lets through, and notes under the table if there are too many or none. */
+export function matching<Row>(table: string, rows: readonly Row[], idOf: (row: Row) => number): Row[] {
+  const text = (byId(`${table}-filter`) as HTMLInputElement).value.trim().toLowerCase();
+  const matches = rows.filter((row) => nameOf(idOf(row)).toLowerCase().includes(text));
+  const shown = matches.filter((row, rank) => rank < MAX_ROWS || idOf(row) === state.chosen);
+  const tooMany = `${shown.length} of ${matches.length} rows. Use the filter to find the others.`;
+  byId(`${table}-note`).textContent =
+    matches.length > shown.length ? tooMany : shown.length === 0 && text ? 'Nothing matches.' : '';
+  return shown;
+}
+
+/** Appends a labelled box to a chart that is `width` pixels wide. `shareAt` converts a time to a share of that width. */
+export function addBox(
+  parent: Element,
+  width: number,
+  { kind, id, start, time }: { kind: string; id: number; start: number; time: number },
+  top: number,
+  shareAt: (time: number) => number,
+): HTMLElement {
+  const [left, right] = [Math.max(shareAt(start), 0), Math.min(shareAt(start + time), 1)];
+  const label = `${nameOf(id)}  ${formatTime(time)}${kind === 'running' ? ', running' : ''}`;
+  const element = add(parent, 'div', (right - left) * width > 24 ? label : '', kind);
+  place(element, left, right);
+  element.style.top = `${top}px`;
   return element;
 }
 
@@ -51,7 +94,7 @@ export function addTooltip(element: HTMLElement, describe: (event: PointerEvent)
   });
   element.addEventListener('pointermove', (event) => {
     tip.replaceChildren();
-    for (const line of describe(event)) addElement(tip, 'div', line);
+    for (const line of describe(event)) add(tip, 'div', line);
     tip.hidden = tip.childElementCount === 0;
     tip.style.left = `${Math.max(Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 24), 0)}px`;
     tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight - 8)}px`;

@@ -1,18 +1,19 @@
 import { SLEEP } from '../../zone-totals.js';
-import { type AsyncBox, placeSpans } from './async-rows.js';
-import {
-  addElement,
-  addTooltip,
-  byId,
-  colourOf,
-  emptied,
-  formatTime,
-  nameOf,
-  place,
-  ticksOf,
-} from './elements.js';
+import type { PageSpan } from '../data.js';
+import { placeSpans } from './async-rows.js';
+import { add, addBox, addTooltip, byId, colourOf, emptied, formatTime, nameOf, ticksOf } from './elements.js';
 import { addPanAndZoom, onKey } from './pan-zoom.js';
-import { state, update, watch, within } from './state.js';
+import { names, state, update, watch } from './state.js';
+
+/** A box of the flame chart. `id` is an index into `PageData.names`, and `start` counts from the frame's start. */
+interface FlameBox extends Omit<PageSpan, 'kind'> {
+  readonly kind: 'zone' | 'gc' | 'call' | PageSpan['kind'];
+  /** How many boxes of its kind it is nested in. */
+  readonly depth: number;
+  readonly row: number;
+  readonly self: number;
+  readonly span?: PageSpan;
+}
 
 const ROW_HEIGHT = 24;
 const flame = byId('flame');
@@ -24,14 +25,20 @@ let focused: FlameBox | undefined;
 export function setUpFlameChart(): void {
   const boxUnder = ({ target }: Event): FlameBox | undefined =>
     boxes[Number((target as HTMLElement).dataset.at)];
-  addPanAndZoom(flame, 'zoom', 0.001, zoom, () => focused && focused.start + focused.time / 2);
+  const zoom = addPanAndZoom(flame, 'zoom', 0.001, () => focused && focused.start + focused.time / 2);
+  /** Zooms to a box and chooses its zone. With no box, it shows the whole frame. */
+  const open = (box: FlameBox | undefined): void => {
+    focused = box ?? focused;
+    if (box?.kind === 'zone') update({ chosen: box.id });
+    zoom(Math.max(box?.start ?? 0, 0), Math.min(box ? box.start + box.time : Infinity, state.selected.time));
+  };
   addTooltip(flame, (event) => describe(boxUnder(event)));
   flame.addEventListener('click', (event) => open(boxUnder(event)));
   byId('whole').addEventListener('click', () => open(undefined));
   onKey(document.documentElement, (key) => key === 'Escape' && open(undefined));
   onKey(flame, (key) => {
     if (key === 'Enter' && focused) open(focused);
-    const next = key.startsWith('Arrow') && (focused ? neighbour(boxes, focused, key) : boxes[0]);
+    const next = key.startsWith('Arrow') && (focused ? neighbour(focused, key) : boxes[0]);
     if (!next) return false;
     focused = next;
     const [from, to] = state.zoom;
@@ -40,7 +47,7 @@ export function setUpFlameChart(): void {
     return true;
   });
   watch(['selected'], listBoxes);
-  watch(['zoom', 'chosen', 'width'], draw);
+  watch(['zoom', 'chosen'], draw);
 }
 
 /** Lists the selected frame's zones, then its garbage collections, sampled functions and async spans. */
@@ -56,42 +63,30 @@ function listBoxes(): void {
       rows = Math.max(rows, first + depth + 1);
     }
   });
-  for (const { span, row } of placeSpans((time) => (time - selected.start) / selected.time)) {
-    const { id, time } = span;
-    const start = span.start - selected.start;
-    boxes.push({ kind: 'async', id, depth: 0, row: rows + row, start, time, self: time, span });
-  }
+  for (const [span, row] of placeSpans((time) => (time - selected.start) / selected.time))
+    boxes.push({ ...span, start: span.start - selected.start, depth: 0, row: rows + row, self: 0, span });
 }
 
 function describe(box: FlameBox | undefined): string[] {
   if (!box) return [];
   // If spans are missing, some may be the box's children.
   const self = state.selected.dropped || state.selected.omitted ? 'unknown' : formatTime(box.self);
-  const notes = { zone: `, self ${self}`, gc: '', call: ', sampled', async: `, ${box.span?.state}` };
+  const notes = { zone: `, self ${self}`, gc: '', call: ', sampled', async: ', async', running: ', running' };
   return [nameOf(box.id), formatTime(box.time) + notes[box.kind]];
-}
-
-/** Zooms to a box and chooses its zone. With no box, it shows the whole frame. */
-function open(box: FlameBox | undefined): void {
-  focused = box ?? focused;
-  if (box?.kind === 'zone') update({ chosen: box.id });
-  zoom(Math.max(box?.start ?? 0, 0), Math.min(box ? box.start + box.time : Infinity, state.selected.time));
-}
-
-function zoom(from: number, to: number): void {
-  update({ zoom: within(from, to, state.selected.time) });
 }
 
 function draw(): void {
   const { selected, chosen } = state;
   const [from, to] = state.zoom;
   const length = to - from || 1;
-  const pixel = length / flame.clientWidth;
+  const width = flame.clientWidth;
+  const pixel = length / width;
+  const shareAt = (time: number): number => (time - from) / length;
   const ruler = emptied('ruler');
   emptied('flame');
   byId('whole').hidden = length >= selected.time;
   for (const [time, label] of ticksOf(from, to, 90 * pixel))
-    addElement(ruler, 'div', label).style.left = `${(100 * (time - from)) / length}%`;
+    add(ruler, 'div', label).style.left = `${100 * shareAt(time)}%`;
 
   flame.style.height = `${boxes.reduce((rows, box) => Math.max(rows, box.row + 1), 3) * ROW_HEIGHT + 6}px`;
   // A frame may have very many spans, so at most one box is drawn for each pixel of a row.
@@ -101,19 +96,13 @@ function draw(): void {
     const end = Math.min(box.start + box.time, to);
     if (end <= start || (end < filledTo[box.row] && box !== focused)) return;
     filledTo[box.row] = Math.max(end, start + pixel);
-    const name = nameOf(box.id);
     const isZone = box.kind === 'zone';
-    const label =
-      (end - start) / pixel > 24
-        ? `${name}  ${formatTime(box.time)}${box.span ? `, ${box.span.state}` : ''}`
-        : '';
-    const element = addElement(flame, 'div', label, isZone && name === SLEEP ? 'sleep' : box.kind);
-    element.classList.toggle('chosen', isZone ? box.id === chosen : box.span?.at === state.marked);
-    element.classList.toggle('running', box.span?.state === 'running');
+    const element = addBox(flame, width, box, box.row * ROW_HEIGHT, shareAt);
+    if (box.kind === 'async' && element.textContent) element.append(', async');
+    element.classList.toggle('sleep', isZone && names[box.id] === SLEEP);
+    element.classList.toggle('chosen', isZone ? box.id === chosen : !!box.span && box.span === state.marked);
     element.classList.toggle('focused', box === focused);
     element.dataset.at = String(at);
-    place(element, (start - from) / length, (end - from) / length);
-    element.style.top = `${box.row * ROW_HEIGHT}px`;
     if (isZone) element.style.background = colourOf(box.id);
   });
   byId('focused').textContent = describe(focused).join(': ');
@@ -121,31 +110,18 @@ function draw(): void {
   const reason = selected.dropped
     ? "This frame's spans were dropped. The table still has its times."
     : 'No zones to show in this frame.';
-  addElement(flame, 'p', reason, 'quiet');
-}
-
-/** A box of the flame chart. `id` is an index into `PageData.names`, and `start` counts from the frame's start. */
-interface FlameBox {
-  readonly kind: 'zone' | 'gc' | 'call' | 'async';
-  readonly id: number;
-  /** How many boxes of its kind it is nested in. */
-  readonly depth: number;
-  readonly row: number;
-  readonly start: number;
-  readonly time: number;
-  readonly self: number;
-  readonly span?: AsyncBox;
+  add(flame, 'small', reason);
 }
 
 /**
  * Returns the box to which an arrow key moves from `box`, or `box` if there is none. Down goes to its first child, or
  * else to an outermost box of another kind at the same time. Sideways, the outermost boxes of all kinds are one row.
  */
-function neighbour(boxes: readonly FlameBox[], box: FlameBox, key: string): FlameBox {
+function neighbour(box: FlameBox, key: string): FlameBox {
   const contains = (outer: FlameBox, inner: FlameBox): boolean =>
     Math.abs(inner.start + inner.time / 2 - outer.start - outer.time / 2) < outer.time / 2;
   const related = boxes.filter((other) => {
-    if (other.kind !== box.kind || box.kind === 'async')
+    if (other.kind !== box.kind || box.span)
       return other.depth === 0 && other.start < box.start + box.time && box.start < other.start + other.time;
     return other.row === box.row + 1
       ? contains(box, other)

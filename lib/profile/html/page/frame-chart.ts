@@ -1,40 +1,18 @@
+import { clamp } from '../../../base/numbers.js';
+import { highest } from '../../lists.js';
 import { SLEEP } from '../../zone-totals.js';
-import { FrameKind } from '../data.js';
-import { drawBars, frameAt, moveCursor } from './bars.js';
-import {
-  addElement,
-  addTooltip,
-  byId,
-  colourOf,
-  emptied,
-  formatTime,
-  nameOf,
-  SLEEP_COLOUR,
-  ticksOf,
-} from './elements.js';
+import { add, byId, colourOf, emptied, formatTime, nameOf, SLEEP_COLOUR, ticksOf } from './elements.js';
 import { addPanAndZoom, onKey } from './pan-zoom.js';
-import {
-  all,
-  type Frame,
-  frames,
-  heightOf,
-  highest,
-  names,
-  report,
-  select,
-  state,
-  update,
-  watch,
-  within,
-} from './state.js';
+import { all, type Frame, frames, heightOf, names, report, select, state, watch } from './state.js';
+import { addPicking, drawBars } from './strips.js';
 
 const NO_ZONE = '#8791a58c';
 const SUMMARISED = '#5aa9f066';
 /** The dots over the bars. */
 const MARKS: [label: string, colour: string, test: (frame: Frame) => boolean][] = [
-  ['missed', '#ef5350', ({ missed }) => missed > 0],
-  ['gap', '#2f5fe6', ({ kind }) => kind === FrameKind.Gap],
-  ['GC', '#c45fd8', ({ collections }) => collections > 0],
+  ['missed', '#ef5350', ({ missed = 0 }) => missed > 0],
+  ['gap', '#2f5fe6', ({ kind }) => kind === 'gap'],
+  ['GC', '#c45fd8', ({ collections = 0 }) => collections > 0],
 ];
 const canvas = byId('plot') as HTMLCanvasElement;
 
@@ -48,47 +26,41 @@ export function setUpFrameChart(): void {
   ];
   for (const [label, colour, test] of legend) {
     if (!frames.some(test)) continue;
-    const entry = addElement(byId('legend'), 'span');
-    addElement(entry, 'i', '', 'swatch').style.background = colour;
+    const entry = add(byId('legend'), 'span');
+    add(entry, 'i', '', 'swatch').style.background = colour;
     entry.append(label);
   }
-  const show = (from: number, to: number): void => update({ view: within(from, to, frames.length) });
-  addPanAndZoom(canvas, 'view', 10, show, () => state.selected.at + 0.5);
+  const show = addPanAndZoom(canvas, 'view', 10, () => state.selected.at + 0.5);
+  addPicking(canvas, heightOf, describe);
   byId('all').addEventListener('click', () => show(0, Infinity));
-  canvas.addEventListener('click', (event) => select(frameAt(event, heightOf)));
-  onKey(canvas, (key) => {
-    if (key === 'Escape') show(0, Infinity);
-    const step = { Home: -Infinity, End: Infinity, PageUp: 10, PageDown: -10 }[key];
-    if (step) select(all[Math.max(Math.min(all.indexOf(state.selected) + step, all.length - 1), 0)]);
+  const move = (step?: number): unknown => {
+    if (step) select(all[clamp(all.indexOf(state.selected) + step, 0, all.length - 1)]);
     return step;
-  });
+  };
+  onKey(document.documentElement, (key) => move({ ArrowRight: 1, ArrowLeft: -1 }[key]));
+  onKey(canvas, (key) => key === 'Escape' && show(0, Infinity));
+  onKey(canvas, (key) => move({ Home: -Infinity, End: Infinity, PageUp: 10, PageDown: -10 }[key]));
   const go = byId('go') as HTMLInputElement;
   go.addEventListener('keydown', ({ key }) => {
     if (key !== 'Enter' || go.value === '') return;
     select(highest(all, ({ index }) => -Math.abs(index - go.valueAsNumber)));
     go.value = String(state.selected.index);
   });
-  addTooltip(canvas, (event) => {
-    const { index, time, kind, zones, boxes } = frameAt(event, heightOf);
-    return [
-      `Frame ${index} · ${formatTime(time)}${kind === FrameKind.Gap ? ' · gap' : ''}`,
-      ...(boxes
-        ? [
-            ...zones.slice(0, 4).map((zone) => `${formatTime(zone[1])}  ${nameOf(zone[0])}`),
-            ...boxes[1].slice(0, 4).map((box) => `${formatTime(box[3])}  ${nameOf(box[0])}`),
-          ]
-        : ['summarised']),
-    ];
-  });
   canvas.ariaValueMin = String(all[0].index);
   canvas.ariaValueMax = String(all[all.length - 1].index);
-  watch(['view', 'width'], draw);
-  watch(['view', 'selected'], () => {
+  watch(['view'], draw);
+  watch(['selected'], () => {
     const { index, time } = state.selected;
     canvas.ariaValueNow = String(index);
     canvas.ariaValueText = `Frame ${index}, ${formatTime(time)}`;
-    moveCursor(byId('cursor'));
   });
+}
+
+function describe({ index, time, kind, zones, boxes }: Frame): string[] {
+  const title = `Frame ${index} · ${formatTime(time)}${kind === 'gap' ? ' · gap' : ''}`;
+  if (!boxes) return [title, 'summarised'];
+  const parts = [...zones.slice(0, 4), ...boxes[1].slice(0, 4).map(([id, , , pause]) => [id, pause])];
+  return [title, ...parts.map(([id, spent]) => `${formatTime(spent)}  ${nameOf(id)}`)];
 }
 
 /** Divides each bar by self time. If several frames share a bar, the longest is drawn. */
@@ -113,7 +85,7 @@ function draw(): void {
     };
     for (const [id, self] of zones) {
       if (names[id] !== SLEEP) stack(colourOf(id), self);
-      else if (frame.kind !== FrameKind.Gap) asleep = self;
+      else if (frame.kind !== 'gap') asleep = self;
     }
     stack(frame.boxes ? NO_ZONE : SUMMARISED, Math.max(whole - asleep - bottom, 0));
     stack(SLEEP_COLOUR, asleep);
@@ -126,7 +98,7 @@ function draw(): void {
 
   const grid = emptied('grid');
   for (const [time, label] of ticksOf(0, top, top / 5))
-    addElement(grid, 'div', label).style.bottom = `${(100 * time) / top}%`;
+    add(grid, 'div', label).style.bottom = `${(100 * time) / top}%`;
   byId('first').textContent = `frame ${frames[Math.floor(from)].index}`;
   byId('last').textContent = `frame ${frames[Math.min(Math.ceil(to), frames.length) - 1].index}`;
   byId('all').style.visibility = to - from < frames.length ? '' : 'hidden';

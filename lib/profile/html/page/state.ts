@@ -1,24 +1,24 @@
 // The parts of the page do not call each other. They change `state` with `update`, and redraw in `watch`.
-import { FrameKind, type PageData } from '../data.js';
-import type { FrameDetail } from '../frame-detail.js';
+import { clamp } from '../../../base/numbers.js';
+import type { PageData, PageSpan } from '../data.js';
 
-/** A frame as the page shows it. Times are in milliseconds. */
-export interface Frame extends FrameDetail {
-  /** Its position in the window. It is negative for a slow frame from before the window. */
-  readonly at: number;
-  readonly index: number;
-  readonly start: number;
-  readonly time: number;
-  readonly work: number;
-  readonly missed: number;
-  readonly collections: number;
-  readonly kind: FrameKind;
-}
+export const data: PageData = JSON.parse(document.getElementById('data')?.textContent as string);
+export const { report, names } = data;
+const olderCount = data.frames.length - report.frames.count;
+/** The slowest frames from before the window, and then the window. `at` is the position in the window, or negative. */
+export const all = data.frames.map((frame, at) => ({
+  ...frame,
+  zones: frame.zones ?? [],
+  at: at - olderCount,
+}));
+/** The window. */
+export const frames = all.slice(olderCount);
 
+export type Frame = (typeof all)[number];
 /** The visible part of a chart. */
 export type Range = readonly [from: number, to: number];
 
-interface State {
+export interface State {
   selected: Frame;
   /** The positions in the window that the frame chart shows. */
   view: Range;
@@ -26,24 +26,10 @@ interface State {
   zoom: Range;
   /** The zone that is marked, as an index into `names`, or -1. */
   chosen: number;
-  /** The async span that is marked, as an index into `data.async`, or -1. */
-  marked: number;
-  width: number;
+  marked?: PageSpan;
 }
 
-export const data: PageData = JSON.parse(document.getElementById('data')?.textContent as string);
-export const { report, names } = data;
-const olderCount = data.frames.length - report.frames.count;
-/** The slowest frames from before the window, and then the window. */
-export const all = data.frames.map(
-  ([index, start, time, work, missed, collections, kind, detail], at): Frame => {
-    return { at: at - olderCount, index, start, time, work, missed, collections, kind, zones: [], ...detail };
-  },
-);
-/** The window. */
-export const frames = all.slice(olderCount);
-
-export const state = { chosen: -1, marked: -1 } as State;
+export const state = { chosen: -1, view: [0, frames.length] as Range } as State;
 const watchers: [keys: (keyof State)[], draw: () => void][] = [];
 
 /** Calls `draw` after each update that sets one of the `keys`. */
@@ -61,32 +47,29 @@ export function select(frame: Frame, changes?: Partial<State>): void {
   const [from, to] = state.view;
   const shift = frame.at - Math.floor((from + to) / 2);
   const isOutside = frame.at >= 0 && (frame.at + 0.5 < from || frame.at + 0.5 > to);
-  update({
-    selected: frame,
-    zoom: [0, frame.time],
-    ...(isOutside && { view: within(from + shift, to + shift, frames.length) }),
-    ...changes,
-  });
+  const moved = isOutside && { view: within(from + shift, to + shift, frames.length) };
+  update({ selected: frame, zoom: [0, frame.time], ...moved, ...changes });
 }
 
 /** Moves a range, and shortens it if need be, so that it lies between 0 and `end`. */
 export function within(from: number, to: number, end: number): Range {
   if (to - from >= end) return [0, end];
-  const start = Math.max(Math.min(from, end - (to - from)), 0);
+  const start = clamp(from, 0, end - (to - from));
   return [start, start + to - from];
+}
+
+/** Where a position in the window is, as a share of the frame chart's width. */
+export function shareOf(at: number): number {
+  const [from, to] = state.view;
+  return (at - from) / (to - from);
 }
 
 /** The height of a frame's bar. A gap counts only with its work. */
 export function heightOf(frame: Frame): number {
-  return frame.kind === FrameKind.Gap ? frame.work : frame.time;
+  return frame.kind === 'gap' ? frame.work : frame.time;
 }
 
-/** The first of the items with the highest value. The list must not be empty. */
-export function highest<Item>(items: readonly Item[], measure: (item: Item) => number): Item {
-  return items.reduce((best, item) => (measure(item) > measure(best) ? item : best));
-}
-
-/** The zone's total time in the frame, or null if it did not run or is unknown. */
-export function totalIn(frame: Frame, id: number): number | null {
-  return frame.zones.find((zone) => zone[0] === id)?.[2] ?? null;
+/** The zone's total time in the frame, or undefined if it did not run or is unknown. */
+export function totalIn(frame: Frame, id: number): number | undefined {
+  return frame.zones.find((zone) => zone[0] === id)?.[2];
 }
