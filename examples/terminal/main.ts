@@ -1,10 +1,10 @@
 // Catch stars and dodge hunters for a minute, with three rewinds: npm run example:terminal [-- SAVE_FILE]
 import { GameLoop } from 'tickwright';
-import { readSaveFile, writeSaveFile } from '../support/save-file.js';
 import { Canvas } from './canvas.js';
 import { playDemo } from './demo.js';
 import { COLUMNS, draw, ROWS } from './draw.js';
 import { Game, type SavedGame } from './game.js';
+import { readSaveFile, writeSaveFile } from './save-file.js';
 import { Terminal } from './terminal.js';
 import { steer } from './world.js';
 
