@@ -3,7 +3,7 @@
 //
 // This uses Rolldown because it keeps `const` and the names of classes. esbuild turns `const` into `var`, and renames
 // a class that refers to itself. esbuild only minifies the CSS of the profiler's page.
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { transformSync } from 'esbuild';
 import { build } from 'rolldown';
@@ -15,7 +15,7 @@ const MODULES = join(DIST, 'modules');
 /** @param {string} folder @returns {string[]} The paths of the JavaScript files in `folder`, at any depth. */
 function scriptsIn(folder) {
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
-  return names.filter((name) => name.endsWith('.js')).map((name) => join(folder, name));
+  return names.filter((name) => /\.c?js$/.test(name)).map((name) => join(folder, name));
 }
 
 /** @param {string} module @returns {string} The module's path inside dist/modules/, without ".js". */
@@ -30,11 +30,9 @@ function removeOldFiles() {
   }
 }
 
-/** @returns {string[]} The modules of the entry points and of the command in package.json. */
-function publicModules() {
-  const { exports, bin } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-  const paths = [...Object.values(exports).flatMap((entry) => entry.node ?? []), ...Object.values(bin)];
-  return paths.map((path) => join(MODULES, relative('dist', path)));
+/** @param {string} path A file of dist/, as package.json names it. @returns {string} The module that it is made from. */
+function moduleOf(path) {
+  return join(MODULES, relative('dist', path));
 }
 
 /** @returns {string[]} The modules that threads run, named as `new URL('./name.js', import.meta.url)`. */
@@ -48,11 +46,11 @@ function threadModules() {
 
 /**
  * Puts a shared file in the folder that its code came from, so that the URLs of threads stay correct.
- * @param {import('rolldown').PreRenderedChunk} chunk @returns {string}
+ * @param {import('rolldown').PreRenderedChunk} chunk @returns {string} Its path, with no extension.
  */
 function fileNameOf({ name, moduleIds, facadeModuleId }) {
-  if (name.startsWith('tickwright-')) return `${name}.js`;
-  return `${dirname(nameOf(facadeModuleId ?? moduleIds[moduleIds.length - 1]))}/${name}.chunk.js`;
+  if (name.startsWith('tickwright-')) return name;
+  return `${dirname(nameOf(facadeModuleId ?? moduleIds[moduleIds.length - 1]))}/${name}.chunk`;
 }
 
 /** Minifies the profiler's page into a module that exports its parts as strings. @returns {Promise<void>} */
@@ -78,25 +76,62 @@ async function buildPage() {
     writeFileSync(join(folder, 'profile/html/built.js'), lines.join(''));
 }
 
+/**
+ * One build for all of `modules`, so that they share one copy of the code.
+ * @param {string[]} modules @param {'esm' | 'cjs'} format @returns {Promise<void>}
+ */
+async function bundle(modules, format) {
+  const extension = format === 'esm' ? '.js' : '.cjs';
+  await build({
+    input: Object.fromEntries(modules.map((file) => [nameOf(file), file])),
+    // For Node, Rolldown gives CommonJS files an `import.meta.url`.
+    platform: format === 'esm' ? 'neutral' : 'node',
+    external: /^node:/,
+    output: {
+      dir: DIST,
+      format,
+      entryFileNames: format === 'esm' ? '[name].js' : '[name].copy.cjs',
+      chunkFileNames: (chunk) => fileNameOf(chunk) + extension,
+      strict: format === 'cjs',
+      minifyInternalExports: false,
+      comments: false,
+      codeSplitting: {
+        groups: [
+          // Separate, because the command needs these to report an error from loading the rest.
+          { name: 'tickwright-checks', test: (file) => nameOf(file).startsWith('checks/') },
+          // Everything else that `tickwright` imports. lib/platform/addon.ts knows this name.
+          { name: 'tickwright-main', test: (file) => nameOf(file) === 'index' },
+        ],
+      },
+    },
+  });
+}
+
+/**
+ * The file that `require` gets for an entry point. It loads the ES module wherever `require` can, so that a program has
+ * one copy of the classes. The `module-sync` condition cannot make that choice: Deno and Yarn ignore it, and under tsx
+ * on Node 20 only `module.require` loads an ES module.
+ */
+const REQUIRE_ENTRY = `'use strict';
+try {
+  module.exports = module.require?.('./index.js') ?? require('./index.copy.cjs');
+} catch (error) {
+  // This loader cannot load an ES module.
+  if (error.code !== 'ERR_REQUIRE_ESM' && error.name !== 'SyntaxError') throw error;
+  module.exports = require('./index.copy.cjs');
+}
+`;
+
+const { exports, bin } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+const entryPoints = Object.values(exports)
+  .flatMap((entry) => entry.node ?? [])
+  .map(moduleOf);
+
 removeOldFiles();
 await buildPage();
-await build({
-  // One build for all of them, so that they share one copy of each module.
-  input: Object.fromEntries([...publicModules(), ...threadModules()].map((file) => [nameOf(file), file])),
-  platform: 'neutral',
-  external: /^node:/,
-  output: {
-    dir: DIST,
-    chunkFileNames: fileNameOf,
-    minifyInternalExports: false,
-    comments: false,
-    codeSplitting: {
-      groups: [
-        // Separate, because the command needs these to report an error from loading the rest.
-        { name: 'tickwright-checks', test: (file) => nameOf(file).startsWith('checks/') },
-        // Everything else that `tickwright` imports. lib/platform/addon.ts knows this name.
-        { name: 'tickwright-main', test: (file) => nameOf(file) === 'index' },
-      ],
-    },
-  },
-});
+await bundle([...entryPoints, ...Object.values(bin).map(moduleOf), ...threadModules()], 'esm');
+// For a `require` that cannot load an ES module, such as Jest's. Its threads still run the ES modules beside it.
+await bundle(entryPoints, 'cjs');
+for (const file of entryPoints) writeFileSync(join(DIST, `${nameOf(file)}.cjs`), REQUIRE_ENTRY);
+// For `tickwright build`. If this file were in the package's root, package managers would run it on every install.
+copyFileSync(join(ROOT, 'binding.gyp'), join(DIST, 'binding.gyp'));

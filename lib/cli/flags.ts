@@ -8,6 +8,7 @@ const MAX_WORK = 1000;
 
 export const HELP = `Usage: tickwright [options]
        tickwright report FILE... [options]
+       tickwright build
 
 Paces frames with tickwright and then with setInterval, and compares the two.
 
@@ -29,6 +30,8 @@ Paces frames with tickwright and then with setInterval, and compares the two.
   --source-maps DIR  show the original names, files and lines, from the source maps under DIR
   --html FILE        write the capture as a page
   --trace FILE       write it as a trace, for Perfetto or Chrome DevTools
+
+"tickwright build" compiles the addon, unless one already loads. It needs a C++17 compiler, Python and npm.
 `;
 
 const OPTIONS = {
@@ -98,6 +101,11 @@ export function parseReportFlags(args: string[]): ReportFlags {
   if (files.length > 1 && (values.html || values.trace))
     throw new UsageError(`--html and --trace show one capture, got ${files.length}`);
   return { ...values, files, against };
+}
+
+/** Parses the arguments that follow "build". */
+export function parseBuildFlags(args: string[]): { build: true; help?: boolean } {
+  return { ...parse(args, { help: OPTIONS.help }, false).values, build: true };
 }
 
 export function parseFlags(args: string[]): Flags {

@@ -30,6 +30,7 @@ import {
   type WaitOptions,
   wait,
 } from './timer-options.js';
+import { TimerTask } from './timer-task.js';
 import { ClockTree } from './tree.js';
 
 /** The most levels below the root. Reading a clock recurses through them, so the stack sets a limit. */
@@ -133,6 +134,14 @@ export class GameClock implements Disposable {
   /** The pending timers that have a key, oldest first. The map is live and read-only. */
   get timers(): ReadonlyMap<string, Timer> {
     return this.#state.keyedTimers as ReadonlyMap<string, Timer>;
+  }
+
+  /**
+   * Milliseconds of this clock's time until the next timer fires, here or on a running clock below. `Infinity` if none
+   * will. Systems, motion and coroutines do not count. It looks at every timer, so it is meant for tests.
+   */
+  get untilNextTimer(): number {
+    return Math.max(nextTimerTime(this.#state) - this.now, 0);
   }
 
   /**
@@ -413,4 +422,16 @@ function chainHandlers(inner: ErrorHandler, outer: ErrorHandler | undefined): Er
       outer(thrown, context);
     }
   };
+}
+
+function nextTimerTime({ queue, pool }: ClockState): number {
+  let next = Infinity;
+  for (const entry of queue.toArray()) {
+    const payload = pool.payload(entry);
+    if (payload instanceof ClockState)
+      next = Math.min(next, payload.time.toParentTime(nextTimerTime(payload)));
+    else if (typeof payload === 'function' || payload instanceof TimerTask)
+      next = Math.min(next, pool.deadline(entry));
+  }
+  return next;
 }

@@ -163,7 +163,7 @@ class RealTimeClock extends ClockState {
   #queueSleepUpdate(): void {
     if (this.#updateQueued) return;
     this.#updateQueued = true;
-    queueMicrotask(() => this.#updateSleep());
+    Promise.resolve().then(() => this.#updateSleep()); // Not `queueMicrotask`, which Jest's fake timers hold back.
   }
 
   #updateSleep(): void {

@@ -17,9 +17,10 @@ export const enum Cell {
 }
 
 /** Where this code is inside the package: in the file that Node loads, as a compiled module, or as source. */
-const PATH_IN_PACKAGE = /\/(dist\/tickwright-main|(dist\/modules|lib)\/platform\/addon)\.[jt]s(\?.*)?$/;
+const PATH_IN_PACKAGE = /\/(dist\/tickwright-main|(dist\/modules|lib)\/platform\/addon)\.c?[jt]s(\?.*)?$/;
 
-const BUNDLED =
+/** Why a bundle for Node has no addon. */
+export const BUNDLED =
   'tickwright was bundled without its addon; mark it as external, or set TICKWRIGHT_ADDON to its .node file';
 
 /** Exists only in a bundle that webpack made. */
@@ -74,9 +75,8 @@ export function loadAddon(file?: string): AddonModule {
     if (cause instanceof Forbidden) throw cause;
     // webpack writes the package's path on the build machine into the bundle, so `root` is right only there.
     if (typeof __webpack_require__ === 'function') throw new Error(BUNDLED, { cause });
-    // Not `npm rebuild`: npm 12 and pnpm 10 skip an install script that was not approved, and report success.
-    const command = `npm run install --prefix "${root}"`;
-    throw new Error(`${messageOf(cause)}; install a C++ compiler and Python, and run: ${command}`, { cause });
+    const advice = 'install a C++ compiler and Python, and run: npx tickwright build';
+    throw new Error(`${messageOf(cause)}; ${advice}`, { cause });
   }
 }
 
@@ -110,8 +110,8 @@ function packageRoot(): string | undefined {
 function packagedFiles(root: string): string[] {
   const { join } = process.getBuiltinModule('path');
   const prebuilds = join(root, 'prebuilds', `${process.platform}-${process.arch}`);
-  // The names that @electron/rebuild knows. A musl host refuses the glibc binary and takes the next.
-  const names = ['node.napi.node', 'node.napi.armv8.node', 'node.napi.musl.node'];
+  // `npm pack` makes the first. Of the others, a musl host refuses the glibc binary and takes the next.
+  const names = ['local.node', 'node.napi.node', 'node.napi.armv8.node', 'node.napi.musl.node'];
   return [join(root, 'build/Release/tickwright.node'), ...names.map((name) => join(prebuilds, name))];
 }
 

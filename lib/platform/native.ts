@@ -1,6 +1,6 @@
 import { type Addon, type AddonModule, Cell } from './addon.js';
 import { atomicsSleep, jsSleeps } from './js-sleep.js';
-import { singleImmediate, timeoutTimer } from './node-fallback.js';
+import { settle, singleImmediate, timeoutTimer } from './node-fallback.js';
 import type { Alarm, Platform } from './platform.js';
 import { LINUX_TIMER, MACOS_TIMER, type TimerTraits, Wait, WINDOWS_TIMER } from './wait.js';
 
@@ -8,7 +8,6 @@ const TIMERS: Partial<Record<NodeJS.Platform, TimerTraits>> = { linux: LINUX_TIM
 
 /** The platform of Node with the addon. `hints` is an index into `HINT_SETTINGS`. */
 export function nativePlatform(module: AddonModule, allowTsc: boolean, hints: number): Platform {
-  const { setImmediate } = process.getBuiltinModule('timers');
   // On an explicit buffer: Bun moves a small array's own storage, and the addon would write to the old place.
   const cells = new Float64Array(
     new ArrayBuffer((Cell.Waits + 2 * Wait.Length) * Float64Array.BYTES_PER_ELEMENT),
@@ -45,7 +44,7 @@ export function nativePlatform(module: AddonModule, allowTsc: boolean, hints: nu
     startAlarm: (ring: () => void): Alarm =>
       loopAlarm(addon, cells, ring) ?? threadAlarm(addon, cells, alarmWait, ring) ?? spare.startAlarm(ring),
     osScheduler: addon,
-    settle: (): Promise<void> => new Promise((resolve) => setImmediate(resolve)),
+    settle,
   };
 }
 

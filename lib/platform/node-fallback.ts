@@ -6,7 +6,6 @@ import { NODE_TIMER, TICKING_TIMER } from './wait.js';
 export function nodeFallback(reason: string): Platform {
   // The module's, because in an Electron renderer the global is Chromium's coarse one.
   const { performance } = process.getBuiltinModule('perf_hooks');
-  const { setImmediate } = process.getBuiltinModule('timers');
   const read = performance.now.bind(performance);
   const offset = offsetFromProcessStart(read);
   const now = (): number => read() + offset;
@@ -16,9 +15,9 @@ export function nodeFallback(reason: string): Platform {
     now,
     ...jsSleeps({ now, sleep: atomicsSleep(now), startTimer: (expire) => timeoutTimer(now, expire) }),
     nowNs: (): bigint => BigInt(Math.round(now() * 1e6)),
-    readCounter: process.hrtime.bigint,
+    readCounter: unfaked(process, 'hrtime').bigint,
     osScheduler: undefined,
-    settle: (): Promise<void> => new Promise((resolve) => setImmediate(resolve)),
+    settle,
   };
 }
 
@@ -32,7 +31,8 @@ function offsetFromProcessStart(read: () => number): number {
 
 /** Node's own timers. They expire from an immediate, so that I/O and other timers get a turn between any two expiries. */
 export function timeoutTimer(now: () => number, expire: () => void): EventLoopTimer {
-  const { setTimeout, clearTimeout } = process.getBuiltinModule('timers');
+  const setTimeout = unfaked(process.getBuiltinModule('timers'), 'setTimeout');
+  const clearTimeout = unfaked(process.getBuiltinModule('timers'), 'clearTimeout');
   const soon = singleImmediate(expire);
   let timeout: NodeJS.Timeout | undefined;
   return {
@@ -49,7 +49,7 @@ export function timeoutTimer(now: () => number, expire: () => void): EventLoopTi
 
 /** Returns a function that queues `task` as an immediate, unless it is queued already. */
 export function singleImmediate(task: () => void): () => void {
-  const { setImmediate } = process.getBuiltinModule('timers');
+  const setImmediate = unfaked(process.getBuiltinModule('timers'), 'setImmediate');
   let queued = false;
   const run = (): void => {
     queued = false;
@@ -59,4 +59,17 @@ export function singleImmediate(task: () => void): () => void {
     if (!queued) setImmediate(run);
     queued = true;
   };
+}
+
+/** Resolves in the event loop's next turn. */
+export function settle(): Promise<void> {
+  // No fake timers replace `yield`. But Electron wakes Node's event loop only for `setImmediate`.
+  if (!process.versions.electron) return process.getBuiltinModule('timers/promises').scheduler.yield();
+  return new Promise((resolve) => singleImmediate(resolve)());
+}
+
+/** `owner[name]`. If that is a fake timer of Vitest or Sinon, which would never end a real sleep, the real one. */
+function unfaked<Owner, Name extends keyof Owner & string>(owner: Owner, name: Name): Owner[Name] {
+  const current = owner[name] as Owner[Name] & { clock?: Record<string, Owner[Name]> };
+  return current.clock?.[`_${name}`] ?? current;
 }

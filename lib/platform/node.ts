@@ -1,5 +1,5 @@
 import { checkOneOf, messageOf } from '../checks/arguments.js';
-import { HINT_SETTINGS, loadAddon } from './addon.js';
+import { BUNDLED, HINT_SETTINGS, loadAddon } from './addon.js';
 import { nativePlatform } from './native.js';
 import { nodeFallback } from './node-fallback.js';
 import { pagePlatform } from './page.js';
@@ -21,8 +21,15 @@ export function nodePlatform(): Platform | undefined {
   try {
     return nativePlatform(loadAddon(readVariable('TICKWRIGHT_ADDON')), allowTsc, hints);
   } catch (cause) {
-    if (wanted === 'auto') return nodeFallback(messageOf(cause));
-    throw new Error(`TICKWRIGHT_BACKEND is "native", but ${messageOf(cause)}`, { cause });
+    const reason = messageOf(cause);
+    if (wanted === 'native') throw new Error(`TICKWRIGHT_BACKEND is "native", but ${reason}`, { cause });
+    if (reason === BUNDLED)
+      process.emitWarning(reason, {
+        type: 'TickwrightWarning',
+        detail:
+          'It runs on the less precise fallback. To choose that with no warning, set TICKWRIGHT_BACKEND=js.',
+      });
+    return nodeFallback(reason);
   }
 }
 

@@ -44,22 +44,28 @@ describe.each(Object.entries(bundlers))('%s', (_, bundle) => {
     expect(await parts('{ saveClock, loadClock }')).toEqual(['clock', 'saves']);
   });
 
-  async function backendInNode(options, env = {}) {
+  /** Bundles a program for Node, and returns a function that runs it. */
+  async function bundleForNode(options) {
     const code =
       "import { backend, sleep } from 'tickwright'; await sleep(1); console.log(JSON.stringify(backend))";
     writeFileSync(join(project, 'bundle.mjs'), await bundle(project, code, { node: true, ...options }));
-    return JSON.parse(runNode([join(project, 'bundle.mjs')], { TICKWRIGHT_BACKEND: '', ...env }).stdout);
+    return (env) => {
+      const { stdout, stderr } = runNode([join(project, 'bundle.mjs')], { TICKWRIGHT_BACKEND: '', ...env });
+      return { ...JSON.parse(stdout), stderr };
+    };
   }
 
-  test('for Node it is native when external, or when TICKWRIGHT_ADDON is set', async () => {
-    expect((await backendInNode({ external: true })).kind).toBe('native');
-    expect((await backendInNode({}, { TICKWRIGHT_ADDON: addon })).kind).toBe('native');
+  test('for Node it is native when external', async () => {
+    expect((await bundleForNode({ external: true }))({})).toMatchObject({ kind: 'native', stderr: '' });
   });
 
-  test('for Node it otherwise falls back, and says how to fix that', async () => {
-    expect(await backendInNode({})).toMatchObject({
-      kind: 'js',
-      reason: expect.stringMatching(/external, or set TICKWRIGHT_ADDON/),
-    });
+  test('for Node it otherwise falls back with one warning, unless a setting says what to do', async () => {
+    const run = await bundleForNode({});
+    const { kind, reason, stderr } = run({});
+    expect(kind).toBe('js');
+    expect(reason).toMatch(/external, or set TICKWRIGHT_ADDON/);
+    expect(stderr.match(/Warning: .*/g)).toEqual([`Warning: ${reason}`]);
+    expect(run({ TICKWRIGHT_ADDON: addon })).toMatchObject({ kind: 'native', stderr: '' });
+    expect(run({ TICKWRIGHT_BACKEND: 'js' })).toMatchObject({ kind: 'js', stderr: '' });
   });
 });

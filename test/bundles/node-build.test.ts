@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../support/bundle.js';
 import { entryPoints } from '../support/entry-points.js';
-import { root, runModule } from '../support/run-node.js';
+import { root, runModule, runNode } from '../support/run-node.js';
 
 test('importing tickwright loads three files', () => {
   const hooks = join(scratchFolder(), 'hooks.mjs');
@@ -40,14 +40,35 @@ test('the entry points share one copy of the code, however they are loaded', () 
   expect(printed).toBe('1 1');
 });
 
-test.each(entryPoints)('$specifier has the same exports in Node as for a bundler', ({ specifier }) => {
-  const path = `.${specifier.slice('tickwright'.length)}`;
-  const { module } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).exports[path];
-  const exportsOf = (from) =>
-    runModule(
-      `for (const [name, value] of Object.entries(await import('${from}'))) console.log(name, value.name)`,
+test('each entry point has the same exports in Node, for a bundler and in CommonJS', () => {
+  const { exports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const exportsOf = (condition) => {
+    const files = entryPoints.map(
+      ({ specifier }) => exports[specifier.replace('tickwright', '.')][condition],
     );
-  expect(exportsOf(specifier)).toBe(exportsOf(module));
+    return runModule(`
+      import { createRequire } from 'node:module';
+      for (const file of ${JSON.stringify(files)}) {
+        const loaded = file.endsWith('.cjs') ? createRequire(import.meta.url)(file.replace('.cjs', '.copy.cjs')) : await import(file);
+        console.log(Object.keys(loaded).sort().map((name) => name + ' ' + loaded[name].name).join());
+      }`);
+  };
+  const inNode = exportsOf('node');
+  expect(inNode.split('\n')).toHaveLength(entryPoints.length);
+  expect(exportsOf('module')).toBe(inNode);
+  expect(exportsOf('require')).toBe(inNode);
+});
+
+test('the CommonJS files find the addon and start threads', () => {
+  const code = `
+    const { backend } = require('tickwright');
+    const module = 'data:text/javascript,export const double = (x) => 2 * x';
+    require('tickwright/workers').JobPool.create({ module, threads: 1 }).then(async (pool) => {
+      console.log(Object.keys(require.cache).some((file) => file.endsWith('.copy.cjs')), backend.kind, await pool.submit('double', 21));
+      await pool.close();
+    });`;
+  const { stdout, stderr } = runNode(['--no-experimental-require-module', '-e', code]);
+  expect(stdout + stderr).toBe('true native 42\n');
 });
 
 test('the modules for bundlers also find the addon', () => {

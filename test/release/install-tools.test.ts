@@ -1,14 +1,16 @@
-// Installs, bundles and tests the package with the tools that docs/reference/platforms.md names.
+// Installs, bundles and tests the package with the tools that docs/guides/installing.md names.
 import { cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scratchFolder } from '../support/bundle.js';
+import { entryPoints } from '../support/entry-points.js';
 import { root } from '../support/run-node.js';
 import { backendOf, emptyProject, NO_COMPILER, needTool, packInto, run } from './support.js';
 
 const scratch = scratchFolder();
 const tarball = join(scratch, 'full.tgz');
 const bare = join(scratch, 'bare.tgz');
+const registry = run(['npm', 'config', 'get', 'registry'], scratch).trim().replace(/\/$/, '');
 const template = join(scratch, 'template');
 
 beforeAll(() => {
@@ -16,54 +18,66 @@ beforeAll(() => {
   run(['npm', 'install', '--ignore-scripts', tarball], emptyProject(scratch, 'template'));
 });
 
-/** A new project, and a function that runs a command line in it. There `npm` is npm 12, and `pnpm` is pnpm 10. */
-function projectWithTools(context, name) {
-  const project = emptyProject(scratch, name);
-  const commands = ['npm12', 'pnpm10'].map((tool) => join(dirname(needTool(context, tool)), '../../.bin'));
-  const PATH = [...commands, dirname(needTool(context, 'node24')), process.env.PATH].join(delimiter);
-  // pnpm would otherwise keep what it compiled in a store that outlives the test.
-  const XDG_DATA_HOME = join(project, '.data');
-  const shell = (line, env = {}) => run(['sh', '-c', line], project, { PATH, XDG_DATA_HOME, ...env });
-  return { project, shell };
+/** Each package manager's tool, the start of its version, and how it runs the command and a script. */
+const MANAGERS = [
+  { tool: 'npm12', name: 'npm', version: '12.', exec: 'npx', node: 'node' },
+  { tool: 'pnpm11', name: 'pnpm', version: '11.', exec: 'pnpm', node: 'node' },
+  { tool: 'pnpm12', name: 'pnpm', version: '12.', exec: 'pnpm', node: 'node' },
+  { tool: 'yarn1', name: 'yarn', version: '1.', exec: 'yarn --silent', node: 'node' },
+  { tool: 'yarn4', name: 'yarn', version: '4.', exec: 'yarn', node: 'yarn node' },
+  { tool: 'bun', name: 'bun', version: '1.', exec: 'bun run --silent', node: 'bun' },
+];
+
+/** A new project, with Node 24 and one package manager on the path. `shell` runs a command line in it. */
+function projectWith(context, tool, name) {
+  const project = emptyProject(scratch, `${tool}-${name}`);
+  const program = needTool(context, tool);
+  const commands = [program.replace(/(?<=node_modules).*/, '/.bin'), dirname(program)];
+  const env = {
+    PATH: [...commands, dirname(needTool(context, 'node24')), process.env.PATH].join(delimiter),
+    // These would otherwise keep each test's tarball for good.
+    XDG_DATA_HOME: join(project, '.data'),
+    XDG_CACHE_HOME: join(project, '.cache'),
+    YARN_GLOBAL_FOLDER: join(project, '.yarn-global'),
+    BUN_INSTALL_CACHE_DIR: join(project, '.bun'),
+    // Yarn would otherwise ask a mirror of its own, and send usage figures.
+    YARN_NPM_REGISTRY_SERVER: registry,
+    ...(tool === 'yarn1' && { YARN_REGISTRY: registry }),
+    YARN_ENABLE_TELEMETRY: '0',
+    DO_NOT_TRACK: '1',
+  };
+  const shell = (line, more = {}) => run(['sh', '-c', line], project, { ...env, ...more });
+  return { shell, backendIn: (node) => backendOf(project, node.split(' '), env) };
 }
 
-describe.each([
-  ['npm', '12', 'npm install-scripts approve tickwright && npm rebuild tickwright'],
-  ['pnpm', '10', 'pnpm approve-builds --all'],
-])('%s %s', (manager, version, approve) => {
-  test('the tarball is native with no compiler and no approved script', (context) => {
-    const { project, shell } = projectWithTools(context, `${manager}-tarball`);
-    expect(shell(`${manager} --version`)).toMatch(new RegExp(`^${version}\\.`));
-    shell(`${manager} add ${tarball}`, NO_COMPILER);
-    expect(backendOf(project).kind).toBe('native');
-    expect(shell('node_modules/.bin/tickwright --seconds 0.1')).toMatch(/^backend +native/);
+describe.each(MANAGERS)('$tool', ({ tool, name, version, exec, node }) => {
+  test('the tarball is native with no compiler and nothing to approve', (context) => {
+    const { shell, backendIn } = projectWith(context, tool, 'tarball');
+    expect(shell(`${name} --version`).slice(0, version.length)).toBe(version);
+    const output = shell(`${name} add tickwright@file:${tarball}`, NO_COMPILER);
+    // npm 12 also lists `prepare` for a local file, though no package manager runs that script for a tarball.
+    if (name === 'npm') expect(output).not.toMatch(/\((pre|post)?install: /);
+    else expect(output).not.toMatch(/approve|blocked|ignored|gyp|must be built|build scripts/i);
+    expect(backendIn(node).kind).toBe('native');
+    expect(shell(`${exec} tickwright --seconds 0.1`)).toMatch(/^backend +native/m);
   });
 
-  test('with no matching prebuild, the command in backend.reason compiles the addon', {
-    tags: 'compiles',
-  }, (context) => {
-    const { project, shell } = projectWithTools(context, `${manager} advice`);
-    shell(`${manager} add ${bare}`);
-    const { kind, reason } = backendOf(project);
-    expect(kind).toBe('js');
-    shell(reason.match(/run: (.*)/)[1]);
-    expect(backendOf(project).kind).toBe('native');
-  });
-
-  test('with no matching prebuild, approving the install script compiles the addon', {
-    tags: 'compiles',
-  }, (context) => {
-    const { project, shell } = projectWithTools(context, `${manager}-approved`);
-    shell(`${manager} add ${bare} && ${approve}`);
-    expect(backendOf(project).kind).toBe('native');
+  test('with no matching prebuild, tickwright build compiles the addon', { tags: 'compiles' }, (context) => {
+    const { shell, backendIn } = projectWith(context, tool, 'no binary');
+    shell(`${name} add tickwright@file:${bare}`);
+    expect(backendIn(node).reason).toMatch(/run: npx tickwright build$/);
+    shell(`${exec} tickwright build`);
+    expect(backendIn(node).kind).toBe('native');
   });
 });
 
-test('npm 12 installs from a git URL with --allow-git', { tags: 'compiles' }, (context) => {
-  const { project, shell } = projectWithTools(context, 'git');
+test('npm 12 installs from a git URL with --allow-git, and compiles the addon', {
+  tags: 'compiles',
+}, (context) => {
+  const { shell, backendIn } = projectWith(context, 'npm12', 'git');
   shell(`git clone --quiet "${root}" ../repository`);
-  shell(`npm install --allow-git=root git+file://${scratch}/repository`, NO_COMPILER);
-  expect(backendOf(project).reason).toContain('npm run install');
+  shell(`npm install --prefer-offline --allow-git=root git+file://${scratch}/repository`);
+  expect(backendIn('node').kind).toBe('native');
 });
 
 /** A new project in which npm has installed the tarball. */
@@ -135,13 +149,92 @@ describe('webpack', () => {
   });
 });
 
+const specifiers = JSON.stringify(entryPoints.map(({ specifier }) => specifier));
+
 test.for([
-  ['node22', 'game.test.mjs', "import { backend, sleep } from 'tickwright';"],
-  ['node24', 'game.test.cjs', "const { backend, sleep } = require('tickwright');"],
-])('Jest on %s loads the addon in %s', ([node, file, imports], context) => {
-  const project = installed(`jest-${node}`);
-  const body = "test('addon', () => sleep(1).then(() => expect(backend.kind).toBe('native')));";
-  writeFileSync(join(project, file), imports + body);
-  const jest = [needTool(context, node), needTool(context, 'jest'), '--no-cache'];
-  expect(run(jest, project, { NODE_OPTIONS: '--experimental-vm-modules' })).toContain('1 passed');
+  ['this Node', 'cjs', ''],
+  ['node22', 'cjs', ''],
+  ['node24', 'cjs', ''],
+  ['node22', 'mjs', '--experimental-vm-modules'],
+  ['node24', 'cjs', '--experimental-vm-modules'],
+])(
+  'Jest on %s loads every entry point and the addon, in a .%s file with the flags %j',
+  ([node, extension, flag], context) => {
+    const project = installed(`jest-${node}-${extension}${flag}`);
+    const load = extension === 'cjs' ? 'require' : 'await import';
+    const code = `test('loads', async () => {
+    for (const specifier of ${specifiers}) expect(Object.keys(${load}(specifier))).not.toEqual([]);
+    const { backend, GameClock, sleep } = ${load}('tickwright');
+    await sleep(1);
+    expect(backend.kind).toBe('native');
+    expect(() => new GameClock().advance('soon')).toThrow(TypeError);
+  });`;
+    // Two files in one process, because Jest loads the package again for each.
+    for (const name of ['first', 'second']) writeFileSync(join(project, `${name}.test.${extension}`), code);
+    const program = node === 'this Node' ? process.execPath : needTool(context, node);
+    const jest = [
+      program,
+      needTool(context, 'jest'),
+      '--runInBand',
+      '--transform={}',
+      '--cacheDirectory=.cache',
+    ];
+    expect(run(jest, project, { NODE_OPTIONS: flag })).toMatch(/^Tests: +2 passed/m);
+  },
+);
+
+test('tsx can require every entry point from a .cts file, and a pool runs', (context) => {
+  const project = installed('tsx');
+  writeFileSync(join(project, 'jobs.mjs'), 'export const double = (x) => 2 * x;');
+  const code = `
+    import { backend } from 'tickwright';
+    import { JobPool } from 'tickwright/workers';
+    for (const specifier of ${specifiers}) require(specifier);
+    const module: URL = require('node:url').pathToFileURL('jobs.mjs');
+    JobPool.create({ module, threads: 1 }).then(async (pool) => {
+      console.log(backend.kind, await pool.submit('double', 21));
+      await pool.close();
+    });`;
+  writeFileSync(join(project, 'main.cts'), code);
+  expect(run([process.execPath, needTool(context, 'tsx'), 'main.cts'], project)).toBe('native 42\n');
+});
+
+test('Deno has one copy for import and require', (context) => {
+  const deno = [needTool(context, 'deno'), 'run', '--allow-all'];
+  expect(backendOf(installed('deno'), deno, { DENO_NO_UPDATE_CHECK: '1' }).kind).toBe('native');
+});
+
+describe('the guide to testing', () => {
+  const page = readFileSync(join(root, 'docs/guides/testing.md'), 'utf8');
+  const [imports, ...blocks] = Array.from(page.matchAll(/^```ts\n(.*?)^```/gms), ([, code]) => code)
+    .join('\n')
+    .split(/(?<=from 'tickwright';)/);
+
+  test.for(['off', 'on'])('passes under Vitest, with fake timers %s', (fakes) => {
+    const project = installed(`guide-vitest-${fakes}`);
+    writeFileSync(join(project, 'game.test.mjs'), imports + blocks.join(''));
+    // A set-up file runs before the import.
+    writeFileSync(join(project, 'setup.mjs'), fakes === 'on' ? 'vi.useFakeTimers();' : '');
+    writeFileSync(
+      join(project, 'vitest.config.mjs'),
+      "export default { test: { globals: true, setupFiles: 'setup.mjs' } };",
+    );
+    expect(run([join(root, 'node_modules/.bin/vitest'), 'run'], project, { NO_COLOR: '1' })).toMatch(
+      /Tests +4 passed/,
+    );
+  });
+
+  test.for(['off', 'on'])('passes under Jest, with fake timers %s', (fakes, context) => {
+    const project = installed(`guide-jest-${fakes}`);
+    const required = imports.replace(/import (.*) from (.*);/, 'const $1 = require($2);');
+    writeFileSync(join(project, 'game.test.js'), required + blocks.join('').replaceAll('vi.', 'jest.'));
+    const config = JSON.stringify({
+      fakeTimers: { enableGlobally: fakes === 'on' },
+      cacheDirectory: '.cache',
+      transform: {},
+    });
+    expect(run([process.execPath, needTool(context, 'jest'), '--config', config], project)).toMatch(
+      /^Tests: +4 passed/m,
+    );
+  });
 });

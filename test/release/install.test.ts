@@ -8,13 +8,9 @@ import { backendOf, emptyProject, NO_COMPILER, needTool, packInto, run } from '.
 const scratch = scratchFolder();
 const tarball = join(scratch, 'full.tgz');
 const bare = join(scratch, 'bare.tgz');
-const repository = join(scratch, 'repository');
 const bin = (name) => join(root, 'node_modules/.bin', name);
 
-beforeAll(() => {
-  packInto(scratch);
-  run(['git', 'clone', '--quiet', root, repository], scratch);
-});
+beforeAll(() => packInto(scratch));
 
 function install(name, source, flags = [], env = {}) {
   const project = emptyProject(scratch, name);
@@ -27,7 +23,9 @@ test('the tarball is native with no compiler, under npm ci too, and brings its c
   rmSync(join(project, 'node_modules'), { recursive: true });
   run(['npm', 'ci'], project, NO_COMPILER);
   expect(run(['npx', 'tickwright', '--seconds', '0.1'], project)).toMatch(/^backend +native/);
+  expect(run(['npx', 'tickwright', 'build'], project, NO_COMPILER)).toMatch(/^The addon is ready/);
   expect(existsSync(join(project, 'node_modules/tickwright/build'))).toBe(false);
+  expect(readFileSync(join(project, 'package-lock.json'), 'utf8')).not.toContain('hasInstallScript');
 });
 
 test('the tarball is native under --ignore-scripts, and its types compile in a plain strict project', () => {
@@ -44,27 +42,51 @@ test('the tarball is native under --ignore-scripts, and its types compile in a p
   expect(run([...tsc, '--module', 'preserve', 'main.mts'], project)).toBe('');
 });
 
-test('with no matching prebuild it compiles', { tags: 'compiles' }, () => {
-  expect(backendOf(install('compiled', bare).project).kind).toBe('native');
-});
-
-test('with no matching prebuild and no compiler it falls back, and says so in one line', {
+test('with no matching prebuild it falls back, until the command in backend.reason has compiled the addon', {
   tags: 'compiles',
 }, () => {
-  const { project, output } = install('fallback', bare, [], NO_COMPILER);
-  expect(output.match(/^tickwright: .*/gm)).toEqual([expect.stringContaining('using the pure-JS fallback')]);
-  expect(readFileSync(output.match(/\(see (.*)\)/)[1], 'utf8')).toContain('gyp ERR!');
-  expect(backendOf(project)).toMatchObject({
-    kind: 'js',
-    reason: expect.stringContaining('install a C++ compiler'),
-  });
+  const { project } = install('no binary', bare);
+  const { kind, reason } = backendOf(project);
+  expect(kind).toBe('js');
+  const command = reason.match(/run: (.*)/)[1].split(' ');
+  expect(command).toEqual(['npx', 'tickwright', 'build']);
+
+  const files = () => readdirSync(join(project, 'node_modules/tickwright'));
+  const before = files();
+  expect(() => run(command, project, NO_COMPILER)).toThrow(
+    /ended with 1:.*tickwright: the addon did not compile/s,
+  );
+  expect(files()).toEqual(before);
+
+  run(command, project);
+  expect(backendOf(project).kind).toBe('native');
+  writeFileSync(join(project, 'node_modules/tickwright/build/Release/tickwright.node'), 'damaged');
+  run(command, project);
+  expect(backendOf(project).kind).toBe('native');
 });
 
-test.each([
-  ['native', {}],
-  ['js', NO_COMPILER],
-])('from a git URL it is %s with %j', { tags: 'compiles' }, (kind, env) => {
-  expect(backendOf(install(`git-${kind}`, `git+file://${repository}`, [], env).project).kind).toBe(kind);
+test('on a fresh clone, npm ci sets all up, and npm pack has a binary only if there is a compiler', {
+  tags: 'compiles',
+}, () => {
+  const clone = join(scratch, 'clone');
+  run(['git', 'clone', '--quiet', root, clone], scratch);
+  run(['npm', 'ci', '--prefer-offline'], clone);
+  expect(run(['npm', 'start', '--', '--seconds', '0.1'], clone)).toMatch(/^backend +native/m);
+
+  const packAndInstall = (name, env) => {
+    const output = run(['npm', 'pack', '--silent', '--foreground-scripts'], clone, env);
+    return {
+      output,
+      ...backendOf(install(name, join(clone, output.match(/^\S+\.tgz$/m)[0]), [], NO_COMPILER).project),
+    };
+  };
+  expect(packAndInstall('packed', {}).kind).toBe('native');
+
+  rmSync(join(clone, 'build'), { recursive: true });
+  const { output, kind, reason } = packAndInstall('packed-bare', NO_COMPILER);
+  expect(output.match(/^tickwright: .*/gm)).toEqual([expect.stringContaining('using the pure-JS fallback')]);
+  expect(readFileSync(output.match(/\(see (.*)\)/)[1], 'utf8')).toContain('gyp ERR!');
+  expect([kind, reason]).toEqual(['js', expect.stringContaining('npx tickwright build')]);
 });
 
 test('publint and are-the-types-wrong find nothing', () => {

@@ -6,7 +6,8 @@ import { findTool } from '../../scripts/tools.js';
 import { findProgram } from '../support/programs.js';
 import { root } from '../support/run-node.js';
 
-if (!existsSync(join(root, 'prebuilds'))) throw new Error('These tests need `npm run prebuilds` first');
+if (!existsSync(join(root, 'prebuilds/linux-x64/node.napi.node')))
+  throw new Error('These tests need `npm run prebuilds` first');
 
 /** Skips the test, saying what is missing; under REQUIRE_PROGRAMS that is a failure. */
 function need(context, found, message) {
@@ -68,7 +69,7 @@ export function emptyProject(parent: string, name: string) {
 export const NO_COMPILER = { CC: '/bin/false', CXX: '/bin/false' };
 
 /** Loads the package that is installed in a project, in both ways, and returns its `backend`. */
-export function backendOf(project) {
+export function backendOf(project, node = [process.execPath], env = {}) {
   const code = `import('tickwright').then(async (library) => {
     await library.sleep(1);
     if (require('tickwright').now !== library.now) throw new Error('two copies');
@@ -76,5 +77,6 @@ export function backendOf(project) {
     require('tickwright/workers');
     console.log(JSON.stringify(library.backend));
   })`;
-  return JSON.parse(run([process.execPath, '--no-warnings', '-e', code], project));
+  writeFileSync(join(project, 'backend.cjs'), code);
+  return JSON.parse(run([...node, 'backend.cjs'], project, { NODE_NO_WARNINGS: '1', ...env }));
 }
