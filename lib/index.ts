@@ -18,16 +18,9 @@ export { Stopwatch, type StopwatchOptions } from './clock/stopwatch.js';
 export type { SleepOptions, SleepSyncOptions, TimeSource } from './clock/time-source.js';
 export { GameEvent } from './coroutine/game-event.js';
 export { type SpawnOptions, spawn } from './coroutine/spawn.js';
-export type { Coroutine } from './coroutine/waits.js';
-export {
-  all,
-  race,
-  type Script,
-  until,
-  type Wait,
-  type WaitCondition,
-  type WaitGroup,
-} from './coroutine/waits.js';
+export type { WaitCondition } from './coroutine/waiting.js';
+export { all, type Coroutine, race, type Script, until, type Wait } from './coroutine/waits.js';
+export type { TimerAction, TimerCallback } from './game-clock/callbacks.js';
 export type { ScaleByOptions, SpeedEffect } from './game-clock/effects.js';
 export type { FollowSource } from './game-clock/following.js';
 export type { ErrorContext, ErrorHandler } from './game-clock/game-clock.js';
@@ -36,7 +29,7 @@ export type { GlobalTimerOptions, GlobalTimers } from './game-clock/global-timer
 export { globalTimers } from './game-clock/global-timers.js';
 export type { System } from './game-clock/system.js';
 export type { Motion } from './game-clock/task.js';
-export type { Timer, TimerAction, TimerCallback } from './game-clock/timer.js';
+export type { Timer } from './game-clock/timer.js';
 export type { AfterOptions, EveryOptions, TimerOptions, WaitOptions } from './game-clock/timer-options.js';
 export type { BlendOptions } from './history/blender.js';
 export { History, type HistoryOptions } from './history/history.js';

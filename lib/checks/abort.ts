@@ -1,14 +1,11 @@
-import { ErrorCollector } from './error-collector.js';
+import { visitAll } from './error-collector.js';
 
 /** The callbacks that wait for one signal. This object is the signal's only listener from this library. */
 class AbortCallbacks extends Set<() => void> implements EventListenerObject {
   handleEvent(): void {
-    const errors = new ErrorCollector();
-    errors.collect(() => {
-      for (const callback of this) {
-        this.delete(callback);
-        errors.guard(callback);
-      }
+    visitAll(this, (callback) => {
+      this.delete(callback);
+      callback();
     });
   }
 }

@@ -4,14 +4,13 @@
  * thrown when the outermost operation ends: one error as it is, and several as an `AggregateError`.
  */
 export class ErrorCollector<Context = void> {
-  private readonly handle: (error: unknown, context: Context) => void;
+  /** Each of these runs once, when the outermost operation ends. They must not throw. */
+  readonly afterOperation: (() => void)[] = [];
   private readonly caught: [error: unknown, context: Context][] = [];
   private readonly unhandled: unknown[] = [];
   private depth = 0;
 
-  constructor(handle: (error: unknown, context: Context) => void = rethrow) {
-    this.handle = handle;
-  }
+  constructor(private readonly handle: (error: unknown, context: Context) => void = rethrow) {}
 
   /** Whether an operation is running. */
   get collecting(): boolean {
@@ -38,7 +37,9 @@ export class ErrorCollector<Context = void> {
 
   end(): void {
     if (this.caught.length > 0) this.flush();
-    if (--this.depth > 0 || this.unhandled.length === 0) return;
+    if (--this.depth > 0) return;
+    runAndForget(this.afterOperation);
+    if (this.unhandled.length === 0) return;
     const unhandled = this.unhandled.splice(0);
     throw unhandled.length === 1
       ? unhandled[0]
@@ -73,6 +74,19 @@ export class ErrorCollector<Context = void> {
       }
     }
   }
+}
+
+/** Calls `visit` with every item, even if it throws for some. Then it throws as an `ErrorCollector` does. */
+export function visitAll<Item>(items: Iterable<Item>, visit: (item: Item) => void): void {
+  const errors = new ErrorCollector();
+  errors.collect(() => {
+    for (const item of items) errors.guard(() => visit(item));
+  });
+}
+
+/** Empties the list, and runs what was in it. */
+export function runAndForget(actions: (() => void)[]): void {
+  if (actions.length > 0) for (const action of actions.splice(0)) action();
 }
 
 function rethrow(error: unknown): never {

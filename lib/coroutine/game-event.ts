@@ -1,4 +1,4 @@
-import { ErrorCollector } from '../checks/error-collector.js';
+import { visitAll } from '../checks/error-collector.js';
 
 type Receiver = (value: unknown) => void;
 
@@ -26,11 +26,7 @@ export class GameEvent<Value = void> {
    * With none waiting, it does nothing. It throws only what the `finally` blocks of a `race`'s losers throw, with no `onError`.
    */
   emit(value: Value): void {
-    if (this.#receivers.size === 0) return;
-    const errors = new ErrorCollector();
-    errors.collect(() => {
-      for (const receive of [...this.#receivers]) errors.guard(() => receive(value));
-    });
+    if (this.#receivers.size > 0) visitAll([...this.#receivers], (receive) => receive(value));
   }
 }
 
@@ -50,11 +46,8 @@ interface Interest {
  */
 export class EventInbox {
   readonly #interests = new Map<GameEvent<never>, Interest>();
-  readonly #isResuming: () => boolean;
 
-  constructor(isResuming: () => boolean) {
-    this.#isResuming = isResuming;
-  }
+  constructor(private readonly isResuming: () => boolean) {}
 
   /** Keeps what was missed of `event` for one more wait. */
   renew(event: GameEvent<never>): Interest {
@@ -86,7 +79,7 @@ export class EventInbox {
     const waits = new Set<Receiver>();
     const missed: unknown[] = [];
     const receive = (value: unknown): void => {
-      if (this.#isResuming()) missed.push(value);
+      if (this.isResuming()) missed.push(value);
       else for (const done of [...waits]) if (waits.delete(done)) done(value);
     };
     const interest = { receive, waits, missed, renewed: true };

@@ -1,10 +1,11 @@
 import type { ClockState } from '../game-clock/clock-state.js';
 import { MIN_DELAY, periodsBefore, TOLERANCE } from '../game-clock/precision.js';
-import type { Rewind } from '../game-clock/task.js';
-import { Task } from '../game-clock/task.js';
+import { type Rewind, Task } from '../game-clock/task.js';
 import { EventInbox } from './game-event.js';
-import { beginWait, type Cancellable, type StopWaiting, type Waiter } from './waiting.js';
-import { checkWait, type Script } from './waits.js';
+import { type Cancellable, prepareWait, type StopWaiting } from './waiting.js';
+
+/** A generator. What it yields is checked each time. */
+type Script<Result> = Generator<unknown, Result, unknown>;
 
 /** The most coroutines that may be starting one inside another. Each takes some of the stack. */
 const MAX_NESTING = 256;
@@ -36,7 +37,7 @@ let executing: RunningCoroutine | undefined;
  * runs on its own clock's time, never on another coroutine's stack, and the clock's limits on zero delays stop
  * every endless loop.
  */
-export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
+export class RunningCoroutine<Result = unknown> extends Task {
   result: Result | undefined = undefined;
 
   #script: Script<Result> | undefined;
@@ -108,10 +109,12 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     return true;
   }
 
+  /** Starts a coroutine on the same clock. */
   spawn(script: Script<unknown>): Task {
     return new RunningCoroutine(this.clock, script);
   }
 
+  /** Passes the result of a task that has ended to `done`, or rejects the wait with the task's error. */
   takeResult(task: Task, done: (value: unknown) => void): void {
     if (!(task instanceof RunningCoroutine)) {
       done(task.completed);
@@ -122,18 +125,22 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
     }
   }
 
+  /** Makes the `yield` throw, unless the wait is over. Returns whether it did. */
   reject(error: unknown): boolean {
     return this.#settle(Outcome.Error, error);
   }
 
+  /** Rejects the wait. If the wait is over, it gives the error to the clock. */
   fail(error: unknown): void {
     if (!this.reject(error)) this.clock.report(error);
   }
 
+  /** If the wait is over, resumes right now instead of among the timers of the next advance. */
   resumeIfReady(): void {
     if (this.active && this.#outcome !== Outcome.Pending) this.#step();
   }
 
+  /** Cancels the tasks and all that they wait for, innermost first. */
   cancelAll(tasks: Cancellable[]): void {
     if (tasks.length > 0) this.clock.collectErrors(RunningCoroutine.#cancelEach, this.clock, tasks);
   }
@@ -213,7 +220,7 @@ export class RunningCoroutine<Result = unknown> extends Task implements Waiter {
   #waitForObject(wait: unknown): void {
     const done = (value: unknown): void => void this.#settle(Outcome.Value, value);
     try {
-      this.#stopWaiting = beginWait(checkWait('A yielded value', wait), this, done);
+      this.#stopWaiting = prepareWait('A yielded value', wait)(this, done);
     } catch (error) {
       this.fail(error);
     }

@@ -1,10 +1,10 @@
 import { badType, checkOptions, checkSignal } from '../checks/arguments.js';
+import { isAsyncFunction } from '../game-clock/callbacks.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
-import { isAsyncFunction } from '../game-clock/promises.js';
 import { TaskHandle } from '../game-clock/task.js';
 import { RunningCoroutine } from './running-coroutine.js';
-import type { Coroutine } from './waits.js';
-import { isScript, type Script } from './waits.js';
+import { isScript } from './waiting.js';
+import type { Coroutine, Script } from './waits.js';
 
 /** Options of `spawn`. */
 export interface SpawnOptions {

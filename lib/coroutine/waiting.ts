@@ -1,10 +1,11 @@
 // How each kind of wait is begun and stopped.
-import { ErrorCollector } from '../checks/error-collector.js';
+import { badType, checkNonNegative } from '../checks/arguments.js';
+import { visitAll } from '../checks/error-collector.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { Listener, type Task, TimelessTask, taskOf } from '../game-clock/task.js';
-import type { EndWatch, Timer } from '../game-clock/timer.js';
-import { type EventInbox, GameEvent } from './game-event.js';
-import { isScript, type Script, timerWatchOf, type Wait, WaitCondition, WaitGroup } from './waits.js';
+import { Timer, taskOfTimer } from '../game-clock/timer.js';
+import { GameEvent } from './game-event.js';
+import type { RunningCoroutine as Waiter } from './running-coroutine.js';
 
 /** A task or a timer. */
 export type Cancellable = Pick<Task, 'active' | 'cancel'>;
@@ -15,31 +16,38 @@ export type StopWaiting = (abandoned: Cancellable[]) => void;
 /** Ends a wait with the value that the `yield` gives. */
 type Done = (value: unknown) => void;
 
-/** The coroutine that waits. */
-export interface Waiter {
-  readonly clock: ClockState;
-  readonly inbox: EventInbox;
-  /** Starts a coroutine on the same clock. */
-  spawn(script: Script<unknown>): Task;
-  /** Makes the `yield` throw, unless the wait is over. Returns whether it did. */
-  reject(error: unknown): boolean;
-  /** Passes the result of a task that has ended to `done`, or rejects the wait with the task's error. */
-  takeResult(task: Task, done: Done): void;
-  /** Rejects the wait. If the wait is over, it gives the error to the clock. */
-  fail(error: unknown): void;
-  /** If the wait is over, resumes right now instead of among the timers of the next advance. */
-  resumeIfReady(): void;
-  /** Cancels the tasks and all that they wait for, innermost first. */
-  cancelAll(tasks: Cancellable[]): void;
+/** Begins a wait. `done` is called at most once, maybe before this returns, and never after the stop. */
+export type BeginWait = (waiter: Waiter, done: Done) => StopWaiting;
+
+const MAX_DEPTH = 256;
+
+let partsOf: (condition: WaitCondition) => { begin: BeginWait; depth: number };
+
+/** What `until`, `all` and `race` return. It has no members; a coroutine yields it. */
+export class WaitCondition {
+  readonly #begin: BeginWait;
+  /** How many levels of `all` and `race` it has. */
+  readonly #depth: number;
+
+  static {
+    partsOf = (condition: WaitCondition) => ({ begin: condition.#begin, depth: condition.#depth });
+  }
+
+  /** @internal */
+  constructor(begin: BeginWait, depth: number) {
+    this.#begin = begin;
+    this.#depth = depth;
+  }
 }
 
 /** A wait for a number of milliseconds inside `all` or `race`. */
 class Delay extends TimelessTask {
-  readonly #done: Done;
-
-  constructor(clock: ClockState, ms: number, done: Done) {
+  constructor(
+    clock: ClockState,
+    ms: number,
+    private readonly done: Done,
+  ) {
     super(clock);
-    this.#done = done;
     this.start(clock.lag + ms);
   }
 
@@ -49,30 +57,39 @@ class Delay extends TimelessTask {
 
   override fire(): void {
     this.end(true);
-    this.#done(undefined);
+    this.done(undefined);
   }
 }
 
 const nothingToStop: StopWaiting = (): void => {};
 
-/** Begins a checked wait. `done` is called at most once, maybe before this returns, and never after the stop. */
-export function beginWait(wait: Wait, waiter: Waiter, done: Done): StopWaiting {
-  const { clock } = waiter;
-  if (wait instanceof WaitGroup) return waitForGroup(wait, waiter, done);
+/** Returns how to begin `wait`. Throws a `TypeError` or `RangeError` unless a coroutine can yield it. */
+export function prepareWait(name: string, wait: unknown): BeginWait {
+  if (wait instanceof WaitCondition) return partsOf(wait).begin;
+  if (wait instanceof GameEvent) return (waiter, done) => waiter.inbox.wait(wait, done);
+  if (wait instanceof Timer) return (waiter, done) => waitForTimer(wait, waiter, done);
   const task = taskOf(wait);
-  if (task !== undefined) return waitForTask(task, waiter, done);
-  if (wait instanceof GameEvent) return waiter.inbox.wait(wait, done);
-  const watch = timerWatchOf(wait);
-  if (watch !== undefined) return waitForTimer(wait as Timer, watch, waiter, done);
-  if (typeof wait === 'number' || wait === undefined || wait instanceof WaitCondition || isScript(wait)) {
-    // An earlier member of a group may have disposed the clock, and then nothing new can start on it.
-    if (clock.disposed) return nothingToStop;
-    if (typeof wait === 'number') return waitForTime(wait, waiter, done);
-    if (wait === undefined) return waitForAdvance(waiter, done);
-    if (wait instanceof WaitCondition) return waitForCondition(wait, waiter, done);
-    return waitForTask(waiter.spawn(wait), waiter, done);
-  }
-  return waitForPromise(wait as PromiseLike<unknown>, waiter, done);
+  if (task !== undefined) return (waiter, done) => waitForTask(task, waiter, done);
+  if (wait === undefined) return ifAlive(waitForAdvance);
+  if (isScript(wait)) return ifAlive((waiter, done) => waitForTask(waiter.spawn(wait), waiter, done));
+  if (isThenable(wait)) return (waiter, done) => waitForPromise(wait, waiter, done);
+  const expected =
+    'milliseconds, nothing, until(), all(), race(), or an event, timer, tween, spring, timeline, coroutine or promise';
+  const ms = typeof wait === 'number' ? checkNonNegative(name, wait) : badType(name, expected, wait);
+  return ifAlive((waiter, done) => waitForTime(ms, waiter, done));
+}
+
+export function isScript(value: unknown): value is Generator<unknown, unknown, unknown> {
+  return (value as Partial<Record<symbol, unknown>> | null | undefined)?.[Symbol.toStringTag] === 'Generator';
+}
+
+export function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>> | null)?.then === 'function';
+}
+
+/** An earlier member of a group may have disposed the clock, and then nothing new can start on it. */
+function ifAlive(begin: BeginWait): BeginWait {
+  return (waiter, done) => (waiter.clock.disposed ? nothingToStop : begin(waiter, done));
 }
 
 function waitForTime(ms: number, { clock }: Waiter, done: Done): StopWaiting {
@@ -80,14 +97,18 @@ function waitForTime(ms: number, { clock }: Waiter, done: Done): StopWaiting {
   return (): void => void delay.cancel();
 }
 
-function waitForTimer(timer: Timer, watch: EndWatch, { clock }: Waiter, done: Done): StopWaiting {
+function waitForTimer(timer: Timer, { clock }: Waiter, done: Done): StopWaiting {
+  const task = taskOfTimer(timer);
   let delay: Delay | undefined;
   // The timer's clock is in the middle of a change, where the `finally` blocks of a race's losers must not run.
-  const stopWatching = watch((fired: boolean): void => {
+  const onEnd = (): void => {
+    const fired = task.completed;
     if (!clock.disposed) delay = new Delay(clock, 0, () => done(fired));
-  });
+  };
+  if (task.active && !task.completed) task.onEnd(onEnd);
+  else onEnd();
   return (abandoned: Cancellable[]): void => {
-    stopWatching();
+    task.offEnd(onEnd);
     if (delay === undefined) abandoned.push(timer);
     else delay.cancel();
   };
@@ -103,12 +124,15 @@ function waitForAdvance(waiter: Waiter, done: Done): StopWaiting {
   );
 }
 
-function waitForCondition(condition: WaitCondition, waiter: Waiter, done: Done): StopWaiting {
-  const test = WaitCondition.testOf(condition);
-  const value = test();
-  if (value) done(value);
-  // The condition is user code, which may have disposed the clock.
-  return value || waiter.clock.disposed ? nothingToStop : poll(waiter, test, done);
+/** A wait until `test` returns something truthy. */
+export function conditionOf(test: () => unknown): WaitCondition {
+  const begin: BeginWait = (waiter, done) => {
+    const value = test();
+    if (value) done(value);
+    // The condition is user code, which may have disposed the clock.
+    return value || waiter.clock.disposed ? nothingToStop : poll(waiter, test, done);
+  };
+  return new WaitCondition(ifAlive(begin), 0);
 }
 
 /** Calls `test` after each advance that reaches the clock, until it returns something truthy. */
@@ -130,7 +154,7 @@ function poll(waiter: Waiter, test: () => unknown, done: Done): StopWaiting {
 }
 
 function waitForTask(task: Task, waiter: Waiter, done: Done): StopWaiting {
-  if (task === (waiter as object)) throw new Error('A coroutine cannot wait for itself');
+  if (task === waiter) throw new Error('A coroutine cannot wait for itself');
   task.beforeWait();
   let waiting = true;
   const onEnd = (): void => {
@@ -168,10 +192,7 @@ function listenTo(promise: Promise<unknown>): Set<PromiseWait> {
   const waits = new Set<PromiseWait>();
   const settle = (end: (wait: PromiseWait) => void): void => {
     promiseWaits.delete(promise);
-    const errors = new ErrorCollector();
-    errors.collect(() => {
-      for (const wait of waits) errors.guard(() => end(wait));
-    });
+    visitAll(waits, end);
   };
   promiseWaits.set(promise, waits);
   promise.then(
@@ -181,8 +202,21 @@ function listenTo(promise: Promise<unknown>): Set<PromiseWait> {
   return waits;
 }
 
-function waitForGroup(group: WaitGroup, waiter: Waiter, done: Done): StopWaiting {
-  const { kind, waits } = WaitGroup.contentsOf(group);
+/** Checks the members of an `all` or a `race`. */
+export function groupOf(kind: 'all' | 'race', members: readonly unknown[]): WaitCondition {
+  if (!Array.isArray(members)) badType('waits', 'an array', members);
+  const waits = Array.from(members, (wait, index) => ({ wait, begin: prepareWait(`waits[${index}]`, wait) }));
+  let depth = 1;
+  for (const wait of members)
+    if (wait instanceof WaitCondition) depth = Math.max(depth, partsOf(wait).depth + 1);
+  if (depth > MAX_DEPTH)
+    throw new RangeError(`all and race are nested too deeply: the limit is ${MAX_DEPTH} levels`);
+  return new WaitCondition((waiter, done) => waitForGroup(kind, waits, waiter, done), depth);
+}
+
+type Member = { readonly wait: unknown; readonly begin: BeginWait };
+
+function waitForGroup(kind: 'all' | 'race', waits: Member[], waiter: Waiter, done: Done): StopWaiting {
   const results: unknown[] = waits.map(() => undefined);
   const stops: StopWaiting[] = [];
   let winner: { index: number; value: unknown } | undefined;
@@ -204,12 +238,12 @@ function waitForGroup(group: WaitGroup, waiter: Waiter, done: Done): StopWaiting
     if (--pending === 0 && allBegun) finish();
   };
 
-  for (const [index, wait] of waits.entries()) {
+  for (const [index, { wait, begin }] of waits.entries()) {
     // A failure must not skip the later members, or nothing would cancel them.
     try {
       // A race that is already won must not use up a value that is kept for the next wait.
       if (winner !== undefined && wait instanceof GameEvent) waiter.inbox.renew(wait);
-      else stops.push(beginWait(wait, waiter, (value) => memberDone(index, value)));
+      else stops.push(begin(waiter, (value) => memberDone(index, value)));
     } catch (error) {
       waiter.fail(error);
     }

@@ -1,22 +1,18 @@
-import { badType, checkFunction, checkNonNegative } from '../checks/arguments.js';
-import { watchOfPlainTimer } from '../game-clock/plain-timer.js';
-import { isAsyncFunction } from '../game-clock/promises.js';
+import { checkFunction } from '../checks/arguments.js';
+import { isAsyncFunction } from '../game-clock/callbacks.js';
 import { taskOf } from '../game-clock/task.js';
-import type { EndWatch, Timer } from '../game-clock/timer.js';
-import { watchOfTimer } from '../game-clock/timer-task.js';
+import type { Timer } from '../game-clock/timer.js';
 import type { Spring } from '../motion/spring.js';
 import type { Timeline } from '../motion/timeline.js';
 import type { Tween } from '../motion/tween.js';
-import { GameEvent } from './game-event.js';
-
-const MAX_DEPTH = 256;
+import type { GameEvent } from './game-event.js';
+import { conditionOf, groupOf, isThenable, type WaitCondition } from './waiting.js';
 
 /** What a coroutine can yield: milliseconds, nothing for the next advance, or something that ends. */
 export type Wait =
   | number
   | undefined
   | WaitCondition
-  | WaitGroup
   | GameEvent<never>
   | Timer
   | Tween
@@ -29,44 +25,6 @@ export type Wait =
 /** What a generator function returns when it is written as a coroutine. */
 export type Script<Result = void> = Generator<Wait, Result, unknown>;
 
-/** What `until` returns. It has no members; a coroutine yields it. */
-export class WaitCondition {
-  readonly #test: () => unknown;
-
-  /** @internal */
-  constructor(test: () => unknown) {
-    this.#test = test;
-  }
-
-  /** @internal */
-  static testOf(condition: WaitCondition): () => unknown {
-    return condition.#test;
-  }
-}
-
-/** What `all` and `race` return. It has no members; a coroutine yields it. */
-export class WaitGroup {
-  readonly #kind: 'all' | 'race';
-  readonly #waits: readonly Wait[];
-  readonly #depth: number = 1;
-
-  /** @internal */
-  constructor(kind: 'all' | 'race', waits: readonly Wait[]) {
-    if (!Array.isArray(waits)) badType('waits', 'an array', waits);
-    this.#kind = kind;
-    this.#waits = Array.from(waits, (wait, index) => checkWait(`waits[${index}]`, wait));
-    for (const wait of waits)
-      if (wait instanceof WaitGroup) this.#depth = Math.max(this.#depth, wait.#depth + 1);
-    if (this.#depth > MAX_DEPTH)
-      throw new RangeError(`all and race are nested too deeply: the limit is ${MAX_DEPTH} levels`);
-  }
-
-  /** @internal */
-  static contentsOf(group: WaitGroup): { kind: 'all' | 'race'; waits: readonly Wait[] } {
-    return { kind: group.#kind, waits: group.#waits };
-  }
-}
-
 /**
  * Waits until `condition` returns something truthy, which the `yield` gives. It is tried at once, and then
  * after each advance in which the clock runs. Throws a `TypeError` unless it is a function, and for an `async`
@@ -77,7 +35,7 @@ export class WaitGroup {
  */
 export function until(condition: () => unknown): Wait {
   if (isAsyncFunction(checkFunction('condition', condition))) refusePromise();
-  return new WaitCondition((): unknown => {
+  return conditionOf((): unknown => {
     const value = condition();
     return isThenable(value) && taskOf(value) === undefined ? refusePromise() : value;
   });
@@ -89,10 +47,6 @@ function refusePromise(): never {
   );
 }
 
-function isThenable(value: unknown): boolean {
-  return typeof (value as Partial<PromiseLike<unknown>> | null)?.then === 'function';
-}
-
 /**
  * Waits for all of `waits`. The `yield` gives their results in order. If one fails, the rest are cancelled.
  * Throws a `TypeError` or `RangeError` for anything that cannot be waited for, and past 256 levels of nesting.
@@ -101,7 +55,7 @@ function isThenable(value: unknown): boolean {
  * yield all([tween(clock, door, { y: 10 }, { duration: 500 }), 800]);
  */
 export function all(waits: readonly Wait[]): Wait {
-  return new WaitGroup('all', waits);
+  return groupOf('all', waits);
 }
 
 /**
@@ -112,38 +66,9 @@ export function all(waits: readonly Wait[]): Wait {
  * yield race([until(() => boss.health <= 0), 30_000]);
  */
 export function race(waits: readonly Wait[]): Wait {
-  const group = new WaitGroup('race', waits);
+  const group = groupOf('race', waits);
   if (waits.length === 0) throw new RangeError('waits must hold at least one wait, got an empty array');
   return group;
-}
-
-export function isScript(value: unknown): value is Script<unknown> {
-  return (value as Partial<Record<symbol, unknown>> | null | undefined)?.[Symbol.toStringTag] === 'Generator';
-}
-
-/** How to wait for `value`, if it is a timer. */
-export function timerWatchOf(value: unknown): EndWatch | undefined {
-  return typeof value === 'object' && value !== null
-    ? (watchOfPlainTimer(value) ?? watchOfTimer(value))
-    : undefined;
-}
-
-/** Returns `wait`. Throws a `TypeError` or `RangeError` unless a coroutine can yield it. */
-export function checkWait(name: string, wait: unknown): Wait {
-  if (typeof wait === 'number') return checkNonNegative(name, wait);
-  const known =
-    wait === undefined ||
-    wait instanceof WaitCondition ||
-    wait instanceof WaitGroup ||
-    taskOf(wait) !== undefined ||
-    isScript(wait) ||
-    wait instanceof GameEvent ||
-    timerWatchOf(wait) !== undefined ||
-    isThenable(wait);
-  if (known) return wait as Wait;
-  const expected =
-    'milliseconds, nothing, until(), all(), race(), or an event, timer, tween, spring, timeline, coroutine or promise';
-  return badType(name, expected, wait);
 }
 
 /** A script that is running on a clock. `await` waits for its `finished`. */

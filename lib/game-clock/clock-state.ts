@@ -1,12 +1,12 @@
 import { show } from '../checks/arguments.js';
 import { Entry, type EntryPool } from '../wheel/pool.js';
 import { TimerQueue } from '../wheel/queue.js';
+import { PendingPromises, watchResult } from './callbacks.js';
 import type { LocalTime } from './local-time.js';
 import { MIN_DELAY } from './precision.js';
-import { PendingPromises, type Reporter, watchResult } from './promises.js';
 import { ReadOnlyMap } from './read-only-map.js';
-import type { Effect } from './speed-curve.js';
 import type { Rewind, Task } from './task.js';
+import type { TimeMap } from './time-map.js';
 import { ClockTree, Phase } from './tree.js';
 
 /** What an entry stands for: a plain timer's callback, a task, or the next event of a child clock. */
@@ -26,21 +26,15 @@ let emptyTree: ClockTree | undefined;
  * The private state of a `GameClock`. Everything that the clock owns has an entry in its queue, at `Infinity` if it has
  * no deadline. A child has one entry in its parent's queue, which is due at the same moment as its own first entry.
  */
-export class ClockState implements Reporter {
-  /** The `GameClock`. */
-  readonly owner: object;
-  readonly time: LocalTime;
+export class ClockState {
   /** How many levels it is below the root. */
   readonly depth: number;
   /** Its entry in its parent's queue. */
   readonly parentEntry: number;
   readonly promises: PendingPromises;
-  tree: ClockTree;
   /** The tree's pool. */
   pool: EntryPool<object>;
   queue: TimerQueue;
-  /** Undefined for a root, and once the clock is disposed. */
-  parent: ClockState | undefined;
   /** The time on this clock at which `parentEntry` wakes it. No entry is due earlier, but the first may be due later. */
   armedFor = Infinity;
   /** The latest deadline at which `joinTies` found several entries. It spares a large tie a search for each fire. */
@@ -48,12 +42,8 @@ export class ClockState implements Reporter {
   disposed = false;
   /** Once it is disposed: the name of the nearest clock above it that has one. */
   disposedBelow: string | undefined = undefined;
-  /** Those who wait for plain timers, by entry. Each hears whether its timer fired. */
-  endWatchers: Map<number, Set<(fired: boolean) => void>> | undefined = undefined;
   /** The batch of its pending plain timers. */
   timerBatch: TimerBatch = { clock: this, droppedIds: undefined };
-  /** The tree's `pausedEntries`, once a timer has been paused here. Until then, `release` need not look in it. */
-  pausedEntries: ClockTree['pausedEntries'] = undefined;
 
   name: string | undefined = undefined;
   undoSpan = 0;
@@ -87,15 +77,18 @@ export class ClockState implements Reporter {
   private timersByKey: ReadOnlyMap<object> | undefined = undefined;
 
   /** Throws if the parent is disposed or the tree is full. */
-  constructor(owner: object, tree: ClockTree, time: LocalTime, parent?: ClockState) {
-    this.owner = owner;
-    this.time = time;
+  constructor(
+    /** The `GameClock`. */
+    readonly owner: object,
+    public tree: ClockTree,
+    readonly time: LocalTime,
+    /** Undefined for a root, and once the clock is disposed. */
+    public parent?: ClockState,
+  ) {
     this.depth = parent === undefined ? 0 : parent.depth + 1;
     this.parentEntry = parent === undefined ? Entry.None : parent.add(this, Infinity);
-    this.tree = tree;
     this.pool = tree.pool;
     this.queue = new TimerQueue(tree.pool);
-    this.parent = parent;
     this.promises = new PendingPromises(parent?.promises);
     this.onError = parent?.onError;
   }
@@ -180,17 +173,12 @@ export class ClockState implements Reporter {
 
   /** Passes the reported errors to their handlers. If this ends the outermost operation, throws those that have none. */
   endOperation(): void {
-    this.tree.endOperation();
+    this.tree.errors.end();
   }
 
   /** Runs `operation(...args)` as an operation. */
   collectErrors<Args extends unknown[]>(operation: (...args: Args) => void, ...args: Args): void {
-    this.beginOperation();
-    try {
-      operation(...args);
-    } finally {
-      this.endOperation();
-    }
+    this.tree.errors.collect(operation, ...args);
   }
 
   /** Runs user code as an operation, and reports what it throws or its promise rejects with. */
@@ -223,34 +211,16 @@ export class ClockState implements Reporter {
     this.tree.errors.flush();
   }
 
+  /** Lets `change` alter the clock's speed from this instant on. The map's anchor is at this instant when it is called. */
+  changeSpeed(change: (map: TimeMap) => void): void {
+    this.time.rebase();
+    change(this.time.map);
+    this.updateParentEntry();
+  }
+
   /** Makes the clock lose the time until its parent reads `parentTime`. Unlike a hold, this does not show to users. */
   standStillUntil(parentTime: number): void {
-    if (this.disposed) return;
-    this.time.rebase();
-    this.time.map.standStillUntil(parentTime);
-    this.updateParentEntry();
-  }
-
-  endStandstill(): void {
-    const { time } = this;
-    if (this.disposed || time.map.standstillLeft(time.parentNow) === 0) return;
-    time.rebase();
-    time.map.shiftAnchor(time.parentNow, time.now);
-    this.updateParentEntry();
-  }
-
-  /** Replaces the effects. Call `time.rebase` first, because their times count from the anchor. */
-  setEffects(effects: readonly Effect[]): void {
-    this.time.map.setEffects(effects);
-    this.updateParentEntry();
-  }
-
-  /** Ends every effect at once, with no fade. */
-  endEffects(): void {
-    if (this.time.map.curve === undefined) return;
-    this.time.rebase();
-    this.time.map.curve = undefined;
-    this.updateParentEntry();
+    if (!this.disposed) this.changeSpeed((map) => map.standStillUntil(parentTime));
   }
 
   /** Throws an error that names the clock, or else the nearest named one above it, if it is disposed. */
@@ -293,19 +263,13 @@ export class ClockState implements Reporter {
 
   /** Frees the entry. `parentEntry` stays as it is, because one empty wake-up is cheaper than moving it each time. */
   release(entry: number): void {
-    if (this.endWatchers !== undefined) this.tellWatchers(entry);
     this.detach(entry);
-    if (this.pausedEntries?.has(entry)) this.pausedEntries.set(entry, undefined);
     this.pool.release(entry);
   }
 
   /** False while the entry is firing and has not been armed again. */
   isQueued(entry: number): boolean {
     return this.pool.place(entry) !== Entry.Detached;
-  }
-
-  timeLeft(entry: number): number {
-    return this.tree.zeroDelays.holdsBack(entry) ? 0 : Math.max(this.pool.deadline(entry) - this.now, 0);
   }
 
   /** Sets `parentEntry` for the next wake at the clock's present speed, and does the same further up the tree. */
@@ -376,11 +340,10 @@ export class ClockState implements Reporter {
     this.parent?.release(this.parentEntry);
     this.parent?.unlistChild(this);
     this.parent = undefined;
-    this.tree.afterOperation.push(() => {
+    this.tree.errors.afterOperation.push(() => {
       emptyTree ??= new ClockTree();
       this.tree = this.time.tree = emptyTree;
       this.pool = emptyTree.pool;
-      this.pausedEntries = undefined;
       this.queue = new TimerQueue(emptyTree.pool);
     });
   }
@@ -426,12 +389,6 @@ export class ClockState implements Reporter {
     const deadline = isZero ? now : now + delay;
     const counts = tree.phase === Phase.Firing && (isZero || deadline <= this.time.endOfMove);
     this.pool.setDeadline(entry, !counts || tree.zeroDelays.admit(entry, this) ? deadline : Infinity);
-  }
-
-  private tellWatchers(entry: number): void {
-    const watchers = this.endWatchers?.get(entry);
-    this.endWatchers?.delete(entry);
-    for (const watcher of watchers ?? []) watcher(!this.isQueued(entry));
   }
 
   private detach(entry: number): void {

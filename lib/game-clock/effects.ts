@@ -20,18 +20,6 @@ export interface ScaleByOptions {
   key?: string;
 }
 
-/** A factor on a clock's speed, from `scaleBy`. */
-export interface SpeedEffect extends Disposable {
-  /** What it multiplies the speed by. */
-  readonly factor: number;
-  /** True until it ends, also during its delay. */
-  readonly active: boolean;
-  /** The parent's milliseconds until it ends, or 0 once it has. */
-  readonly remaining: number;
-  /** Ends it now. The speed then changes over its `fade`. */
-  dispose(): void;
-}
-
 const handles = new WeakMap<Effect, SpeedEffect>();
 
 export function startEffect(clock: ClockState, factor: number, options: ScaleByOptions): SpeedEffect {
@@ -58,7 +46,8 @@ export function startEffect(clock: ClockState, factor: number, options: ScaleByO
     effects = endEffect(effects, replaced, now);
   }
   const effect = { factor: factor + 0, fade: fade + 0, key, start: now + delay, end: now + delay + duration };
-  clock.setEffects([...effects, effect]);
+  clock.time.map.setEffects([...effects, effect]);
+  clock.updateParentEntry();
   return handleOf(clock, effect);
 }
 
@@ -85,38 +74,43 @@ function endEffect(effects: readonly Effect[], effect: Effect, now: number): rea
 }
 
 function handleOf(clock: ClockState, effect: Effect): SpeedEffect {
-  const handle = handles.get(effect) ?? new EffectHandle(clock, effect);
+  const handle = handles.get(effect) ?? new SpeedEffect(clock, effect);
   handles.set(effect, handle);
   return handle;
 }
 
-class EffectHandle implements SpeedEffect {
+/** A factor on a clock's speed, from `GameClock.scaleBy`. */
+export class SpeedEffect implements Disposable {
   readonly #clock: ClockState;
   readonly #effect: Effect;
 
+  /** @internal */
   constructor(clock: ClockState, effect: Effect) {
     this.#clock = clock;
     this.#effect = effect;
   }
 
+  /** What it multiplies the speed by. */
   get factor(): number {
     return this.#effect.factor;
   }
 
+  /** True until it ends, also during its delay. */
   get active(): boolean {
     return this.remaining > 0;
   }
 
+  /** The parent's milliseconds until it ends, or 0 once it has. */
   get remaining(): number {
     const left = this.#effect.end - presentOf(this.#clock);
     return left > TOLERANCE && this.#clock.time.map.effects.includes(this.#effect) ? left : 0;
   }
 
+  /** Ends it now. The speed then changes over its `fade`. */
   dispose(): void {
-    if (!this.active) return;
     const clock = this.#clock;
-    clock.time.rebase();
-    clock.setEffects(endEffect(clock.time.map.effects, this.#effect, presentOf(clock)));
+    if (this.active)
+      clock.changeSpeed((map) => map.setEffects(endEffect(map.effects, this.#effect, presentOf(clock))));
   }
 
   [Symbol.dispose](): void {

@@ -82,10 +82,7 @@ export function childFollowing(
   time.start = -MAX_TIME;
   clock.lock = 'This clock follows a source, so only a child of it can be paused, scaled, stepped or rewound';
 
-  const setScale = (scale: number): void => {
-    time.rampTo(scale, 0);
-    clock.updateParentEntry();
-  };
+  const setScale = (scale: number): void => clock.changeSpeed((map) => map.rampTo(scale, 0));
   const jumpTo = (now: number): void =>
     jump(clock, (each): boolean => {
       if (each === clock) time.setTo(now);
@@ -109,7 +106,7 @@ export function childFollowing(
     time.start = -MAX_TIME;
     clock.paused = false;
     applyPause(clock);
-    clock.endEffects();
+    clock.changeSpeed((map) => map.endEffects());
     speed = 0;
     setScale(0);
     // A timer that the game sets before the next frame counts from the source's time, and not from the save's.

@@ -12,15 +12,14 @@ import {
   checkString,
   show,
 } from '../checks/arguments.js';
+import { abortForDisposal, type TimerAction, type TimerCallback } from './callbacks.js';
 import { ClockState } from './clock-state.js';
 import { keyedEffects, type ScaleByOptions, type SpeedEffect, startEffect } from './effects.js';
 import { LocalTime } from './local-time.js';
 import { advance, catchUp, rewind, step } from './moves.js';
-import { startPlainTimer } from './plain-timer.js';
-import { abortForDisposal } from './promises.js';
 import type { System } from './system.js';
 import { Listener, type Motion } from './task.js';
-import type { Timer, TimerAction, TimerCallback } from './timer.js';
+import { startPlainTimer, type Timer } from './timer.js';
 import {
   type AfterOptions,
   type EveryOptions,
@@ -70,13 +69,10 @@ export interface DisposeOptions {
 
 /** What `child` passes to the constructor. The class is not exported, so users cannot name a parent themselves. */
 class ChildRequest {
-  readonly parent: GameClock;
-  readonly options: GameClockOptions;
-
-  constructor(parent: GameClock, options: GameClockOptions) {
-    this.parent = parent;
-    this.options = options;
-  }
+  constructor(
+    readonly parent: GameClock,
+    readonly options: GameClockOptions,
+  ) {}
 }
 
 /** The private state of a clock. Throws a `TypeError` unless `clock` is a `GameClock`. */
@@ -248,8 +244,7 @@ export class GameClock implements Disposable {
     checkFiniteNonNegative('ms', ms);
     const state = checkUnlocked(this.#state);
     const resumes = scale > 0 && state.time.scale === 0;
-    state.time.rampTo(scale, ms);
-    state.updateParentEntry();
+    state.changeSpeed((map) => map.rampTo(scale, ms));
     if (resumes) state.tree.resumeObserver?.(state as never);
   }
 
@@ -370,9 +365,10 @@ export function checkUnlocked(state: ClockState): ClockState {
 /** Runs or stops the clock, after a change of its pause or its holds. A disposed clock stays stopped. */
 export function applyPause(state: ClockState): void {
   const running = !state.paused && state.holds === 0;
-  if (state.disposed || state.time.running === running) return;
-  state.time.setRunning(running);
-  state.updateParentEntry();
+  if (state.disposed || state.time.map.running === running) return;
+  state.changeSpeed((map) => {
+    map.running = running;
+  });
   if (running) state.tree.resumeObserver?.(state as never);
 }
 

@@ -2,12 +2,11 @@ import { checkBoolean, checkFunction, checkOptions } from '../checks/arguments.j
 import { globalClock } from '../clock/global-clock.js';
 import type { TimeSource } from '../clock/time-source.js';
 import { bindToAsyncContext } from '../platform/async-context.js';
+import { refuseGenerator, type TimerCallback } from './callbacks.js';
 import { ClockState } from './clock-state.js';
 import { LocalTime } from './local-time.js';
 import { fireUntil } from './moves.js';
-import { startPlainTimer } from './plain-timer.js';
-import { refuseGenerator } from './promises.js';
-import type { Timer, TimerCallback } from './timer.js';
+import { startPlainTimer, type Timer } from './timer.js';
 import {
   type AfterOptions,
   type EveryOptions,
@@ -99,15 +98,15 @@ const LOOK_AHEAD = 8;
 
 /** A time that is read from a source instead of derived from a parent. */
 class SourceTime extends LocalTime {
-  readonly #source: TimeSource;
-
-  constructor(tree: ClockTree, source: TimeSource) {
+  constructor(
+    tree: ClockTree,
+    private readonly source: TimeSource,
+  ) {
     super(tree, undefined, 0, 1);
-    this.#source = source;
   }
 
   override get now(): number {
-    return this.#source.now();
+    return this.source.now();
   }
 
   override get endOfMove(): number {
@@ -117,7 +116,6 @@ class SourceTime extends LocalTime {
 
 /** A lone clock that reads a `TimeSource`. It keeps one sleep pending for its next timer. */
 class RealTimeClock extends ClockState {
-  readonly #source: TimeSource;
   readonly #unreferenced = new Set<number>();
   /**
    * Referenced timers with no deadline, such as paused ones. Like unreferenced timers, they do not keep the process
@@ -127,10 +125,9 @@ class RealTimeClock extends ClockState {
   #sleep: { deadline: number; ref: boolean; controller: AbortController } | undefined;
   #updateQueued = false;
 
-  constructor(source: TimeSource) {
+  constructor(private readonly source: TimeSource) {
     const tree = new ClockTree();
     super(source, tree, new SourceTime(tree, source));
-    this.#source = source;
   }
 
   /** Lets the process exit while this entry is pending. */
@@ -181,7 +178,7 @@ class RealTimeClock extends ClockState {
     const controller = new AbortController();
     this.#sleep = { deadline, ref, controller };
     const options = { signal: controller.signal, ref, maxSpin: exact ? undefined : 0 };
-    this.#source.sleepUntil(deadline, options).then(
+    this.source.sleepUntil(deadline, options).then(
       () => this.#fireDueTimers(controller),
       () => {},
     );

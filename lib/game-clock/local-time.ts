@@ -10,14 +10,9 @@ interface Steps {
 
 /** The time of one clock. It is derived from the parent's on demand, so an idle clock costs nothing per frame. */
 export class LocalTime {
-  /** The clock's first time, and the earliest that a rewind reaches. */
-  start: number;
   /** Only a load replaces it, together with `start`. */
   map: TimeMap;
-  /** Replaced only once the time is frozen. */
-  tree: ClockTree;
 
-  private parent: LocalTime | undefined;
   private cachedNow: number;
   private cachedParentNow: number;
   private cachedVersion: number;
@@ -30,10 +25,15 @@ export class LocalTime {
   private parentMovedAtChange: number;
   private steps: Steps | undefined = undefined;
 
-  constructor(tree: ClockTree, parent: LocalTime | undefined, start: number, scale: number) {
-    this.tree = tree;
-    this.parent = parent;
-    this.start = this.cachedNow = start;
+  constructor(
+    /** Replaced only once the time is frozen. */
+    public tree: ClockTree,
+    private parent: LocalTime | undefined,
+    /** The clock's first time, and the earliest that a rewind reaches. */
+    public start: number,
+    scale: number,
+  ) {
+    this.cachedNow = start;
     this.cachedParentNow = this.parentNow;
     this.cachedVersion = tree.version;
     this.changedInAdvance = tree.advanceCount;
@@ -67,11 +67,6 @@ export class LocalTime {
     return this.map.speedAt(this.parentNow) * (this.parent?.speed ?? 1);
   }
 
-  /** False while the clock itself is paused or held. */
-  get running(): boolean {
-    return this.map.running;
-  }
-
   /** Whether a pause or a speed of 0, here or further up, keeps the clock from moving. */
   get stopped(): boolean {
     return this.map.stoppedAt(this.parentNow) || (this.parent?.stopped ?? false);
@@ -79,7 +74,10 @@ export class LocalTime {
 
   /** The parent's time at which this clock reaches `time`, or `Infinity` if it never does. */
   toParentTime(time: number): number {
-    return this.map.parentTimeOf(time, this.parentNow);
+    const { map, parentNow } = this;
+    // A time that the clock has already reached can map to the parent's past. That happens through rounding,
+    // and the error is large near the end of a ramp to 0.
+    return Math.max(map.parentAnchor + map.spanUntil(time, parentNow), parentNow);
   }
 
   /** How far the clock goes, at its present scale and with its effects, while its parent goes on by `parentSpan`. */
@@ -87,17 +85,6 @@ export class LocalTime {
     const { map, parentNow } = this;
     if (map.curve !== undefined) return Math.max(map.timeAt(parentNow + parentSpan) - this.now, 0);
     return map.running ? this.scale * Math.max(parentSpan - map.standstillLeft(parentNow), 0) : 0;
-  }
-
-  /** Changes the scale linearly over `ms` of the parent's time. */
-  rampTo(scale: number, ms: number): void {
-    this.rebase();
-    this.map.rampTo(scale, ms);
-  }
-
-  setRunning(running: boolean): void {
-    this.rebase();
-    this.map.running = running;
   }
 
   /** Sets this instant's time exactly. Mapping a due time to the parent and back rounds it: `3 / 0.7 * 0.7 < 3`. */
@@ -129,11 +116,6 @@ export class LocalTime {
     this.steps = { advance, before: this.steppedBeforeAdvance, since: earlier + distance };
   }
 
-  /** How far this clock goes back when its parent goes back by `parentDistance`, at the speed of its anchor. */
-  rewindDistance(parentDistance: number): number {
-    return parentDistance * this.map.speedAt(-Infinity);
-  }
-
   /** Goes to `time`, or to `start` if that is later. The parent must already have its new time. */
   setTo(time: number): void {
     const now = Math.max(time, this.start);
@@ -143,9 +125,10 @@ export class LocalTime {
 
   /** Stops the time and any ramp or effect for good, and lets go of the parent. */
   freeze(): void {
-    this.rampTo(this.scale, 0);
+    this.rebase();
+    this.map.rampTo(this.scale, 0);
     this.map.running = false;
-    this.map.curve = undefined;
+    this.map.endEffects();
     this.parent = undefined;
   }
 

@@ -2,6 +2,7 @@ import type { TimeSource } from '../clock/time-source.js';
 import { CallbackList } from './callback-list.js';
 import { ClockState, type Payload } from './clock-state.js';
 import { advance, fireEarly, moveEarly, nextWakeOfTree } from './moves.js';
+import { TimerTask } from './timer-task.js';
 
 /** A wait for a frame is long if it lasts more than this many periods. */
 const LONG_WAIT = 2;
@@ -26,10 +27,6 @@ export class LoopTime {
   /** Whether the frames' timestamps keep up with the source. Those that a test passes to `tick` may be made up. */
   isReal = true;
 
-  private readonly root: ClockState;
-  private readonly game: ClockState;
-  private readonly source: TimeSource;
-  private readonly reach: (elapsed: number) => number;
   /** The latest frame's time on the source's clock, until the loop stops. */
   private frameTime: number | undefined;
   private period = 0;
@@ -44,13 +41,13 @@ export class LoopTime {
   /** The clocks that were resumed in a long wait, and when. Each stands still until that moment. */
   private readonly resumed = new Map<ClockState, number>();
 
-  /** `reach` says how much of the time since the latest frame `game` will get. */
-  constructor(root: ClockState, game: ClockState, source: TimeSource, reach: (elapsed: number) => number) {
-    this.root = root;
-    this.game = game;
-    this.source = source;
-    this.reach = reach;
-  }
+  constructor(
+    private readonly root: ClockState,
+    private readonly game: ClockState,
+    private readonly source: TimeSource,
+    /** Says how much of the time since the latest frame `game` will get. */
+    private readonly reach: (elapsed: number) => number,
+  ) {}
 
   /** When the next timer or step is due, on the source's clock. It may be earlier than the truth, but never later. */
   get nextDue(): number {
@@ -189,7 +186,7 @@ export class LoopTime {
         const error = errors[forecasts.findLastIndex(({ order }) => order <= pool.order(entry))];
         const payload = pool.payload(entry) as Payload;
         if (!(error > 0) || payload instanceof ClockState || pool.deadline(entry) === Infinity) continue;
-        if (typeof payload !== 'function' && payload.isAbsolute) continue;
+        if (payload instanceof TimerTask && payload.isAbsolute) continue;
         clock.armAt(entry, Math.max(pool.deadline(entry) - error, clock.now));
         if (typeof payload !== 'function') payload.timeJumped(-error);
       }
@@ -201,7 +198,9 @@ export class LoopTime {
   private releaseResumed(time: number): void {
     for (const [clock, resumedAt] of this.resumed) {
       if (resumedAt > time) continue;
-      clock.endStandstill();
+      const { map, parentNow } = clock.time;
+      if (!clock.disposed && map.standstillLeft(parentNow) > 0)
+        clock.changeSpeed(() => map.shiftAnchor(parentNow, clock.now));
       this.resumed.delete(clock);
     }
   }

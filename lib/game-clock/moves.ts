@@ -14,6 +14,9 @@ import { type ClockTree, Phase } from './tree.js';
 /** After a jump back by more than this many milliseconds, the queue is built again. */
 const REBUILD_AFTER = 1000;
 
+/** The time of each clock, parents first. */
+type Times = ReadonlyMap<ClockState, number>;
+
 /** Moves the whole tree forward. Throws for an `ms` that is negative or takes the tree past `MAX_TIME`. */
 export function advance(root: ClockState, ms: number): void {
   const { tree } = root;
@@ -22,11 +25,9 @@ export function advance(root: ClockState, ms: number): void {
   if (root.disposed) return;
   if (tree.phase !== Phase.Idle)
     throw new Error('advance cannot be called during an advance, step or rewind');
-  if (!tree.begunEarly) countAdvance(tree);
-  tree.begunEarly = false;
   tree.total.add(ms);
   const end = tree.total.value;
-  tree.end = end;
+  beginPart(tree, end, false);
   const isDue = nextWakeOfTree(root) <= end + TOLERANCE;
   const hasWork =
     isDue ||
@@ -51,9 +52,15 @@ export function advance(root: ClockState, ms: number): void {
   }
 }
 
-function countAdvance(tree: ClockTree): void {
-  tree.advanceCount++;
-  tree.moved = 0;
+/** Begins the part of an advance that goes up to `end`. It is early unless it is the last part. */
+function beginPart(tree: ClockTree, end: number, isEarly: boolean): void {
+  if (!tree.begunEarly) {
+    tree.advanceCount++;
+    tree.moved = 0;
+  }
+  tree.begunEarly = isEarly;
+  tree.end = end;
+  if (isEarly) tree.beginMove(Phase.Firing);
 }
 
 /**
@@ -69,7 +76,7 @@ export function fireEarly(
 ): boolean {
   const { tree } = root;
   if (root.disposed || nextWakeOfTree(root) > end + TOLERANCE) return true;
-  beginEarly(tree, end);
+  beginPart(tree, end, true);
   tree.skipping = skipping;
   try {
     return fireUntil(root, end + TOLERANCE, true, shouldYield);
@@ -83,20 +90,13 @@ export function fireEarly(
 export function moveEarly(root: ClockState, end: number): void {
   const { tree } = root;
   if (root.disposed) return;
-  beginEarly(tree, end);
+  beginPart(tree, end, true);
   try {
     moveTree(tree, Math.max(tree.now, end));
     tree.settleTimers();
   } finally {
     tree.endMove(Phase.Idle);
   }
-}
-
-function beginEarly(tree: ClockTree, end: number): void {
-  if (!tree.begunEarly) countAdvance(tree);
-  tree.begunEarly = true;
-  tree.end = end;
-  tree.beginMove(Phase.Firing);
 }
 
 function moveTree(tree: ClockTree, time: number): void {
@@ -116,13 +116,9 @@ export function nextWakeOfTree({ queue, time }: ClockState): number {
  * repeats fires only once.
  */
 export function step(top: ClockState, ms: number, skipping: boolean = false): void {
-  if (top.disposed) return;
   const { tree, time } = top;
-  checkNotMoving(top, 'step');
-  const before = anchorSubtree(top);
-  const end = top.now + ms;
-  const outerPhase = tree.beginMove(Phase.Firing);
-  try {
+  moveSubtree(top, 'step', Phase.Firing, (before) => {
+    const end = top.now + ms;
     tree.step = { time, end };
     tree.skipping = skipping;
     fireUntil(top, end + TOLERANCE, false);
@@ -130,21 +126,14 @@ export function step(top: ClockState, ms: number, skipping: boolean = false): vo
     endStep(top, end);
     for (const clock of top.disposed ? [] : top.subtree())
       clock.time.countStep(clock.now - (before.get(clock) ?? clock.time.start));
-    tree.settle(top);
-  } finally {
-    tree.endMove(outerPhase);
-  }
+  });
 }
 
 /** Moves `top` and the clocks below it as if its parent had moved by `ms`. No system steps, and no `delta` grows. */
 export function catchUp(top: ClockState, ms: number): void {
-  if (top.disposed) return;
   const { tree, time } = top;
-  checkNotMoving(top, 'catchUp');
-  anchorSubtree(top);
   const left = new CompensatedSum(ms);
-  const outerPhase = tree.beginMove(Phase.Firing);
-  try {
+  moveSubtree(top, 'catchUp', Phase.Firing, () => {
     tree.catchingUp = true;
     // One wake at a time, because each callback may change the clock's speed.
     for (;;) {
@@ -154,7 +143,7 @@ export function catchUp(top: ClockState, ms: number): void {
       if (!(span <= left.value + TOLERANCE)) {
         time.map.skip(Math.max(left.value, 0));
         endStep(top, end);
-        break;
+        return;
       }
       tree.step = { time, end };
       left.add(-span);
@@ -162,6 +151,18 @@ export function catchUp(top: ClockState, ms: number): void {
       time.stepTo(Math.max(wake, top.now));
       fireUntil(top, wake, false, () => true);
     }
+  });
+}
+
+/** Makes a move of `top` and the clocks below it, while its parent stands still. `move` gets their times before it. */
+function moveSubtree(top: ClockState, name: string, phase: Phase, move: (before: Times) => void): void {
+  const { tree } = top;
+  if (top.disposed) return;
+  if (tree.moving) throw new Error(`${name} cannot be called from a timer's callback, while time is moving`);
+  const before = anchorSubtree(top);
+  const outerPhase = tree.beginMove(phase);
+  try {
+    move(before);
     tree.settle(top);
   } finally {
     tree.catchingUp = false;
@@ -246,8 +247,12 @@ function fire(clock: ClockState, entry: number): void {
   if (clock.isQueued(entry)) {
     if (tree.skipping && zeroDelays.active && pool.deadline(entry) <= clock.endOfMove)
       zeroDelays.keepLink(entry);
-  } else if (typeof payload === 'function') clock.release(entry);
-  else clock.armAt(entry, Infinity);
+    return;
+  }
+  // A plain timer may have got a task in its callback.
+  const task = pool.payload(entry) as typeof payload;
+  if (typeof task === 'function') clock.release(entry);
+  else task.afterFire();
 }
 
 /**
@@ -256,17 +261,13 @@ function fire(clock: ClockState, entry: number): void {
  * undone or runs again.
  */
 export function rewind(top: ClockState, ms: number, repeats: 'again' | 'carry' | 'once' = 'again'): void {
-  if (top.disposed) return;
-  const { tree } = top;
-  checkNotMoving(top, 'rewind');
-  const before = anchorSubtree(top);
-  const outerPhase = tree.beginMove(Phase.Settling);
-  try {
-    tree.version++;
+  moveSubtree(top, 'rewind', Phase.Settling, (before) => {
+    top.tree.version++;
     for (const [{ parent, time, lock }, now] of before) {
       const parentDistance = parent === undefined ? 0 : (before.get(parent) ?? 0) - parent.now;
       if (time === top.time) time.setTo(now - ms);
-      else time.setTo(lock === undefined ? now - time.rewindDistance(parentDistance) : now);
+      else
+        time.setTo(lock === undefined ? now - parentDistance * time.map.speedAt(time.map.parentAnchor) : now);
     }
     const undos: Undo[] = [];
     for (const [clock, time] of before) {
@@ -277,10 +278,7 @@ export function rewind(top: ClockState, ms: number, repeats: 'again' | 'carry' |
       clock.updateParentEntry();
     }
     for (const undo of undos.sort((a, b) => b.doneAt - a.doneAt)) undo.run();
-    tree.settle(top);
-  } finally {
-    tree.endMove(outerPhase);
-  }
+  });
 }
 
 /**
@@ -316,11 +314,8 @@ function moveEntries(clock: ClockState, before: number): void {
   }
 }
 
-/**
- * Anchors `top` and the clocks below it at this instant, so that a change to their time maps does not alter the past.
- * Returns their times, parents first.
- */
-function anchorSubtree(top: ClockState): ReadonlyMap<ClockState, number> {
+/** Anchors `top` and the clocks below it at this instant, so that a change to their time maps does not alter the past. */
+function anchorSubtree(top: ClockState): Times {
   const times = new Map<ClockState, number>();
   for (const clock of top.subtree()) {
     clock.time.rebase();
@@ -328,8 +323,4 @@ function anchorSubtree(top: ClockState): ReadonlyMap<ClockState, number> {
     times.set(clock, clock.now);
   }
   return times;
-}
-
-function checkNotMoving({ tree }: ClockState, move: string): void {
-  if (tree.moving) throw new Error(`${move} cannot be called from a timer's callback, while time is moving`);
 }

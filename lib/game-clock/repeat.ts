@@ -1,8 +1,7 @@
 import { badNumber } from '../checks/arguments.js';
 import type { ClockState } from './clock-state.js';
 import { clearlyApart, MIN_DELAY, TOLERANCE } from './precision.js';
-import type { Rewind, TaskRecord } from './task.js';
-import type { ActionCall } from './timer.js';
+import type { Rewind } from './task.js';
 import {
   fromUnbounded,
   type TimerRecord,
@@ -24,15 +23,12 @@ export function checkPeriod(name: string, ms: number): number {
 export const MAX_OVERDUE = 10_000;
 
 export interface RepeatSettings extends TimerSettings {
-  /** The most fires in total. */
-  readonly times: number;
   readonly whenLate: 'burst' | 'skip';
   /** Whether it makes every fire even in a gap, where other repeats skip. */
   readonly neverSkips?: boolean;
 }
 
-export interface RepeatRecord extends TimerRecord {
-  readonly type: 'every';
+export interface RepeatRecord extends TimerRecord<'every'> {
   readonly origin: Unbounded;
   readonly slot: number;
   readonly timesLeft: Unbounded;
@@ -48,7 +44,6 @@ export class Repeat extends TimerTask {
   slot = 0;
   /** The time of slot 0. */
   origin = 0;
-  timesLeft: number;
   readonly whenLate: 'burst' | 'skip';
   readonly neverSkips: boolean;
 
@@ -60,28 +55,21 @@ export class Repeat extends TimerTask {
 
   constructor(clock: ClockState, period: number, work: TimerWork, settings: RepeatSettings) {
     super(clock, period, work, settings);
-    this.timesLeft = settings.times;
     this.whenLate = settings.whenLate;
     this.neverSkips = settings.neverSkips ?? false;
   }
 
-  static restore(clock: ClockState, record: RepeatRecord, work: ActionCall | null): void {
-    const repeat = new Repeat(clock, fromUnbounded(record.duration), work, {
-      key: record.key,
-      fireOnCancel: record.fireOnCancel,
-      times: fromUnbounded(record.timesLeft),
-      whenLate: record.whenLate,
-      neverSkips: record.neverSkips,
-    });
-    repeat.origin = fromUnbounded(record.origin);
-    repeat.slot = record.slot;
-    repeat.#overdue = record.overdue ?? 0;
-    repeat.startAs(record);
+  override restore(record: RepeatRecord): void {
+    this.timesLeft = fromUnbounded(record.timesLeft);
+    this.origin = fromUnbounded(record.origin);
+    this.slot = record.slot;
+    this.#overdue = record.overdue ?? 0;
+    super.restore(record);
   }
 
   override get missed(): number {
     if (!this.#skipping || !this.pending || this.paused) return 0;
-    return Math.min(Math.max(this.firstSlotAfter(this.clock.endOfMove) - this.slot, 0), this.timesLeft);
+    return Math.min(this.#nextSlotAfter(this.clock.endOfMove) - this.slot, this.timesLeft);
   }
 
   override reschedule(ms: number): boolean {
@@ -109,23 +97,23 @@ export class Repeat extends TimerTask {
     this.perform(work, false);
   }
 
-  rewound({ carryBack }: Rewind): void {
+  override rewound({ carryBack }: Rewind): void {
     if (this.paused) return;
     this.timeJumped(-carryBack(this.origin - this.delay, this.duration));
     this.slot = Math.min(this.slot, this.firstSlotAfter(this.clock.now));
     this.wakeAt(this.dueTime(this.slot));
   }
 
-  timeJumped(ms: number): void {
+  override timeJumped(ms: number): void {
     this.origin += ms;
   }
 
-  override save(): TaskRecord | undefined {
+  override save(): RepeatRecord | undefined {
     if (!this.isSaved) return undefined;
     const { origin } = this;
     const skips = this.#skipping && !this.paused;
     // The fires that `missed` reports must not come back after a load.
-    const slot = skips ? Math.max(this.slot, this.firstSlotAfter(this.clock.endOfMove)) : this.slot;
+    const slot = skips ? this.#nextSlotAfter(this.clock.endOfMove) : this.slot;
     const due = skips ? this.dueTime(slot) : this.wakeTime;
     // A first fire that was held back as a zero delay is late. The later fires then count from it.
     const late = due < Infinity && slot === 0 && clearlyApart(due, origin, Math.abs(due));
@@ -153,6 +141,10 @@ export class Repeat extends TimerTask {
     return elapsed < 0 ? 0 : Math.floor(elapsed / this.duration) + 1;
   }
 
+  protected override get hearsRewinds(): boolean {
+    return true;
+  }
+
   /** Shifts all slots so that the next one is `delay` away. The past slots shift too, because a rewind uses them. */
   protected override fireIn(delay: number, lag: number): void {
     const behind = this.slot * this.duration;
@@ -163,8 +155,8 @@ export class Repeat extends TimerTask {
   }
 
   protected override get timeUntilFire(): number {
-    if (!this.#skipping) return this.timeUntilWake;
-    return this.dueTime(Math.max(this.slot, this.firstSlotAfter(this.clock.now))) - this.clock.now;
+    if (!this.#skipping) return Math.max(this.wakeTime - this.clock.now, 0);
+    return this.dueTime(this.#nextSlotAfter(this.clock.now)) - this.clock.now;
   }
 
   protected override keepOverdue(timeLeft: number): number {
@@ -173,6 +165,10 @@ export class Repeat extends TimerTask {
       throw new RangeError(`extend cannot make a repeat overdue by more than ${MAX_OVERDUE} periods`);
     this.#overdue = Math.min(Math.max(overdue, 0), Number.MAX_VALUE);
     return Math.max(-overdue, 0);
+  }
+
+  #nextSlotAfter(time: number): number {
+    return Math.max(this.slot, this.firstSlotAfter(time));
   }
 
   #shortenPeriod(): void {
@@ -185,7 +181,7 @@ export class Repeat extends TimerTask {
   #endSkipping(): void {
     this.#skipping = false;
     if (!this.pending || this.paused) return;
-    this.slot = Math.max(this.slot, this.firstSlotAfter(this.clock.now));
+    this.slot = this.#nextSlotAfter(this.clock.now);
     this.wakeAt(this.dueTime(this.slot));
   }
 }

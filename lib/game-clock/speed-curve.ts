@@ -11,9 +11,9 @@ export interface Ramp {
 export interface Effect {
   readonly factor: number;
   fade: number;
-  key: string | undefined;
+  key?: string;
   /** Undefined if it has already started. */
-  start: number | undefined;
+  start?: number;
   end: number;
 }
 
@@ -35,15 +35,15 @@ export const MAX_PRODUCT = 1e9;
  * or a load treats it as it treats a ramp of the scale.
  */
 export class SpeedCurve {
-  /** The product at the anchor, before the effects that start or end there. */
-  readonly product: Ramp;
-  readonly effects: readonly Effect[];
   /** In time order. The last one never ends, and its speed is constant. */
   readonly #segments: Segment[] = [];
 
-  constructor(scale: Ramp, product: Ramp, effects: readonly Effect[]) {
-    this.product = product;
-    this.effects = effects;
+  constructor(
+    scale: Ramp,
+    /** The product at the anchor, before the effects that start or end there. */
+    readonly product: Ramp,
+    readonly effects: readonly Effect[],
+  ) {
     const inForce = new Set(effects.filter(({ start }) => start === undefined));
     const changes = effects
       .flatMap((effect) => [effect.start ?? Infinity, effect.end].map((time) => ({ time, effect })))
@@ -68,8 +68,11 @@ export class SpeedCurve {
     }
   }
 
-  /** The curve that is left after `time`, or undefined if the effects are over. It takes over the `Effect` objects. */
-  after(time: number): SpeedCurve | undefined {
+  /**
+   * The curve that is left after `time`, or undefined if the effects are over. It takes over the `Effect` objects.
+   * `scale` must be the map's own ramp, to the last bit, because a load builds the curve from that.
+   */
+  after(time: number, scale: Ramp): SpeedCurve | undefined {
     const segment = this.#segments[this.#indexAt(time)];
     const product = restOf(segment.product, time - segment.start);
     const effects = this.effects.filter(({ end }) => end > time);
@@ -78,7 +81,7 @@ export class SpeedCurve {
       effect.end -= time;
     }
     if (effects.length === 0 && product.length === 0) return undefined;
-    return new SpeedCurve(restOf(segment.scale, time - segment.start), product, effects);
+    return new SpeedCurve(scale, product, effects);
   }
 
   speedAt(time: number): number {
@@ -132,17 +135,23 @@ export class SpeedCurve {
   }
 }
 
+/** A ramp that has arrived. */
+export function steady(value: number): Ramp {
+  return { from: value, to: value, length: 0 };
+}
+
 export function productOf(effects: Iterable<{ readonly factor: number }>): number {
   let product = 1;
   for (const { factor } of effects) product = Math.min(product * factor, Number.MAX_VALUE);
   return Math.min(product, MAX_PRODUCT);
 }
 
-function valueAt({ from, to, length }: Ramp, time: number): number {
-  return time >= length ? to : from + (to - from) * (time / length);
+export function valueAt({ from, to, length }: Ramp, time: number): number {
+  return time >= length ? to : from + ((to - from) * time) / length;
 }
 
-function restOf(ramp: Ramp, time: number): Ramp {
+export function restOf(ramp: Ramp, time: number): Ramp {
+  if (ramp.length === 0) return ramp;
   return { from: valueAt(ramp, time), to: ramp.to, length: Math.max(ramp.length - time, 0) };
 }
 

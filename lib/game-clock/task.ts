@@ -46,8 +46,7 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
   listIndex = -1;
   /** Whether its last run reached its goal, as opposed to being cancelled or failing. */
   completed = false;
-  readonly clock: ClockState;
-  /** Its entry in the clock's queue, while it is active. Only this class writes it. */
+  /** Its entry in the clock's queue, while it is active. */
   entry: number = Entry.None;
 
   private list: CallbackList<Argument> | undefined = undefined;
@@ -55,9 +54,7 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
   private endListeners: Set<() => void> | undefined = undefined;
   private promise: Promise<boolean> | undefined = undefined;
 
-  constructor(clock: ClockState) {
-    this.clock = clock;
-  }
+  constructor(readonly clock: ClockState) {}
 
   get active(): boolean {
     return this.entry !== Entry.None;
@@ -90,6 +87,11 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
    */
   fire(): void {}
 
+  /** Called after a fire in which it has neither ended nor asked for a new time. */
+  afterFire(): void {
+    this.wakeAt(Infinity);
+  }
+
   /** Called by the list that it has joined. */
   run(_argument: Argument): void {}
 
@@ -105,11 +107,6 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
   /** A task whose `rewound` would do nothing can return false, and then costs a rewind no time. Read when a run starts. */
   protected get hearsRewinds(): boolean {
     return true;
-  }
-
-  /** Whether the user gave its time as a reading of the clock, and not as a delay. */
-  get isAbsolute(): boolean {
-    return false;
   }
 
   /** Its state as plain data, or undefined if a save does not hold it. */
@@ -229,10 +226,6 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
     this.wakeAt(time);
   }
 
-  protected get timeUntilWake(): number {
-    return this.clock.timeLeft(this.entry);
-  }
-
   /** Makes `list` call `run`. A task is in one list at most. */
   protected joinList(list: CallbackList<Argument>): void {
     this.leaveList();
@@ -259,12 +252,13 @@ export abstract class TimelessTask<Argument = void> extends Task<Argument> {
 
 /** A callback in a list. It lasts until it is cancelled or its clock is disposed, and so outlives a `clear`. */
 export class Listener<Argument = void> extends TimelessTask<Argument> {
-  #callback: ((argument: Argument) => unknown) | undefined;
-
   /** Throws if the clock is disposed or the tree is full. */
-  constructor(clock: ClockState, list: CallbackList<Argument>, callback: (argument: Argument) => unknown) {
+  constructor(
+    clock: ClockState,
+    list: CallbackList<Argument>,
+    private callback: ((argument: Argument) => unknown) | undefined,
+  ) {
     super(clock);
-    this.#callback = callback;
     this.start();
     this.joinList(list);
   }
@@ -274,7 +268,7 @@ export class Listener<Argument = void> extends TimelessTask<Argument> {
   }
 
   override run(argument: Argument): void {
-    const callback = this.#callback;
+    const { callback } = this;
     try {
       if (callback !== undefined) this.clock.watch(callback(argument), callback);
     } catch (error) {
@@ -288,16 +282,20 @@ export class Listener<Argument = void> extends TimelessTask<Argument> {
   }
 
   override cancel(): boolean {
-    this.#callback = undefined;
+    this.callback = undefined;
     return super.cancel();
   }
 }
 
 /** A tween, a spring or a timeline in `clock.motions`. Cast it to `Tween`, `Spring` or `Timeline` for the rest. */
 export interface Motion extends Disposable, PromiseLike<boolean> {
+  /** True until it ends. */
   readonly active: boolean;
+  /** Resolves when it ends, with whether it reached its goal. Never rejects. */
   readonly finished: Promise<boolean>;
+  /** Stops it where it is. Returns whether it was active. */
   cancel(): boolean;
+  /** The same as `cancel`, with no result. */
   dispose(): void;
 }
 

@@ -24,7 +24,8 @@ export function joinTies(clock: ClockState, time: number): boolean {
     pool.setDeadline(entry, latest);
     queue.add(entry);
   }
-  if (clock.armedFor === time) clock.armedFor = latest;
+  // The parent's entry must follow, because a load computes it from the new deadline.
+  if (clock.armedFor === time) clock.updateParentEntry();
   return true;
 }
 

@@ -12,15 +12,13 @@ import {
   checkSignal,
   checkString,
 } from '../checks/arguments.js';
+import { callOf, isDisposal, refuseGenerator, type TimerAction, type TimerCallback } from './callbacks.js';
 import type { ClockState } from './clock-state.js';
-import { AbsoluteOneShot, OneShot } from './one-shot.js';
-import { startPlainTimer } from './plain-timer.js';
 import { MIN_DELAY } from './precision.js';
-import { isDisposal, refuseGenerator } from './promises.js';
 import { checkPeriod, Repeat } from './repeat.js';
-import type { TimerCallback } from './timer.js';
-import { callOf, type TimerAction } from './timer.js';
-import { type TimerSettings, type TimerTask, type TimerWork, timerWithKey } from './timer-task.js';
+import { startPlainTimer } from './timer.js';
+import { TimerTask, type TimerWork, timerWithKey } from './timer-task.js';
+import { UndoableTimer } from './undoable-timer.js';
 
 /** The options that `after` and `every` share. */
 export interface TimerOptions {
@@ -73,14 +71,14 @@ export function startOneShot(
   ms: number,
   callback: TimerCallback | TimerAction | null,
   options: AfterOptions = {},
-  Kind: typeof OneShot = OneShot,
 ): TimerTask {
   checkNonNegative('ms', ms);
   const work = checkWork(callback);
   const { elapsed = 0, undo, signal } = checkOptions(options, AFTER_KEYS);
   const delay = ms - checkFiniteNonNegative('elapsed', elapsed);
   if (undo !== undefined) checkFunction('undo', undo);
-  return new Kind(clock, ms, work, checkShared(options), undo).begin(delay, signal);
+  const Kind = undo === undefined ? TimerTask : UndoableTimer;
+  return new Kind(clock, ms, work, checkShared(options)).begin(delay, signal);
 }
 
 export function startAt(
@@ -92,7 +90,8 @@ export function startAt(
   checkBetween('time', time, -Infinity, Infinity);
   const { elapsed = 0 } = checkOptions(options, AFTER_KEYS);
   const ms = Math.max(time - clock.now - clock.lag, 0) + checkFiniteNonNegative('elapsed', elapsed);
-  const task = startOneShot(clock, ms, callback, options, AbsoluteOneShot);
+  const task = startOneShot(clock, ms, callback, options);
+  task.isAbsolute = true;
   // `now + (time - now)` is rounded, so set the time itself, unless the limits on zero delays apply.
   if (task.active && time - clock.now >= MIN_DELAY && !clock.tree.skipping) clock.armAt(task.entry, time);
   return task;
@@ -114,11 +113,12 @@ export function startRepeat(
     whenLate = 'burst',
     signal,
   } = options;
-  checkInteger('times', times, 1);
   checkNonNegative('delay', delay);
   checkOneOf('whenLate', whenLate, ['burst', 'skip']);
   const neverSkips = options.whenLate === 'burst';
-  return new Repeat(clock, ms, work, { fireOnCancel, key, times, whenLate, neverSkips }).begin(delay, signal);
+  const repeat = new Repeat(clock, ms, work, { fireOnCancel, key, whenLate, neverSkips });
+  repeat.timesLeft = checkInteger('times', times, 1);
+  return repeat.begin(delay, signal);
 }
 
 function checkWork(callback: TimerCallback | TimerAction | null): TimerWork {
@@ -127,11 +127,12 @@ function checkWork(callback: TimerCallback | TimerAction | null): TimerWork {
   return callOf(callback) ?? badType('callback', 'a function, an action with its data, or null', callback);
 }
 
-function checkShared({ fireOnCancel = false, key, signal }: TimerOptions): TimerSettings {
+function checkShared<Options extends TimerOptions>(options: Options): Options {
+  const { fireOnCancel = false, key, signal } = options;
   checkBoolean('fireOnCancel', fireOnCancel);
   checkSignal(signal);
   if (key !== undefined) checkString('key', key);
-  return { fireOnCancel, key };
+  return options;
 }
 
 /** `onStart` gets the timer behind the wait. */

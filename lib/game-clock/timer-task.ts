@@ -1,18 +1,19 @@
 import { checkFinite, checkNonNegative, show } from '../checks/arguments.js';
+import type { ActionCall, TimerCallback } from './callbacks.js';
 import type { ClockState } from './clock-state.js';
 import { trimRounding } from './precision.js';
 import { ReadOnlyMap } from './read-only-map.js';
-import { Task } from './task.js';
-import type { ActionCall } from './timer.js';
-import { type EndWatch, progressOf, type Timer, type TimerCallback } from './timer.js';
+import { type Rewind, Task } from './task.js';
+import { Timer, taskOfTimer } from './timer.js';
 
 /** What a timer does when it fires. Null does nothing. */
 export type TimerWork = TimerCallback | ActionCall | null;
 
-/** The checked options that one-shots and repeats share. */
+/** The checked options of a timer. */
 export interface TimerSettings {
   readonly fireOnCancel?: boolean;
   readonly key?: string;
+  readonly undo?: () => void;
 }
 
 /** A number, or null for `Infinity`, which JSON cannot hold. */
@@ -27,8 +28,9 @@ export function fromUnbounded(value: Unbounded): number {
   return value ?? Infinity;
 }
 
-/** What one-shots and repeats both save. */
-export interface TimerRecord {
+/** What a timer saves. */
+export interface TimerRecord<Type extends string = string> {
+  type: Type;
   duration: Unbounded;
   /** Null while it is paused. */
   due: Unbounded;
@@ -45,16 +47,13 @@ export interface TimerRecord {
 }
 
 /** The pending timer that has this key on this clock. */
-export let timerWithKey: (clock: ClockState, key: string | undefined) => TimerTask | undefined;
+export function timerWithKey(clock: ClockState, key: string | undefined): TimerTask | undefined {
+  const handle = key === undefined ? undefined : (clock.keyedTimers.get(key) as Timer | undefined);
+  return handle && taskOfTimer(handle);
+}
 
-/** How to wait for a timer with options. Undefined for any other value. */
-export let watchOfTimer: (value: object) => EndWatch | undefined;
-
-/** What repeats and one-shots with options have in common. Users hold a `TimerHandle`. */
-export abstract class TimerTask extends Task {
-  duration: number;
-  /** A function is dropped when the timer ends. */
-  work: TimerWork;
+/** A timer that fires once, and the base of the other kinds. Users hold its `Timer`. */
+export class TimerTask extends Task {
   readonly key: string | undefined;
   readonly fireOnCancel: boolean;
   /** The delay that it was last given, which can differ from `duration`. */
@@ -63,27 +62,32 @@ export abstract class TimerTask extends Task {
   extended = 0;
   /** `remaining` while it is paused. */
   pausedTimeLeft: number | undefined = undefined;
+  /** How many more times it fires, if it is pending. */
+  timesLeft = 1;
+  /** Whether the user gave its time as a reading of the clock, and not as a delay. */
+  isAbsolute = false;
 
-  #handle: TimerHandle | undefined;
+  protected undo: (() => void) | undefined;
   #holdsKey = false;
 
+  /** `undo`, and `work` if it is a function, are dropped when the timer ends. */
   constructor(
     clock: ClockState,
-    duration: number,
-    work: TimerWork,
-    { fireOnCancel = false, key }: TimerSettings,
+    public duration: number,
+    protected work: TimerWork,
+    { fireOnCancel = false, key, undo }: TimerSettings,
+    private madeHandle?: Timer,
   ) {
     super(clock);
-    this.duration = duration;
-    this.work = work;
     this.key = key;
     this.fireOnCancel = fireOnCancel;
+    this.undo = undo;
   }
 
   /** It is made on demand, because most loaded timers never need one. */
   get handle(): Timer {
-    this.#handle ??= new TimerHandle(this);
-    return this.#handle;
+    this.madeHandle ??= new Timer(this, 0, 0, 0);
+    return this.madeHandle;
   }
 
   /** Whether it will fire again. This is the handle's `active`. */
@@ -98,9 +102,6 @@ export abstract class TimerTask extends Task {
   get remaining(): number {
     return this.pending ? this.#timeLeft(this.clock.lag) : 0;
   }
-
-  /** How many more times it fires, if it is pending. */
-  abstract readonly timesLeft: number;
 
   get missed(): number {
     return 0;
@@ -119,6 +120,45 @@ export abstract class TimerTask extends Task {
     return this;
   }
 
+  /** Starts it as `record` says. It comes last in a tie. */
+  restore({ delay, pausedWith, due, extended = 0 }: TimerRecord): void {
+    this.extended = fromUnbounded(extended);
+    this.delay = delay === undefined ? this.duration : fromUnbounded(delay);
+    if (pausedWith !== undefined) this.pausedTimeLeft = fromUnbounded(pausedWith);
+    this.start();
+    this.wakeAt(fromUnbounded(due));
+    this.claimKey();
+  }
+
+  /** Starts it in the entry of a plain timer, and takes that timer's callback. */
+  takeOver(entry: number): void {
+    this.work = this.clock.pool.payload(entry) as TimerCallback;
+    this.clock.pool.setPayload(entry, this);
+    this.entry = entry;
+  }
+
+  override fire(): void {
+    this.releaseKey();
+    this.perform(this.work, false);
+  }
+
+  override afterFire(): void {
+    this.end(true);
+  }
+
+  timeJumped(_ms: number): void {}
+
+  rewound(_rewind: Rewind): void {}
+
+  override save(): TimerRecord | undefined {
+    if (!this.isSaved || !this.pending) return undefined;
+    return this.completeRecord({
+      type: 'after',
+      duration: toUnbounded(this.duration),
+      due: toUnbounded(this.wakeTime),
+    });
+  }
+
   override get description(): string | undefined {
     const { key, work, duration } = this;
     if (!this.pending) return undefined; // It has fired, and is only undo history.
@@ -133,8 +173,9 @@ export abstract class TimerTask extends Task {
     return this.pending && this.call !== undefined;
   }
 
+  /** Ends it with no `fireOnCancel` call. */
   override beforeLoad(): void {
-    this.discard();
+    this.end(false);
   }
 
   override cancel(): boolean {
@@ -145,14 +186,13 @@ export abstract class TimerTask extends Task {
     return pending;
   }
 
-  /** Ends it with no `fireOnCancel` call. */
-  discard(): void {
-    this.end(false);
-  }
-
   reschedule(ms: number): boolean {
     checkNonNegative('ms', ms);
-    if (!this.active || this.clock.disposed) return false;
+    if (!this.canReschedule || this.clock.disposed) return false;
+    if (!this.pending) {
+      this.checkKeyIsFree();
+      this.becomePending();
+    }
     this.duration = ms;
     this.extended = 0;
     this.#setRemaining(ms, this.clock.lag);
@@ -178,6 +218,20 @@ export abstract class TimerTask extends Task {
     const delay = this.pausedTimeLeft;
     this.pausedTimeLeft = undefined;
     if (delay !== undefined && this.pending) this.fireIn(delay, this.clock.lag);
+  }
+
+  protected override get hearsRewinds(): boolean {
+    return false;
+  }
+
+  protected get canReschedule(): boolean {
+    return this.active;
+  }
+
+  /** After a fire. With a key it counts as a new timer, so that `clock.timers` is always in the order of a tie. */
+  protected becomePending(): void {
+    if (this.key !== undefined) this.wakeLastIn(Infinity);
+    this.claimKey();
   }
 
   /** Takes the time that `extend` leaves, which may be negative, and returns the time until the next fire. */
@@ -206,7 +260,7 @@ export abstract class TimerTask extends Task {
   }
 
   protected get isSaved(): boolean {
-    return typeof this.work !== 'function';
+    return typeof this.work !== 'function' && this.undo === undefined;
   }
 
   /** Adds to `record` the fields that are left out when they have their default. */
@@ -222,18 +276,8 @@ export abstract class TimerTask extends Task {
     return record;
   }
 
-  /** Starts it as `record` says. It comes last in a tie. */
-  protected startAs({ delay, pausedWith, due, extended = 0 }: TimerRecord): void {
-    this.extended = fromUnbounded(extended);
-    this.delay = delay === undefined ? this.duration : fromUnbounded(delay);
-    if (pausedWith !== undefined) this.pausedTimeLeft = fromUnbounded(pausedWith);
-    this.start();
-    this.wakeAt(fromUnbounded(due));
-    this.claimKey();
-  }
-
   protected get timeUntilFire(): number {
-    return this.timeUntilWake;
+    return Math.max(this.wakeTime - this.clock.now, 0);
   }
 
   /** Sets the next fire, for `delay` after the moment that is `lag` from now. The first call starts the task. */
@@ -258,7 +302,7 @@ export abstract class TimerTask extends Task {
   protected claimKey(): void {
     const { clock, key } = this;
     if (key === undefined) return;
-    timerWithKey(clock, key)?.discard();
+    timerWithKey(clock, key)?.end(false);
     ReadOnlyMap.put(clock.keyedTimers, key, this.handle);
     this.#holdsKey = true;
   }
@@ -270,6 +314,7 @@ export abstract class TimerTask extends Task {
 
   protected override end(completed: boolean): void {
     if (typeof this.work === 'function') this.work = null;
+    this.undo = undefined;
     this.releaseKey();
     super.end(completed);
   }
@@ -294,98 +339,4 @@ function sameJson(a: unknown, b: unknown): boolean {
   const keys = Object.keys(a);
   if (Array.isArray(a) !== Array.isArray(b) || keys.length !== Object.keys(b).length) return false;
   return keys.every((key) => sameJson(Reflect.get(a, key), Reflect.get(b, key)));
-}
-
-/** The public face of a `TimerTask`. */
-class TimerHandle implements Timer {
-  readonly #task: TimerTask;
-
-  static {
-    timerWithKey = (clock: ClockState, key: string | undefined): TimerTask | undefined => {
-      const handle = key === undefined ? undefined : (clock.keyedTimers.get(key) as TimerHandle | undefined);
-      return handle === undefined ? undefined : handle.#task;
-    };
-    watchOfTimer = (timer: object): EndWatch | undefined => {
-      if (!(#task in timer)) return undefined;
-      const task = timer.#task;
-      return (onEnd: (fired: boolean) => void): (() => void) => {
-        const listener = (): void => onEnd(task.completed);
-        if (task.active && !task.completed) task.onEnd(listener);
-        else listener();
-        return (): void => task.offEnd(listener);
-      };
-    };
-  }
-
-  constructor(task: TimerTask) {
-    this.#task = task;
-  }
-
-  get duration(): number {
-    return this.#task.duration;
-  }
-
-  get remaining(): number {
-    return this.#task.remaining;
-  }
-
-  get progress(): number {
-    return progressOf(this, this.#task.extended);
-  }
-
-  get timesLeft(): number {
-    return this.active ? this.#task.timesLeft : 0;
-  }
-
-  get missed(): number {
-    return this.#task.missed;
-  }
-
-  get key(): string | undefined {
-    return this.#task.key;
-  }
-
-  get action(): string | undefined {
-    return this.#task.call?.name;
-  }
-
-  get data(): unknown {
-    return this.#task.call?.data;
-  }
-
-  get active(): boolean {
-    return this.#task.pending;
-  }
-
-  get paused(): boolean {
-    return this.#task.paused;
-  }
-
-  cancel(): boolean {
-    return this.#task.cancel();
-  }
-
-  reschedule(ms: number): boolean {
-    return this.#task.reschedule(ms);
-  }
-
-  extend(ms: number): boolean {
-    return this.#task.extend(ms);
-  }
-
-  pause(): void {
-    this.#task.pause();
-  }
-
-  resume(): void {
-    this.#task.resume();
-  }
-
-  dispose(): void {
-    this.cancel();
-  }
-
-  [Symbol.dispose](): void {
-    this.cancel();
-  }
 }

@@ -1,4 +1,4 @@
-import { ErrorCollector } from '../checks/error-collector.js';
+import { ErrorCollector, runAndForget } from '../checks/error-collector.js';
 import { CompensatedSum } from '../clock/compensated-sum.js';
 import { Entry, EntryPool } from '../wheel/pool.js';
 import { CallbackList } from './callback-list.js';
@@ -52,11 +52,6 @@ export class ClockTree {
   /** `ClockState` knows what the payloads are. */
   readonly pool = new EntryPool<object>();
   readonly zeroDelays = new ZeroDelays();
-  /**
-   * The time that each paused plain timer has left, by entry. No key is ever deleted, because in V8 deleting and setting
-   * one key again and again is slow in a large `Map`. Entries are reused, so the map is never larger than the pool.
-   */
-  pausedEntries: Map<number, number | undefined> | undefined = undefined;
 
   /** Each of these runs once, when the next move begins. */
   readonly beforeMove: (() => void)[] = [];
@@ -66,8 +61,6 @@ export class ClockTree {
   readonly afterAdvance = new CallbackList();
   /** Each of these runs once, when the timers of the present move have fired. Add to it only while they are firing. */
   readonly afterTimers: (() => void)[] = [];
-  /** Each of these runs once, when the outermost operation ends. */
-  readonly afterOperation: (() => void)[] = [];
   fireObserver: FireObserver | undefined = undefined;
   /** Gets the state of each clock whose own pause, hold or scale of 0 ends. */
   resumeObserver: ((clock: never) => void) | undefined = undefined;
@@ -116,19 +109,6 @@ export class ClockTree {
 
   endMove(outerPhase: Phase): void {
     this.phase = outerPhase;
-    this.endOperation();
+    this.errors.end();
   }
-
-  /** Ends the operation that `errors.begin` began. */
-  endOperation(): void {
-    try {
-      this.errors.end();
-    } finally {
-      if (this.afterOperation.length > 0 && !this.errors.collecting) runAndForget(this.afterOperation);
-    }
-  }
-}
-
-function runAndForget(actions: (() => void)[]): void {
-  for (const action of actions.splice(0)) action();
 }

@@ -1,8 +1,8 @@
 import { badType, checkFunction, checkString, show } from '../checks/arguments.js';
+import { TimerAction } from '../game-clock/callbacks.js';
 import type { GameClock } from '../game-clock/game-clock.js';
 import type { Motion } from '../game-clock/task.js';
 import type { Timer } from '../game-clock/timer.js';
-import { TimerAction } from '../game-clock/timer.js';
 import { frozenCopy } from './json-data.js';
 import type { MotionLoader } from './motion-record.js';
 

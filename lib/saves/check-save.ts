@@ -12,23 +12,24 @@ import {
   show,
 } from '../checks/arguments.js';
 import {
+  ANY,
   ARRAY,
   between,
   COUNT,
-  checkKnown,
+  closed,
   listOf,
   OBJECT,
-  objectOf,
+  oneOf,
   optional,
   orNull,
   prefixed,
 } from '../checks/shapes.js';
+import { type ActionCall, callOf } from '../game-clock/callbacks.js';
 import { MAX_EFFECTS } from '../game-clock/effects.js';
 import { MAX_DEPTH, MAX_SCALE } from '../game-clock/game-clock.js';
 import { clearlyAfter, clearlyApart, MIN_DELAY } from '../game-clock/precision.js';
 import { MAX_OVERDUE } from '../game-clock/repeat.js';
 import { productOf } from '../game-clock/speed-curve.js';
-import { type ActionCall, callOf } from '../game-clock/timer.js';
 import { fromUnbounded } from '../game-clock/timer-task.js';
 import { MAX_HZ, MIN_HZ } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
@@ -75,48 +76,55 @@ const SLOT = (name: string, slot: unknown): number => checkInteger(name, slot, 0
 const STEPS = { due: checkFinite, anchor: checkFinite, origin: checkFinite, slot: SLOT, steps: COUNT };
 const RAMP = { scale: SCALE, rampTo: SCALE, rampLength: between(0) };
 const TIMES = { now: TIME, start: between(-MAX_TIME, MAX_TIME), undoSpan: orNull(between(0)) };
-const BASE = objectOf({ now: between(0), sum: between(0, MAX_TIME), remainder: checkFinite }, true);
-const SAVE = objectOf({ format: checkString, version: COUNT, base: BASE, clock: OBJECT }, true);
+const BASE = closed({ now: between(0), sum: between(0, MAX_TIME), remainder: checkFinite });
+const SAVE = closed({ format: checkString, version: COUNT, base: BASE, clock: OBJECT });
 const SPAN = between(0, MAX_TIME);
-const EFFECT = objectOf(
-  {
-    factor: SCALE,
-    fade: SPAN,
-    key: optional(checkString),
-    start: optional(between(0)),
-    end: orNull(between(0)),
-  },
-  true,
-);
-const EFFECTS = objectOf(
-  { product: objectOf({ from: SCALE, to: SCALE, length: SPAN }, true), list: listOf(EFFECT) },
-  true,
-);
-const ANCHOR = objectOf({ parentTime: TIME, time: TIME, ...RAMP, effects: optional(EFFECTS) }, true);
-const CLOCK = objectOf(
-  { ...TIMES, paused: checkBoolean, anchor: ANCHOR, setUp: optional(listOf(checkString)), entries: ARRAY },
-  true,
-);
-const SYSTEM = objectOf(
-  { type: checkString, name: checkString, hz: between(MIN_HZ, MAX_HZ), ...STEPS },
-  true,
-);
-const CHILD = objectOf({ type: checkString, name: checkString, clock: OBJECT }, true);
-const AFTER = [
-  'type',
-  'duration',
-  'due',
-  'action',
-  'data',
-  'key',
-  'delay',
-  'pausedWith',
-  'fireOnCancel',
-  'extended',
-];
-const EVERY = [...AFTER, 'origin', 'slot', 'timesLeft', 'whenLate', 'neverSkips', 'overdue'];
-const ENTRY_TYPES = ['after', 'every', 'system', 'child', 'motion'];
-const LATE_POLICIES = ['burst', 'skip'];
+const EFFECT = closed({
+  factor: SCALE,
+  fade: SPAN,
+  key: optional(checkString),
+  start: optional(between(0)),
+  end: orNull(between(0)),
+});
+const EFFECTS = closed({ product: closed({ from: SCALE, to: SCALE, length: SPAN }), list: listOf(EFFECT) });
+const ANCHOR = closed({ parentTime: TIME, time: TIME, ...RAMP, effects: optional(EFFECTS) });
+const CLOCK = closed({
+  ...TIMES,
+  paused: checkBoolean,
+  anchor: ANCHOR,
+  setUp: optional(listOf(checkString)),
+  entries: ARRAY,
+});
+const WAIT = optional(orNull(between(0)));
+const TIMER = {
+  type: checkString,
+  duration: orNull(between(0)),
+  due: orNull(checkFinite),
+  action: optional(checkString),
+  data: ANY,
+  key: optional(checkString),
+  delay: WAIT,
+  pausedWith: WAIT,
+  extended: WAIT,
+  fireOnCancel: optional(checkBoolean),
+};
+const REPEAT = {
+  duration: orNull(between(MIN_DELAY)),
+  origin: orNull(checkFinite),
+  slot: SLOT,
+  timesLeft: orNull((name, times) => checkInteger(name, times, 1)),
+  whenLate: oneOf('burst', 'skip'),
+  neverSkips: optional(checkBoolean),
+  overdue: optional(between(0)),
+};
+const ENTRIES = {
+  after: closed(TIMER),
+  every: closed({ ...TIMER, ...REPEAT }),
+  system: closed({ type: checkString, name: checkString, hz: between(MIN_HZ, MAX_HZ), ...STEPS }),
+  child: closed({ type: checkString, name: checkString, clock: OBJECT }),
+  motion: checkMotion,
+};
+const ENTRY_TYPES = Object.keys(ENTRIES);
 
 /** Throws an error that says what is wrong and where, unless `value` can be loaded `depth` levels below a root. */
 export function checkSave(value: unknown, resolver: Resolver, depth: number): CheckedState {
@@ -143,17 +151,15 @@ export function checkSave(value: unknown, resolver: Resolver, depth: number): Ch
       const entry = entries[index];
       OBJECT('entry', entry);
       checkOneOf('entry.type', entry.type, ENTRY_TYPES);
+      ENTRIES[entry.type]('entry', entry);
       if (entry.type === 'child') {
-        CHILD('entry', entry);
         checkUnique('name', entry.name, names);
         details.push(checkClock(entry.clock, now));
       } else if (entry.type === 'motion') {
-        checkMotion(entry);
-        if (entry.key !== undefined) checkUnique('key', entry.key, motionKeys);
+        checkUnique('key', entry.key, motionKeys);
         details.push(motionWorkOf(entry, resolver));
       } else {
-        if (entry.type === 'system') SYSTEM('entry', entry);
-        else checkTimer(entry, keys);
+        if (entry.type !== 'system') checkUnique('key', entry.key, keys);
         checkDue(entry, now);
         details.push(entry.type === 'system' ? null : workOf(entry, resolver));
       }
@@ -189,33 +195,6 @@ function checkVersion(value: unknown): SaveRecord {
     );
   }
   return save;
-}
-
-/** Written out, because a save can hold millions of timers and a shape takes twice as long. */
-function checkTimer(timer: SavedTimer, keys: Set<string>): void {
-  const { duration, due, key, delay, pausedWith, fireOnCancel } = timer;
-  const repeats = timer.type === 'every';
-  checkKnown('entry', timer, repeats ? EVERY : AFTER);
-  if (duration !== null) checkBetween('entry.duration', duration, repeats ? MIN_DELAY : 0, Number.MAX_VALUE);
-  if (due !== null) checkFinite('entry.due', due);
-  if (key !== undefined) checkUnique('key', checkString('entry.key', key), keys);
-  if (delay != null) checkBetween('entry.delay', delay, 0, Number.MAX_VALUE);
-  if (pausedWith != null) checkBetween('entry.pausedWith', pausedWith, 0, Number.MAX_VALUE);
-  if (fireOnCancel !== undefined) checkBoolean('entry.fireOnCancel', fireOnCancel);
-  if (timer.extended != null) checkBetween('entry.extended', timer.extended, 0, Number.MAX_VALUE);
-  if (!repeats) return;
-  if (timer.overdue !== undefined)
-    checkBetween(
-      'entry.overdue',
-      timer.overdue,
-      0,
-      Math.min(MAX_OVERDUE * fromUnbounded(duration), Number.MAX_VALUE),
-    );
-  SLOT('entry.slot', timer.slot);
-  if (timer.origin !== null) checkFinite('entry.origin', timer.origin);
-  if (timer.timesLeft !== null) checkInteger('entry.timesLeft', timer.timesLeft, 1);
-  checkOneOf('entry.whenLate', timer.whenLate, LATE_POLICIES);
-  if (timer.neverSkips !== undefined) checkBoolean('entry.neverSkips', timer.neverSkips);
 }
 
 function workOf(timer: SavedTimer, resolver: Resolver): Work {
@@ -286,7 +265,7 @@ function checkEffects({ effects }: AnchorRecord): void {
   checkBetween(`${name}.list.length`, list.length, 0, MAX_EFFECTS + 1);
   const keys = new Set<string>();
   for (const [index, { key, start = 0, end }] of list.entries()) {
-    if (key !== undefined) checkUnique(`${name}.list[${index}].key`, key, keys);
+    checkUnique(`${name}.list[${index}].key`, key, keys);
     checkBetween(`${name}.list[${index}].end`, fromUnbounded(end), start, Infinity);
   }
   const to = productOf(list.filter(({ start }) => start === undefined));
@@ -303,6 +282,8 @@ function mostProduct({ effects }: AnchorRecord): number {
 
 function checkDue(entry: SavedTask, now: number): void {
   const due = fromUnbounded(entry.due);
+  if (entry.type === 'every' && entry.overdue !== undefined)
+    checkBetween('entry.overdue', entry.overdue, 0, MAX_OVERDUE * fromUnbounded(entry.duration));
   if (clearlyAfter(now, due, Math.abs(now)))
     throw new RangeError(`due (${due}) is before the clock's time (${now})`);
   if (entry.type !== 'system' && entry.pausedWith !== undefined) {
@@ -328,7 +309,7 @@ function checkAgrees(name: string, value: number, expected: number, size: number
     throw new RangeError(`${name} is ${value}, but the other fields give ${expected}`);
 }
 
-function checkUnique(name: string, value: string, seen: Set<string>): void {
-  if (seen.size === seen.add(value).size)
+function checkUnique(name: string, value: string | undefined, seen: Set<string>): void {
+  if (value !== undefined && seen.size === seen.add(value).size)
     throw new RangeError(`the ${name} ${show(value)} is used twice on one clock`);
 }

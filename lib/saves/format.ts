@@ -1,11 +1,10 @@
 // The save, which docs/reference/save-format.md describes. Every later release must open each version, so never change what
 // a field of these records means. To add a field after a release, raise the version.
 
-import type { OneShotRecord } from '../game-clock/one-shot.js';
 import type { RepeatRecord } from '../game-clock/repeat.js';
-import type { Ramp } from '../game-clock/speed-curve.js';
+import type { Effect, Ramp } from '../game-clock/speed-curve.js';
 import { TimeMap } from '../game-clock/time-map.js';
-import { fromUnbounded, type Unbounded } from '../game-clock/timer-task.js';
+import { fromUnbounded, type TimerRecord, type Unbounded } from '../game-clock/timer-task.js';
 import type { SystemRecord } from '../loop/fixed-rate-steps.js';
 import type { MotionRecord } from './motion-record.js';
 
@@ -19,7 +18,7 @@ export interface SavedClock {
   readonly version: number;
 }
 
-export type SavedTask = OneShotRecord | RepeatRecord | SystemRecord;
+export type SavedTask = TimerRecord<'after'> | RepeatRecord | SystemRecord;
 
 export interface SaveRecord extends SavedClock {
   readonly base: BaseRecord;
@@ -63,14 +62,7 @@ export interface AnchorRecord {
 }
 
 /** A speed effect. Its times are the parent's milliseconds since the anchor. */
-export interface EffectRecord {
-  readonly factor: number;
-  readonly fade: number;
-  readonly key?: string;
-  /** Left out if it started before the anchor. */
-  readonly start?: number;
-  readonly end: Unbounded;
-}
+export type EffectRecord = Readonly<Omit<Effect, 'end'> & { end: Unbounded }>;
 
 export function mapOf(
   { parentTime, time, scale, rampTo, rampLength, effects }: AnchorRecord,
@@ -80,13 +72,7 @@ export function mapOf(
   map.rampTo(rampTo, rampLength);
   map.running = !paused;
   if (effects === undefined) return map;
-  const list = effects.list.map(({ factor, fade, key, start, end }) => ({
-    factor,
-    fade,
-    key,
-    start,
-    end: fromUnbounded(end),
-  }));
+  const list = effects.list.map((effect) => ({ ...effect, end: fromUnbounded(effect.end) }));
   // By name, so that the next save has the same text even if a database has reordered the fields.
   const { from, to, length } = effects.product;
   map.setEffects(list, { from, to, length });

@@ -3,9 +3,8 @@ import type { ClockState } from '../game-clock/clock-state.js';
 import { followAfterLoad } from '../game-clock/following.js';
 import { applyPause, disposeAll, type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { jump } from '../game-clock/moves.js';
-import { OneShot } from '../game-clock/one-shot.js';
 import { Repeat } from '../game-clock/repeat.js';
-import { fromUnbounded } from '../game-clock/timer-task.js';
+import { fromUnbounded, TimerTask } from '../game-clock/timer-task.js';
 import type { ClockTree } from '../game-clock/tree.js';
 import { FixedRateSteps, WaitingRecord } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
@@ -77,7 +76,7 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
   top.collectErrors(() => {
     for (let round = 0; round < ENDING_ROUNDS && endOldGame(top); round++);
     checkAlive(top, 'loadClock');
-    for (const each of top.subtree()) each.endEffects();
+    for (const each of top.subtree()) if (each.time.map.curve) each.changeSpeed((map) => map.endEffects());
     const match: Match = { records: new Map(), surplus: [], keepsSetUp: saved.version > 1 };
     matchClocks(top, checked.clock.record, checked.base.now, match);
     const systems = new Map([...match.records.keys()].map((each) => [each, systemsOf(each)]));
@@ -206,8 +205,9 @@ function loadEntries(
     } else {
       const work = details[index] as Work;
       if (work === false) continue;
-      if (entry.type === 'after') OneShot.restore(clock, entry, work);
-      else Repeat.restore(clock, entry, work);
+      const duration = fromUnbounded(entry.duration);
+      if (entry.type === 'after') new TimerTask(clock, duration, work, entry).restore(entry);
+      else new Repeat(clock, duration, work, entry).restore(entry);
     }
   }
   const setUp = new Set(record.setUp);

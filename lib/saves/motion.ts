@@ -56,23 +56,19 @@ export function motion<Data = void, Built extends Motion = Motion>(
 
 /** One call of a saved motion. */
 class MotionCall implements Label {
-  readonly #name: string;
-  readonly #build: Build;
-  readonly #data: unknown;
-  #key: string | undefined;
   #handle: object | undefined;
   #task: Savable | undefined;
   #keeper: SpringKeeper | undefined;
 
-  constructor(name: string, build: Build, data: unknown, key: string | undefined) {
-    this.#name = name;
-    this.#build = build;
-    this.#data = data;
-    this.#key = key;
-  }
+  constructor(
+    private readonly name: string,
+    private readonly builder: Build,
+    private readonly data: unknown,
+    private key: string | undefined,
+  ) {}
 
   get description(): string {
-    return `the motion ${show(this.#name)}`;
+    return `the motion ${show(this.name)}`;
   }
 
   /** Returns the handle. If the function fails, what it has started ends. So does all else that it starts for a load. */
@@ -83,7 +79,7 @@ class MotionCall implements Label {
     building.started = started;
     building.forLoad = forLoad;
     try {
-      const handle = this.#build(this.#data as never, { clock: clock.owner as GameClock });
+      const handle = this.builder(this.data as never, { clock: clock.owner as GameClock });
       const task = taskOf(handle);
       if (task === undefined || !('label' in task))
         badType(`The result of ${this.description}`, 'a tween, a spring or a timeline', handle);
@@ -103,7 +99,7 @@ class MotionCall implements Label {
   attach(handle: unknown, standIn?: Task): void {
     const task = taskOf(handle) as Savable;
     const { clock } = task;
-    const key = this.#key;
+    const key = this.key;
     // A function may return the result of another saved motion, or play one timeline again.
     if (task.label instanceof MotionCall) task.label.releaseKey();
     if (key !== undefined) {
@@ -129,17 +125,17 @@ class MotionCall implements Label {
   }
 
   playedAgain(): void {
-    if (this.#key === undefined) return;
+    if (this.key === undefined) return;
     const { keyedMotions, tree } = (this.#task as Savable).clock;
     // Another motion has the key by now, or may have it once a load's motions are built.
-    if (keyedMotions.has(this.#key) || tree.beforeMove.length > 0) this.#key = undefined;
-    else ReadOnlyMap.put(keyedMotions, this.#key, this.#handle as object);
+    if (keyedMotions.has(this.key) || tree.beforeMove.length > 0) this.key = undefined;
+    else ReadOnlyMap.put(keyedMotions, this.key, this.#handle as object);
   }
 
   releaseKey(): void {
     this.#unlist();
     const keeper = this.#keeper;
-    this.#key = this.#keeper = undefined;
+    this.key = this.#keeper = undefined;
     keeper?.cancel();
   }
 
@@ -149,16 +145,16 @@ class MotionCall implements Label {
   }
 
   recordOf(state: MotionState): MotionRecord {
-    const record: MotionRecord = { type: 'motion', action: this.#name, ...state };
-    if (this.#data !== undefined) record.data = this.#data;
-    if (this.#key !== undefined) record.key = this.#key;
+    const record: MotionRecord = { type: 'motion', action: this.name, ...state };
+    if (this.data !== undefined) record.data = this.data;
+    if (this.key !== undefined) record.key = this.key;
     return record;
   }
 
   #unlist(): void {
     const { keyedMotions } = (this.#task as Savable).clock;
-    if (this.#key !== undefined && keyedMotions.get(this.#key) === this.#handle)
-      ReadOnlyMap.remove(keyedMotions, this.#key);
+    if (this.key !== undefined && keyedMotions.get(this.key) === this.#handle)
+      ReadOnlyMap.remove(keyedMotions, this.key);
   }
 
   #copy(clock: ClockState, value: unknown, property: string | undefined): unknown {
@@ -175,13 +171,12 @@ class MotionCall implements Label {
 
 /** Keeps a spring under its key, and in saves, while it is at rest and so has no entry on its clock. */
 class SpringKeeper extends TimelessTask {
-  readonly #spring: Savable;
-  readonly #call: MotionCall;
-
-  constructor(spring: Savable, call: MotionCall, standIn: Task | undefined) {
+  constructor(
+    private readonly spring: Savable,
+    private readonly call: MotionCall,
+    standIn: Task | undefined,
+  ) {
     super(spring.clock);
-    this.#spring = spring;
-    this.#call = call;
     this.start();
     if (!spring.active) this.wakeInPlaceOf(standIn, Infinity);
     this.onEnd(() => call.releaseKey());
@@ -189,15 +184,15 @@ class SpringKeeper extends TimelessTask {
   }
 
   override get description(): string | undefined {
-    return this.mustBeSaved ? this.#call.description : undefined;
+    return this.mustBeSaved ? this.call.description : undefined;
   }
 
   override get mustBeSaved(): boolean {
-    return !this.#spring.active;
+    return !this.spring.active;
   }
 
   override save(): MotionRecord | undefined {
-    return this.mustBeSaved ? this.#call.save() : undefined;
+    return this.mustBeSaved ? this.call.save() : undefined;
   }
 
   override beforeLoad(): void {
@@ -214,13 +209,16 @@ class SpringKeeper extends TimelessTask {
  * restore its objects after `loadClock`. It is due at once, so that no move passes it by, and that move builds it first.
  */
 class Unbuilt extends TimelessTask {
-  readonly #call: MotionCall;
   readonly #state: MotionState;
   readonly #loadedAt: number;
 
-  constructor(clock: ClockState, call: MotionCall, record: MotionRecord, ranks: LoadRanks) {
+  constructor(
+    clock: ClockState,
+    private readonly call: MotionCall,
+    record: MotionRecord,
+    ranks: LoadRanks,
+  ) {
     super(clock);
-    this.#call = call;
     // A loaded motion is newer than every call before the load, and older than every call after it.
     this.#loadedAt = ranks.first ??= nextRank();
     this.#state = copyState(record, this.#loadedAt);
@@ -230,7 +228,7 @@ class Unbuilt extends TimelessTask {
   }
 
   override get description(): string {
-    return this.#call.description;
+    return this.call.description;
   }
 
   override get mustBeSaved(): boolean {
@@ -238,7 +236,7 @@ class Unbuilt extends TimelessTask {
   }
 
   override save(): MotionRecord {
-    return this.#call.recordOf(copyState(this.#state, 0));
+    return this.call.recordOf(copyState(this.#state, 0));
   }
 
   override beforeLoad(): void {
@@ -256,12 +254,12 @@ class Unbuilt extends TimelessTask {
     const { kind } = this.#state;
     let task: Savable | undefined;
     try {
-      const handle = this.#call.build(clock, true);
+      const handle = this.call.build(clock, true);
       task = taskOf(handle) as Savable;
       if (task.kind !== kind) throw new TypeError(`the save has a ${kind}, but it builds a ${task.kind}`);
       if (task.active && this.active) {
         task.setState(this.#state, this);
-        this.#call.attach(handle, this);
+        this.call.attach(handle, this);
         for (const object of task.objects()) if (cancelledSince(object, this.#loadedAt)) task.abandon(object);
       } else task.abort();
     } catch (cause) {

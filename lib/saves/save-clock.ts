@@ -1,3 +1,4 @@
+import { clamp, countWhile } from '../base/numbers.js';
 import { checkBoolean, checkOptions, show } from '../checks/arguments.js';
 import { ClockState, type Payload } from '../game-clock/clock-state.js';
 import { type GameClock, MAX_SCALE, stateOf } from '../game-clock/game-clock.js';
@@ -141,12 +142,12 @@ export function checkAlive(clock: ClockState, caller: 'saveClock' | 'loadClock')
 
 /** `detach` measures the parent's time from now, for a clock that is saved without its parent. */
 function anchorOf(clock: ClockState, detach: boolean): AnchorRecord {
-  const { map, parentNow, running } = clock.time;
+  const { map, parentNow } = clock.time;
   // During a standstill the anchor is in the future. The standstill is not saved.
   const anchor =
     map.standstillLeft(parentNow) > 0 ? { ...recordOf(map), parentTime: parentNow } : recordOf(map);
   // Holds are not saved. So a clock that only a hold is stopping is saved as if the hold had ended just now.
-  if (!detach && (running || clock.paused)) return anchor;
+  if (!detach && (map.running || clock.paused)) return anchor;
   const copy = mapOf(anchor, clock.paused);
   copy.rebase(parentNow, clock.now);
   if (detach) copy.shiftAnchor(0, clock.now);
@@ -155,14 +156,14 @@ function anchorOf(clock: ClockState, detach: boolean): AnchorRecord {
 }
 
 function recordOf(map: TimeMap): AnchorRecord {
-  const [parentTime, time, scale, rampTo, rampLength] = map.state;
+  const { from, to, length } = map.scale;
   return {
-    parentTime: parentTime + 0,
-    time: time + 0,
+    parentTime: map.parentAnchor + 0,
+    time: map.anchor + 0,
     // Rounding can take a ramp just past its end.
-    scale: Math.min(Math.max(scale, 0), MAX_SCALE),
-    rampTo,
-    rampLength: rampLength + 0,
+    scale: clamp(from, 0, MAX_SCALE),
+    rampTo: to,
+    rampLength: length + 0,
     ...(map.curve && { effects: { product: { ...map.curve.product }, list: map.effects.map(effectRecord) } }),
   };
 }
@@ -194,18 +195,10 @@ function entriesInOrder(clock: ClockState): Int32Array {
   return sorted;
 }
 
-/**
- * `sorted` holds distinct whole numbers, including `value`. So its first and last elements limit where `value` can
- * be.
- */
+/** `sorted` holds distinct whole numbers, including `value`. So its first and last elements limit where `value` can be. */
 function indexIn(sorted: Float64Array, value: number): number {
   const last = sorted.length - 1;
-  let low = Math.max(last - (sorted[last] - value), 0) | 0;
-  let high = Math.min(value - sorted[0], last) | 0;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle] < value) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  const low = Math.max(last - (sorted[last] - value), 0) | 0;
+  const high = Math.min(value - sorted[0], last) | 0;
+  return low + countWhile(high - low, (index) => sorted[low + index] < value);
 }

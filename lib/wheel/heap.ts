@@ -4,14 +4,11 @@ import { Entry, type EntryPool } from './pool.js';
 export class EntryHeap {
   size = 0;
 
-  private readonly pool: EntryPool<unknown>;
   // Never shortened, because V8 would then reallocate it as the heap fills and empties. It starts with room for one
   // entry, which is all that many clocks need; V8 gives an empty array room for 17 at the first write.
   private readonly entries: number[] = [Entry.None];
 
-  constructor(pool: EntryPool<unknown>) {
-    this.pool = pool;
-  }
+  constructor(private readonly pool: EntryPool<unknown>) {}
 
   /** The entry that fires first, or `Entry.None`. */
   get first(): number {

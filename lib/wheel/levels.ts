@@ -36,7 +36,6 @@ export class Levels {
   /** `work` has nothing to do before this time, and no entry here is due before it. */
   wake = Infinity;
 
-  private readonly pool: EntryPool<unknown>;
   private readonly heads = new Int32Array(Wheel.Distant + 1).fill(Entry.None);
   private readonly counts = new Int32Array(Wheel.Distant + 1);
   private readonly masks = new Int32Array(Wheel.Never / Wheel.FanOut + 1);
@@ -49,8 +48,10 @@ export class Levels {
   /** The slot that `wake` stands for, as of the last `plan`. */
   private planned: number = Entry.None;
 
-  constructor(pool: EntryPool<unknown>, time: number) {
-    this.pool = pool;
+  constructor(
+    private readonly pool: EntryPool<unknown>,
+    time: number,
+  ) {
     this.cursor = Math.floor(Math.min(time, MAX_TIME));
     this.moveHorizons();
   }

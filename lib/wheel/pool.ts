@@ -101,6 +101,10 @@ export class EntryPool<Payload> {
     return this.payloads[entry] as Payload;
   }
 
+  setPayload(entry: number, payload: Payload): void {
+    this.payloads[entry] = payload;
+  }
+
   generation(entry: number): number {
     return this.ints[entry * Int.Stride + Int.Generation];
   }

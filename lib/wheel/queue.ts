@@ -13,12 +13,10 @@ export class TimerQueue {
   /** The owner calls `setTime` before an `add` at or after this time. */
   needsTimeAt = Infinity;
 
-  private readonly pool: EntryPool<unknown>;
   private readonly heap: EntryHeap;
   private levels: Levels | undefined = undefined;
 
-  constructor(pool: EntryPool<unknown>) {
-    this.pool = pool;
+  constructor(private readonly pool: EntryPool<unknown>) {
     this.heap = new EntryHeap(pool);
   }
 

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { ClockState } from '../../lib/game-clock/clock-state.js';
 import { stateOf } from '../../lib/game-clock/game-clock.js';
 import { Task } from '../../lib/game-clock/task.js';
+import { TimerTask } from '../../lib/game-clock/timer-task.js';
 
 /** Throws if the tree under `root` breaks a rule. Inside a callback, pass `{ idle: false }`. */
 export function checkClock(root, { idle = true } = {}) {
@@ -17,12 +18,12 @@ export function checkClock(root, { idle = true } = {}) {
   if (!idle) return;
   assert.equal(tree.phase, 0, 'the phase is idle');
   assert.equal(tree.errors.collecting, false, 'no operation is open');
-  assert.deepEqual([tree.afterOperation, tree.afterTimers], [[], []], 'no work is left over');
+  assert.deepEqual([tree.errors.afterOperation, tree.afterTimers], [[], []], 'no work is left over');
   assert.equal(tree.pool.size, entries, 'every entry in use is in the queue of a living clock');
 }
 
 /** Returns the number of entries. */
-function checkQueue({ queue, pool, pausedEntries }) {
+function checkQueue({ queue, pool }) {
   const entries = queue.toArray();
   assert.equal(new Set(entries).size, queue.size, 'the queue holds each entry once');
   for (const [index, entry] of queue.heap.toArray().entries()) {
@@ -34,8 +35,8 @@ function checkQueue({ queue, pool, pausedEntries }) {
   }
   for (const entry of entries)
     assert.ok(pool.deadline(entry) >= queue.nextWake, 'nothing is due before nextWake');
-  for (const [entry, timeLeft] of pausedEntries ?? [])
-    if (timeLeft !== undefined)
+  for (const entry of entries)
+    if (pool.payload(entry).paused && pool.payload(entry) instanceof TimerTask)
       assert.equal(pool.deadline(entry), Infinity, 'a paused timer has no deadline');
   return entries.length;
 }

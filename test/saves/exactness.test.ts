@@ -47,9 +47,6 @@ test('a game that is saved inside a callback and loaded into a fresh tree goes o
   tags: 'heavy',
   timeout: 600_000,
 }, () => {
-  // In a tie between clocks, a parent's time can differ in its last digit.
-  const rounded = (log) =>
-    log.join('\n').replace(/-?\d+\.\d+(e-\d+)?/g, (text) => String(+Number(text).toFixed(7)));
   /** Emits an event after each action. Returns what a coroutine, which no save holds, hears of them. */
   function listen(game, afterAction = () => {}) {
     const [acted, heard] = [new GameEvent(), []];
@@ -84,13 +81,24 @@ test('a game that is saved inside a callback and loaded into a fresh tree goes o
         const left = 30 * 17.1731 - JSON.parse(saved.text)[0].base.now;
         for (let frame = 0; frame < frames; frame++) game.clock.advance(Math.max(left, 0) / frames);
         checkClock(game.clock);
-        expect(rounded(game.log)).toBe(rounded(steady.log));
+        expect(game.log.join('\n')).toBe(steady.log.join('\n'));
         expect(heardAfterLoad).toEqual(heard.filter(([line]) => line > before));
         lines += game.log.length - before;
       },
     ),
+    // This game is saved in a tie of two children, and the second has a tie of its own.
+    { examples: [[1762, 11, 7]] },
   );
   expect(lines).toBeGreaterThan(1000);
+});
+
+test.each([16, 128, 186])('a load during a ramp with effects keeps every digit (seed %i)', (seed) => {
+  const [steady, game] = [new RandomGame(seed), new RandomGame(seed)];
+  for (let frame = 0; frame < 20; frame++) {
+    game.load(game.save());
+    for (const each of [steady, game]) each.step();
+    expect(game.text).toBe(steady.text);
+  }
 });
 
 test.each([1, 2, 3])('such a game passes the sync test (seed %i)', { tags: 'heavy' }, (seed) => {

@@ -1,32 +1,52 @@
-// What happens to a promise that a callback returns.
+// What a callback may be, and what happens to a promise that it returns.
 import { onAbort } from '../checks/abort.js';
-import { TimerAction } from './timer.js';
+import type { ClockState } from './clock-state.js';
 
-/** The clock on which the callback ran. */
-export interface Reporter {
-  readonly onError: unknown;
-  readonly promises: PendingPromises;
-  report(error: unknown, system?: object): void;
+/** A timer's callback. `cancelled` is true only when `fireOnCancel` runs it. It must not be a generator: use `spawn`. */
+export type TimerCallback = (cancelled: boolean) => void;
+
+/** The parts of a `TimerAction`. */
+export interface ActionCall {
+  readonly name: string;
+  /** `clock` and `timer` are the public objects, whose types this file cannot import. */
+  readonly callback: (data: never, context: { clock: never; timer: never; cancelled: boolean }) => unknown;
+  /** Frozen JSON data, or undefined. */
+  readonly data: unknown;
+}
+
+/** The parts of a `TimerAction`. Undefined for any other value. */
+export let callOf: (value: unknown) => ActionCall | undefined;
+
+/** An action together with its data. Pass it to `after` or `every` in place of a callback, as often as you like. */
+export class TimerAction {
+  readonly #call: ActionCall;
+
+  static {
+    callOf = (value: unknown): ActionCall | undefined =>
+      typeof value === 'object' && value !== null && #call in value ? value.#call : undefined;
+  }
+
+  /** @internal */
+  constructor(call: ActionCall) {
+    this.#call = call;
+  }
 }
 
 /** The pending promises of one clock and all below it. A disposed clock's promises still count for the clocks above it. */
 export class PendingPromises {
-  readonly #parent: PendingPromises | undefined;
   #pending: Set<Promise<unknown>> | undefined;
 
-  constructor(parent: PendingPromises | undefined) {
-    this.#parent = parent;
-  }
+  constructor(private readonly parent: PendingPromises | undefined) {}
 
   add(promise: Promise<unknown>): void {
     this.#pending ??= new Set();
     this.#pending.add(promise);
-    this.#parent?.add(promise);
+    this.parent?.add(promise);
   }
 
   delete(promise: Promise<unknown>): void {
     this.#pending?.delete(promise);
-    this.#parent?.delete(promise);
+    this.parent?.delete(promise);
   }
 
   /** Resolves when the promises have settled. With `includesLater`, that covers those which are added meanwhile. */
@@ -81,7 +101,7 @@ export function refuseGenerator(value: unknown): void {
  * because no other code has its promise. Any other function may return a promise that the game catches itself, and
  * JavaScript cannot tell whether it does. So that rejection is logged, and does not end the process.
  */
-export function watchResult(clock: Reporter, result: unknown, callback: object, system?: object): void {
+export function watchResult(clock: ClockState, result: unknown, callback: object, system?: object): void {
   // An action is a function, so it is accepted as a callback by mistake. Only its result reveals that.
   if (result instanceof TimerAction)
     throw new TypeError(
