@@ -54,10 +54,8 @@ export class CallbackQueue {
    * the errors to the outermost flush.
    */
   flush(): void {
-    if (this.#calls.length > 0) this.#errors.collect(this.#runCalls);
-  }
-
-  readonly #runCalls = (): void => {
+    this.#errors.begin();
     for (let call = this.#calls.shift(); call; call = this.#calls.shift()) this.#errors.guard(call);
-  };
+    this.#errors.end();
+  }
 }

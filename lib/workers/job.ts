@@ -1,8 +1,9 @@
 import { onAbort } from '../checks/abort.js';
-import { show } from '../checks/arguments.js';
+import { printableLines, show } from '../checks/arguments.js';
+import { now } from '../clock/global-clock.js';
+import { startTimeout } from './node-threads.js';
 import { changeStage, Stage } from './protocol.js';
 import { sharedInts } from './shared-data.js';
-import { addUnreadError, removeUnreadError } from './unread-errors.js';
 
 /**
  * A job that was submitted to a `JobPool`. Await it, or poll `done` and then read `result`.
@@ -166,4 +167,42 @@ export class JobState {
 
 export function abortError(name: string, why: string): DOMException {
   return new DOMException(`The job ${show(name)} has no result: ${why}`, 'AbortError');
+}
+
+/** Milliseconds for which an error may stay unread, so that a game that polls its jobs gets no warning. */
+const GRACE = 1000;
+
+/** The errors that nobody has awaited or read, in the order of `due`. */
+const unread = new Map<JobState, { error: unknown; due: number; stopTimeout(): void }>();
+
+/** Warns of `error` after `GRACE` or when the process exits, unless `removeUnreadError` comes first. */
+function addUnreadError(job: JobState, error: unknown): void {
+  const due = now() + GRACE;
+  if (unread.size === 0) process.on('exit', warnOfAll);
+  unread.set(job, { error, due, stopTimeout: startTimeout(GRACE, () => warnOfUnreadErrors(due)) });
+}
+
+function removeUnreadError(job: JobState): void {
+  unread.get(job)?.stopTimeout();
+  if (unread.delete(job) && unread.size === 0) process.off('exit', warnOfAll);
+}
+
+/** Gives the warnings that are due by `time`. A pool calls this too, because no timeout fires under `runSync`. */
+export function warnOfUnreadErrors(time?: number): void {
+  if (unread.size === 0) return;
+  for (const [job, { error, due }] of unread) {
+    if (due > (time ?? now())) return;
+    removeUnreadError(job);
+    const message = `The job ${show(job.name)} failed, and nobody has read its error`;
+    const warning = Object.assign(new Error(message, { cause: error }), {
+      name: 'UnreadJobErrorWarning',
+      detail: error instanceof Error ? printableLines(String(error.stack ?? error.message)) : show(error),
+    });
+    // `emitWarning` waits for the event loop, which does not run under `runSync` or at the exit.
+    process.emit('warning', warning);
+  }
+}
+
+function warnOfAll(): void {
+  warnOfUnreadErrors(Infinity);
 }

@@ -9,41 +9,35 @@ const FRESH = 4;
  * slot in one atomic step. So neither end ever waits, and the reader never sees a slot that is being written.
  */
 export class TripleBuffer<Slot> {
+  private held = this.end === 'writer' ? 1 : 2;
+
+  constructor(
+    private readonly shared: SharedSlots<Slot>,
+    private readonly end: 'writer' | 'reader',
+  ) {}
+
   /** For the writer, the slot to fill next. For the reader, the slot that it read last. */
-  slot: Slot;
-
-  readonly #slots: readonly Slot[];
-  /** The spare slot's index, plus `FRESH` if that slot has not been read. It starts at 0. */
-  readonly #spare: Int32Array;
-  #held: number;
-
-  constructor({ slots, spare }: SharedSlots<Slot>, end: 'writer' | 'reader') {
-    this.#slots = slots;
-    this.#spare = spare;
-    this.#held = end === 'writer' ? 1 : 2;
-    this.slot = slots[this.#held];
+  get slot(): Slot {
+    return this.shared.slots[this.held];
   }
 
   /** Makes the writer's slot available to the reader, and gives the writer another. */
   publish(): void {
-    this.#swap(this.#held | FRESH);
+    this.held = Atomics.exchange(this.shared.spare, 0, this.held | FRESH) & ~FRESH;
   }
 
   /** Returns the latest published slot. The writer does not touch that slot until the next `read`. */
   read(): Slot {
-    if (Atomics.load(this.#spare, 0) & FRESH) this.#swap(this.#held);
+    const { spare } = this.shared;
+    if (Atomics.load(spare, 0) & FRESH) this.held = Atomics.exchange(spare, 0, this.held) & ~FRESH;
     return this.slot;
-  }
-
-  #swap(given: number): void {
-    this.#held = Atomics.exchange(this.#spare, 0, given) & ~FRESH;
-    this.slot = this.#slots[this.#held];
   }
 }
 
 /** The memory of a `TripleBuffer`, in a form that can be posted to another thread. */
 export interface SharedSlots<Slot> {
   readonly slots: readonly Slot[];
+  /** The spare slot's index, plus `FRESH` if that slot has not been read. It starts at 0. */
   readonly spare: Int32Array;
 }
 

@@ -35,16 +35,17 @@ export interface LockstepClientOptions {
   simulation: Simulation;
   /**
    * Opens a connection to the room. The client calls it again for each reconnect, and when its promise
-   * rejects.
+   * rejects. It gives up after the room's `timeout + leaveAfter`.
    */
   connect: () => Transport | Promise<Transport>;
   /**
    * Returns the player's input for `tick`, as the room's `inputSize` bytes. Required, except for a spectator.
-   * Each result is applied once, in order. During a stall and after a late input, the client skips this
-   * call, so remember a key press until it has been read.
+   * Each result is applied once, in order, unless it is in transit when a connection breaks. A late input gets
+   * the next free tick, and the client then skips as many calls. It also makes no calls during a pause, or while
+   * its inputs are more than 400 ms overdue. So remember a key press until it has been read.
    */
   input?: (tick: number) => Uint8Array;
-  /** Whether to watch without taking a seat. A spectator has no `input` or `token`. Default false. */
+  /** Whether to watch with no seat. A spectator has no `input` or `token`, and never predicts. Default false. */
   spectator?: boolean;
   /** The `token` of an earlier client, to continue in that client's seat. Default: take a free seat. */
   token?: string;
@@ -54,11 +55,11 @@ export interface LockstepClientOptions {
    */
   inputDelay?: number;
   /**
-   * The most ticks to predict, from 0 to 128. With 0 the client never predicts, which is pure lockstep.
-   * Default 8.
+   * The most ticks to predict, from 0 to 128. With 0 the client never predicts, which is pure lockstep. Any
+   * part of the round trip that this window and `inputDelay` do not hide becomes extra input delay. Default 8.
    */
   rollbackWindow?: number;
-  /** How many milliseconds one `update()` may spend on overdue ticks. Default 8. */
+  /** How many milliseconds one `update()` may spend on overdue ticks. A rollback always finishes. Default 8. */
   catchUpBudget?: number;
   /** Where the client reads the time. Default `globalClock`. */
   source?: TimeSource;

@@ -10,7 +10,7 @@ import {
 import type { Rollback } from './rollback.js';
 import { ServerLink } from './server-link.js';
 
-/** What a client is doing. `'waiting'` means that it is in a room whose match has not started, or is paused. */
+/** What a client is doing. It is `'waiting'` in a room whose match has not started, or is paused. */
 export type LockstepClientStatus =
   'connecting' | 'waiting' | 'catching-up' | 'playing' | 'reconnecting' | 'closed';
 
@@ -26,7 +26,8 @@ export interface LockstepClientStats {
 
 /**
  * A player or spectator of a lockstep game. The client runs a `Simulation` in step with the room. It handles
- * buffering, prediction, rollback, reconnecting and catching up.
+ * buffering, prediction, rollback, reconnecting and catching up. To stay in step, it runs up to 10% fast or slow.
+ * If the connection's delay changes by more than 150 ms and stays there, the client follows in one jump.
  *
  * @example
  * const client = new LockstepClient({
@@ -143,10 +144,13 @@ export class LockstepClient implements Disposable {
   }
 
   /**
-   * Sends input and runs the ticks that are due. Call it once a frame, before drawing.
+   * Sends input and runs the ticks that are due. Call it once a frame, before drawing. A client that gets no
+   * updates keeps its seat, but cannot reconnect. If the match ends while that client is behind by more than the
+   * room's input history, it stops before the last tick.
    *
-   * Without `onError`, it throws the errors of the callbacks. An error from the simulation or from `connect`
-   * also closes the client. Throws an `Error` if the simulation or `input` calls it.
+   * Listeners and effects run at the end, and may dispose the client. Without `onError`, `update()` then throws
+   * their error, or an `AggregateError` for several. An error from the simulation or from `connect` also closes
+   * the client, whose token can resume the seat. Throws an `Error` if the simulation or `input` calls it.
    */
   update(): void {
     if (this.#updating) throw new Error('update() cannot be called from inside update()');
@@ -180,9 +184,10 @@ export class LockstepClient implements Disposable {
    * Plays an effect without waiting for its tick to be confirmed. Call this from inside `step`, for sounds and
    * particles. `play` runs at the end of this `update()`.
    *
-   * `key` names the event. If a rollback runs into the same key again, even on another tick, `play` does not
-   * run again. If it does not, `cancel` runs with the result of `play`. Calls with one key on the same tick or
-   * on consecutive ticks are one effect.
+   * `key` names the event. If a rollback reaches the same key again, even on another tick, `play` does not run
+   * again. Otherwise `cancel` runs with the result of `play`, and the event plays again if it happens later. An
+   * effect with no `cancel` is remembered for `rollbackWindow` more ticks, so that it is not heard twice. Calls
+   * with one key on the same tick or on consecutive ticks are one effect.
    *
    * Throws a `TypeError` for a bad argument, and an `Error` outside a step that this client runs.
    *

@@ -10,8 +10,8 @@ const MAX = Number.MAX_SAFE_INTEGER;
 export type RandomState = [number, number, number, number];
 
 /**
- * A seeded random number generator (xoshiro128** 1.1) that gives the same numbers on every machine. Do not
- * use it for secrets.
+ * A seeded random number generator that gives the same numbers on every machine and in every release. It is
+ * `xoshiro128**` 1.1, seeded through SplitMix64. Do not use it for secrets.
  *
  * @example
  * const random = new Random(42);

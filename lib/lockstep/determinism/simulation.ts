@@ -6,7 +6,7 @@ import { checkBytes } from '../bytes.js';
  * them.
  */
 export interface PlayerInput {
-  /** Whether a player holds the seat. It changes on the tick on which they join or leave. */
+  /** Whether a player holds the seat. A seat is empty for at least one tick between two players. */
   readonly present: boolean;
   /** Whether the player's input did not arrive in time. If so, `data` repeats the player's previous input. */
   readonly filled: boolean;
@@ -31,13 +31,13 @@ export interface PlayerInput {
  */
 export interface Simulation {
   /**
-   * Runs tick number `tick`, counted from 0. `inputs` has one entry for each seat, and is reused after the
-   * call.
+   * Runs tick number `tick`, counted from 0. `inputs` has one entry for each seat. Do not change or keep it,
+   * because it is reused after the call.
    */
   step(inputs: readonly PlayerInput[], tick: number): void;
   /**
    * Returns the whole state as new bytes, which the game must not change later. Equal states must give equal
-   * bytes.
+   * bytes. A client calls this after every step.
    */
   save(): Uint8Array;
   /** Restores a saved state. `state` is a copy that fills its own buffer, so the game may keep it. */

@@ -69,7 +69,7 @@ export type Message<Type> = Extract<ClientMessage | ServerMessage, { type: Type 
 export const toServer = /* @__PURE__ */ new Codec(TO_SERVER);
 export const toClient = /* @__PURE__ */ new Codec(TO_CLIENT);
 
-/** Why a connection or a client closed. Later releases may add reasons. */
+/** Why a connection or a client closed. docs/reference/lockstep-formats.md explains each. Releases may add more. */
 export type CloseReason =
   | 'version'
   | 'ended'

@@ -70,7 +70,7 @@ export class Replay {
     return this.#parsed.frameOffsets.length;
   }
 
-  /** Whether the file was cut off. Such a replay plays up to the cut. */
+  /** Whether the file was cut off, or ends in the zeros that a crash can leave. It plays up to that point. */
   get truncated(): boolean {
     return this.#parsed.truncated;
   }

@@ -30,7 +30,7 @@ export interface LockstepServerOptions {
    * starts from its own simulation's state.
    */
   initialState?: Uint8Array;
-  /** The time between snapshots, from 1000 to 60,000. Default 10,000. */
+  /** The time between the snapshots that late joiners load, from 1000 to 60,000. Default 10,000. */
   snapshotInterval?: number;
   /**
    * The largest snapshot, in bytes, up to 16 MiB. Default 1 MiB. While the state is larger, the match goes on
@@ -62,7 +62,7 @@ export interface LockstepServerOptions {
   onDisconnect?: (player: number | undefined, reason: CloseReason) => void;
   /**
    * Called when the players' checksums differ. Each desynced player is reported once, and is not compared
-   * again until they are repaired, or those who disagreed with them have gone.
+   * again until they resume their seat with a new client, or those who disagreed with them have gone.
    */
   onDesync?: (desync: Desync) => void;
   /** Receives the errors that `record` and the listeners throw. Default: rethrow them. */

@@ -13,12 +13,19 @@ const MAX_BEFORE_LISTEN = 8;
 
 /** The members that the standard `WebSocket` and the one in the `ws` package have in common. */
 export interface WebSocketLike {
+  /** The type in which binary messages arrive. The transport sets it. */
   binaryType: string;
+  /** 0 while connecting, 1 while open, and more once closing has begun. */
   readonly readyState: number;
+  /** How many bytes are waiting to be sent. */
   readonly bufferedAmount: number;
+  /** Sends a binary message. */
   send(data: Uint8Array): void;
+  /** Closes the socket. */
   close(code?: number, reason?: string): void;
+  /** Adds a listener for messages. */
   addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
+  /** Adds a listener for a change of the connection. */
   addEventListener(type: 'open' | 'close' | 'error', listener: () => void): void;
 }
 
