@@ -71,12 +71,13 @@ export class ManualClock implements TimeSource {
    * without time passing, as an uncapped loop does, or if another `advanceAsync` is under way.
    */
   async advanceAsync(ms: number): Promise<void> {
-    const end = this.#time.plus(checkFiniteNonNegative('ms', ms));
+    const end = new CompensatedSum(this.#time.value, this.#time.remainder);
+    end.add(checkFiniteNonNegative('ms', ms));
     if (this.#advancing) throw new Error('advanceAsync is already under way; await it first');
     this.#advancing = true;
     try {
       await this.#runSleepersUntil(end.value);
-      if (end.value >= this.now()) this.#time.copy(end);
+      if (end.value >= this.now()) this.#time.set(end.value, end.remainder);
     } finally {
       this.#advancing = false;
     }

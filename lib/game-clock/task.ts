@@ -250,17 +250,17 @@ export abstract class TimelessTask<Argument = void> extends Task<Argument> {
   }
 }
 
-/** A callback in a list. It lasts until it is cancelled or its clock is disposed, and so outlives a `clear`. */
+/** A callback that a list or its owner runs. It lasts until it is cancelled or its clock is disposed, and so outlives a `clear`. */
 export class Listener<Argument = void> extends TimelessTask<Argument> {
   /** Throws if the clock is disposed or the tree is full. */
   constructor(
     clock: ClockState,
-    list: CallbackList<Argument>,
+    list: CallbackList<Argument> | undefined,
     private callback: ((argument: Argument) => unknown) | undefined,
   ) {
     super(clock);
     this.start();
-    this.joinList(list);
+    if (list !== undefined) this.joinList(list);
   }
 
   override get description(): undefined {

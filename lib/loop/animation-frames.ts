@@ -1,7 +1,7 @@
 import type { WakeUp } from '../clock/precise-sleep.js';
 import { wakeUpOn } from '../clock/real-time.js';
 import type { TimeSource } from '../clock/time-source.js';
-import type { Display } from '../platform/display.js';
+import { currentDisplay } from '../platform/display.js';
 import type { TimestampKind } from './frame-cap.js';
 import { ON_TIME } from './frame-grid.js';
 import type { FrameLimiter } from './frame-limiter.js';
@@ -15,18 +15,11 @@ const STALL = 100;
 const MAX_BACKLOG_HIDDEN = 90_000;
 const MAX_BACKLOG_VISIBLE = 2 * STALL;
 
-/** The loop, as its driver sees it. */
-export interface DrivenLoop {
-  readonly source: TimeSource;
-  readonly maxSpin: number;
-  /** Its `period` is also the time between frames while there are no animation frames. */
-  readonly limiter: FrameLimiter;
-  /**
-   * Runs a frame at `time` if the cap allows, and returns whether it did. `timestamp` is the same instant on the
-   * display's clock, and `sourceTime` on the source's.
-   */
-  tick(time: number, timestamp: number, sourceTime: number, kind: TimestampKind): boolean;
-}
+/**
+ * Runs a frame at `time` if the cap allows, and returns whether it did. `timestamp` is the same instant on the
+ * display's clock, and `sourceTime` on the source's.
+ */
+type Poll = (time: number, timestamp: number, sourceTime: number, kind: TimestampKind) => boolean;
 
 /**
  * Ticks a loop on each animation frame, and on a timer whenever those stop. It watches the frames themselves, because
@@ -36,6 +29,7 @@ export interface DrivenLoop {
  * source's clock otherwise.
  */
 export class AnimationFrames {
+  private readonly display = currentDisplay();
   private readonly stopper = new AbortController();
   /** Rings when the display's frames have stopped, and then for each frame until they return. */
   private readonly stallTimer: WakeUp;
@@ -59,14 +53,16 @@ export class AnimationFrames {
   private ticking = false;
   private fail: (error: unknown) => void = () => {};
 
+  /** The limiter's `period` is also the time between frames while there are no animation frames. */
   constructor(
-    private readonly display: Display,
-    private readonly loop: DrivenLoop,
+    private readonly source: TimeSource,
+    private readonly limiter: FrameLimiter,
+    private readonly poll: Poll,
   ) {
     const fail = (error: unknown): void => this.fail(error);
-    this.sourceTime = loop.source.now();
-    this.stallTimer = wakeUpOn(loop.source, () => this.checkForStall(), fail);
-    this.requestTimer = wakeUpOn(loop.source, this.requestFrame, fail);
+    this.sourceTime = source.now();
+    this.stallTimer = wakeUpOn(source, () => this.checkForStall(), fail);
+    this.requestTimer = wakeUpOn(source, this.requestFrame, fail);
   }
 
   /** Resolves at `stop`. Rejects if the source's sleep does, and the caller must then call `stop`. */
@@ -98,7 +94,7 @@ export class AnimationFrames {
   /** Whether a wait of `ms` is made up frame by frame, so that none of it is cut. */
   makesUp(ms: number): boolean {
     const hidden = this.wasHidden || this.display.hidden;
-    return ms <= this.loop.limiter.period + (hidden ? MAX_BACKLOG_HIDDEN : MAX_BACKLOG_VISIBLE);
+    return ms <= this.limiter.period + (hidden ? MAX_BACKLOG_HIDDEN : MAX_BACKLOG_VISIBLE);
   }
 
   private get stopped(): boolean {
@@ -107,12 +103,12 @@ export class AnimationFrames {
 
   private readonly requestFrame = (): void => {
     if (this.stopped) return;
-    this.requestedAt = this.loop.source.now();
+    this.requestedAt = this.source.now();
     this.request = this.display.request(this.onFrame);
   };
 
   private readonly onFrame = (timestamp: number): void => {
-    const { source, limiter } = this.loop;
+    const { source, limiter } = this;
     const wait = source.now() - (this.requestedAt ?? 0);
     const onTimer = !this.detector.vsync && (limiter.optionalFps ?? Infinity) < Infinity;
     if (!onTimer) this.requestFrame();
@@ -124,13 +120,13 @@ export class AnimationFrames {
   };
 
   private setRequestTimer(): void {
-    const { limiter, maxSpin } = this.loop;
+    const { period, maxSpin } = this.limiter;
     this.requestedAt = undefined;
-    if (!this.stopped) this.requestTimer.set(this.sourceTimeOf(this.ranAt + limiter.period), maxSpin);
+    if (!this.stopped) this.requestTimer.set(this.sourceTimeOf(this.ranAt + period), maxSpin);
   }
 
   private tickAt(timestamp: number): boolean {
-    const now = this.loop.source.now();
+    const now = this.source.now();
     const expected = this.time === undefined ? timestamp : this.timeOf(now);
     const behind = this.offset === undefined || timestamp + this.offset < (this.time ?? -Infinity);
     // One old timestamp can follow a hitch. Two mean that the display's clock stood still, as in a suspend on macOS.
@@ -141,13 +137,13 @@ export class AnimationFrames {
 
   /** Ticks a whole number of periods after the last frame. With no vsync, a frame's own timestamp is a whole frame old. */
   private tickOnGrid(): boolean {
-    const { source, limiter } = this.loop;
+    const { source, limiter } = this;
     const periods = Math.floor((this.timeOf(source.now()) - this.ranAt + ON_TIME) / limiter.period);
     return periods > 0 && this.tickFromTimer(this.ranAt + periods * limiter.period);
   }
 
   private get stallsAt(): number {
-    return this.sourceTime + (this.stalled ? this.loop.limiter.period : STALL);
+    return this.sourceTime + (this.stalled ? this.limiter.period : STALL);
   }
 
   private setStallTimer(): void {
@@ -155,7 +151,7 @@ export class AnimationFrames {
   }
 
   private checkForStall(): void {
-    if (this.loop.source.now() >= this.stallsAt) {
+    if (this.source.now() >= this.stallsAt) {
       this.stalled = true;
       this.catchUp();
     }
@@ -172,8 +168,8 @@ export class AnimationFrames {
    * a gap.
    */
   private catchUp(): void {
-    const now = this.loop.source.now();
-    const { period } = this.loop.limiter;
+    const now = this.source.now();
+    const { period } = this.limiter;
     this.wasHidden ||= this.display.hidden;
     if (this.time === undefined || !this.makesUp(now - this.sourceTime))
       this.tickFromTimer(this.timeOf(now), now);
@@ -191,7 +187,7 @@ export class AnimationFrames {
   }
 
   private tickFromTimer(time: number, sourceTime: number = this.sourceTimeOf(time)): boolean {
-    const timestamp = this.display.now() - (this.loop.source.now() - sourceTime);
+    const timestamp = this.display.now() - (this.source.now() - sourceTime);
     return this.tick(time, sourceTime, timestamp, this.wasHidden ? 'hidden' : 'timer');
   }
 
@@ -201,7 +197,7 @@ export class AnimationFrames {
     let ran = true;
     this.ticking = true;
     try {
-      ran = !this.stopped && this.loop.tick(time, timestamp, sourceTime, kind);
+      ran = !this.stopped && this.poll(time, timestamp, sourceTime, kind);
     } catch (error) {
       this.display.reportError(error);
     }

@@ -28,13 +28,11 @@ export interface SystemRecord extends Readonly<Slots> {
 }
 
 export interface StepOptions {
-  /** Undefined if the system was given none. */
-  readonly name: string | undefined;
-  readonly hz: number;
   /** Milliseconds by which every step is delayed. */
   readonly phase: number;
   readonly maxSteps: number;
-  readonly step: () => void;
+  /** Undefined once the system has ended, so that it holds nothing of the game. */
+  step: (() => void) | undefined;
   /** Where it counts the steps that it drops. */
   readonly totals: { droppedSteps: number };
 }
@@ -58,7 +56,6 @@ const waitingRecords = new WeakMap<ClockState, Map<string, { records: WaitingRec
 
 /** The task behind a system with `hz`. It keeps its place in a tie for as long as it lives. */
 export class FixedRateSteps extends Task {
-  readonly name: string | undefined;
   /** How many times the system has been updated. */
   steps = 0;
   /** `alpha` as it was when the system ended or was disabled, until its next step. */
@@ -68,24 +65,21 @@ export class FixedRateSteps extends Task {
   slowSteps = 0;
 
   readonly #slots: Slots;
-  readonly #phase: number;
-  readonly #maxSteps: number;
-  readonly #totals: StepOptions['totals'];
-  #step: (() => void) | undefined;
   /** The time of the last step, if the rate has changed since. It cannot be computed from the new slots. */
   #lastStep: number | undefined;
   /** The steps of this advance or step of the clock. They are counted only if they have a limit. */
   #stepsInMove = 0;
 
-  /** If a load has left a record with this name, the system goes on from it. */
-  constructor(clock: ClockState, { name, hz, phase, maxSteps, step, totals }: StepOptions) {
+  /** `name` is undefined if the system was given none. If a load has left a record with this name, the system goes on from it. */
+  constructor(
+    clock: ClockState,
+    readonly name: string | undefined,
+    hz: number,
+    private readonly options: StepOptions,
+  ) {
     super(clock);
-    this.name = name;
+    const { phase } = options;
     this.#slots = { hz, anchor: clock.now + phase, slot: 0 };
-    this.#phase = phase;
-    this.#maxSteps = maxSteps;
-    this.#totals = totals;
-    this.#step = step;
     this.start(1000 / hz + phase);
     const queue = name === undefined ? undefined : waitingRecords.get(clock)?.get(name);
     if (queue === undefined || queue.taken === queue.records.length) return;
@@ -136,10 +130,11 @@ export class FixedRateSteps extends Task {
     const slots = this.#slots;
     slots.slot++;
     this.#lastStep = undefined;
-    if (this.#maxSteps < Infinity && this.#stepsInMove++ === 0) tree.afterTimers.push(this.#dropMissedSteps);
+    if (this.options.maxSteps < Infinity && this.#stepsInMove++ === 0)
+      tree.afterTimers.push(this.#dropMissedSteps);
     if (tree.skipping || this.#atLimit) this.skipRestOfMove();
     else this.wakeAt(timeOf(slots, slots.slot));
-    this.#step?.();
+    this.options.step?.();
   }
 
   /** Drops its further steps in the present move. Call it only while timers fire. */
@@ -156,7 +151,7 @@ export class FixedRateSteps extends Task {
 
   rewound({ carryBack }: Rewind): void {
     const slots = this.#slots;
-    slots.anchor -= carryBack(slots.anchor - this.#phase, 1000 / slots.hz);
+    slots.anchor -= carryBack(slots.anchor - this.options.phase, 1000 / slots.hz);
     slots.slot = Math.min(slots.slot, firstSlotAfter(slots, this.clock.now + TOLERANCE));
     this.wakeAt(timeOf(slots, slots.slot));
     this.#lastStep = undefined;
@@ -187,12 +182,12 @@ export class FixedRateSteps extends Task {
   }
 
   override cancel(): boolean {
-    this.#step = undefined;
+    this.options.step = undefined;
     return super.cancel();
   }
 
   get #atLimit(): boolean {
-    return this.#stepsInMove >= this.#maxSteps;
+    return this.#stepsInMove >= this.options.maxSteps;
   }
 
   readonly #dropMissedSteps = (): void => {
@@ -201,7 +196,7 @@ export class FixedRateSteps extends Task {
     if (!wasAtLimit || !this.active) return;
     const slots = this.#slots;
     const missed = Math.max(firstSlotAfter(slots, this.clock.now + TOLERANCE) - slots.slot, 0);
-    if (!this.clock.tree.catchingUp) this.#totals.droppedSteps += missed;
+    if (!this.clock.tree.catchingUp) this.options.totals.droppedSteps += missed;
     slots.slot += missed;
     this.wakeAt(timeOf(slots, slots.slot));
   };

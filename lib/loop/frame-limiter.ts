@@ -158,6 +158,11 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     return { frames: this.#frames, missed: this.#missed };
   }
 
+  /** @internal */
+  get maxSpin(): number {
+    return this.#waiter.maxSpin;
+  }
+
   /** @internal The time from one frame to the next. With no cap it is that of `DEFAULT_FPS`. */
   get period(): number {
     const period = this.#polled ? (this.swapInterval * 1000) / this.fps : this.#planner.period;

@@ -2,13 +2,12 @@ import type { Subscription } from '../base/subscription.js';
 import { onAbort } from '../checks/abort.js';
 import { badType, checkFinite, checkOptions, checkSignal } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
-import { checkSleepOptions, type TimeSource } from '../clock/time-source.js';
+import type { TimeSource } from '../clock/time-source.js';
 import { childFollowing, type FollowSource } from '../game-clock/following.js';
 import type { ErrorHandler } from '../game-clock/game-clock.js';
 import { checkDisposeOptions, type DisposeOptions, GameClock, stateOf } from '../game-clock/game-clock.js';
 import type { System } from '../game-clock/system.js';
 import { outsideAsyncContext } from '../platform/async-context.js';
-import { currentDisplay } from '../platform/display.js';
 import type { LoopProbe } from '../profile/loop-probe.js';
 import type { Profiler } from '../profile/profiler.js';
 import { AnimationFrames } from './animation-frames.js';
@@ -65,7 +64,6 @@ export class GameLoop implements Disposable {
   readonly #realClock: GameClock;
   readonly #clock: GameClock;
   readonly #source: TimeSource;
-  readonly #maxSpin: number;
   readonly #limiter: FrameLimiter;
   readonly #runner: FrameRunner;
   readonly #steps: StepTimer;
@@ -86,7 +84,6 @@ export class GameLoop implements Disposable {
     this.#limiter = new FrameLimiter({ fps, pace, whenLate, swapInterval, maxSpin, source });
     this.#limiter.optionalFps = fps;
     this.#source = source;
-    this.#maxSpin = checkSleepOptions({ maxSpin }).maxSpin;
     this.#realClock = new GameClock({ onError });
     this.#clock = this.#realClock.child({ name: 'game' });
     stateOf(this.#clock).required = true;
@@ -224,12 +221,8 @@ export class GameLoop implements Disposable {
    * beat.every(500, flash);
    */
   follow(source: FollowSource): GameClock {
-    return childFollowing(
-      this.realClock,
-      source,
-      this.#runner.time.beforeAdvance,
-      this.#runner.deltas.maxGap,
-    );
+    const { time, deltas } = this.#runner;
+    return childFollowing(this.realClock, source, time.beforeAdvance, deltas.maxGap);
   }
 
   /**
@@ -251,8 +244,7 @@ export class GameLoop implements Disposable {
    * running, and where there is no `requestAnimationFrame`.
    */
   async runOnAnimationFrames(options: RunOptions = {}): Promise<void> {
-    const loop = { source: this.#source, maxSpin: this.#maxSpin, limiter: this.#limiter, tick: this.#poll };
-    const animationFrames = new AnimationFrames(currentDisplay(), loop);
+    const animationFrames = new AnimationFrames(this.#source, this.#limiter, this.#poll);
     await this.#runAsync({ animationFrames }, options, () => animationFrames.run());
   }
 
@@ -357,6 +349,7 @@ export class GameLoop implements Disposable {
     const limiter = this.#limiter;
     const runner = this.#runner;
     const steps = this.#steps;
+    const source = this.#source;
     await previousRun;
     while (this.#run === run) {
       try {
@@ -364,7 +357,8 @@ export class GameLoop implements Disposable {
         steps.stop();
         if (this.#run !== run && !runner.frameIsOpen) return;
         this.#open(frame);
-        while (!runner.run(this.#stepsAreOnTime() ? SLICE : Infinity)) await steps.turn();
+        // An overdue sleep gives I/O a turn.
+        while (!runner.run(this.#stepsAreOnTime() ? SLICE : Infinity)) await source.sleepUntil(source.now());
         const deadline = this.#realClock.disposed ? undefined : limiter.endFrameOrWait();
         if (deadline !== undefined) await deadline;
       } finally {

@@ -19,14 +19,13 @@ export class StepTimer {
   /** The time for which the wake-up is set, and the last that it was set for and reached. */
   private setFor = Infinity;
   private wokeFor = -Infinity;
-  private endTurn: (() => void) | undefined;
 
   constructor(
     private readonly source: TimeSource,
     private readonly runner: FrameRunner,
     fail: (error: unknown) => void,
   ) {
-    this.wakeUp = wakeUpOn(source, this.wake, (error) => (this.endTurn ?? fail)(error));
+    this.wakeUp = wakeUpOn(source, () => outsideAsyncContext(this.runSteps), fail);
   }
 
   /** Runs the work that falls due before the frame at `nextFrame`, leaving the event loop free. */
@@ -55,14 +54,6 @@ export class StepTimer {
     }
   }
 
-  /** Resolves when I/O has had a turn. The timer must be stopped. */
-  turn(): Promise<void> {
-    return new Promise((resolve) => {
-      this.endTurn = resolve;
-      this.wakeUp.set(this.source.now(), 0);
-    });
-  }
-
   /** Shared wake-ups fall on a fixed grid, so that each system's steps are late by the same amount every time. */
   private nextWake(until: number): number {
     const due = this.runner.time.nextDue;
@@ -77,13 +68,6 @@ export class StepTimer {
     if (time > this.until || time >= this.setFor) return;
     this.setFor = time;
     this.wakeUp.set(time, 0);
-  };
-
-  private readonly wake = (): void => {
-    const endTurn = this.endTurn;
-    this.endTurn = undefined;
-    if (endTurn !== undefined) endTurn();
-    else outsideAsyncContext(this.runSteps);
   };
 
   private readonly runSteps = (): void => {

@@ -12,7 +12,7 @@ import type { TimeSource } from '../clock/time-source.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import type { System } from '../game-clock/system.js';
-import { TimelessTask } from '../game-clock/task.js';
+import { Listener, type Task } from '../game-clock/task.js';
 import type { LoopProbe, Timed } from '../profile/loop-probe.js';
 import { FixedRateSteps, MAX_HZ, MIN_HZ } from './fixed-rate-steps.js';
 import { Overload } from './overload.js';
@@ -42,48 +42,16 @@ export interface SystemOptions {
   update(dt: number): void;
 }
 
-/** The task behind a system without `hz`. */
-class EachFrame extends TimelessTask {
-  readonly order: number;
-  /** How many times the system has been updated. */
-  steps = 0;
-  heldAlpha = 0;
-  #update: (() => void) | undefined;
-
-  constructor(state: ClockState, order: number, update: () => void) {
-    super(state);
-    this.order = order;
-    this.#update = update;
-    this.start();
-  }
-
-  override get description(): undefined {
-    return undefined;
-  }
-
-  override run(): void {
-    this.#update?.();
-  }
-
-  override drop(disposing: boolean): void {
-    if (disposing) this.cancel();
-  }
-
-  override cancel(): boolean {
-    this.#update = undefined;
-    return super.cancel();
-  }
-}
-
 /** The systems of one loop. */
 export class Systems {
   readonly overload: Overload;
 
   private readonly fixedRate = new Set<FixedRateSteps>();
   private readonly spreader = new PhaseSpreader();
-  private readonly perFrame = new Set<EachFrame>();
+  /** The per-frame systems, each with its order. */
+  private readonly perFrame = new Map<Listener, number>();
   /** The per-frame systems in running order, or undefined after a change. */
-  private sorted: EachFrame[] | undefined;
+  private sorted: [Listener, number][] | undefined;
 
   constructor(
     private readonly defaultClock: GameClock,
@@ -107,7 +75,7 @@ export class Systems {
     const update = checkFunction('update', options.update).bind(options);
     const state = this.stateOfOwn(clock);
     checkString('name', name);
-    const start = (run: () => void): FixedRateSteps | EachFrame =>
+    const start = (run: () => void): Task =>
       hz === undefined ? this.startPerFrame(state, options, run) : this.startFixedRate(state, options, run);
     return new LoopSystem(name, start, update, this.probe);
   }
@@ -121,21 +89,19 @@ export class Systems {
 
   /** A system that is added meanwhile first runs in the next frame. */
   runPerFrame(): void {
-    this.sorted ??= [...this.perFrame].sort((a, b) => a.order - b.order);
+    this.sorted ??= [...this.perFrame].sort((a, b) => a[1] - b[1]);
     const sorted = this.sorted;
-    for (let index = 0; index < sorted.length; index++) sorted[index].run();
+    for (let index = 0; index < sorted.length; index++) sorted[index][0].run();
   }
 
-  private startPerFrame(
-    state: ClockState,
-    { order = 0, phase, maxSteps }: SystemOptions,
-    run: () => void,
-  ): EachFrame {
+  private startPerFrame(state: ClockState, options: SystemOptions, run: () => void): Task {
+    const { order = 0, phase, maxSteps } = options;
     if (maxSteps !== undefined)
       throw new TypeError(`maxSteps (${checkInteger('maxSteps', maxSteps, 1)}) needs an hz`);
     if (phase !== undefined) throw new TypeError('phase needs an hz');
-    const task = new EachFrame(state, checkFinite('order', order), run);
-    this.perFrame.add(task);
+    checkFinite('order', order);
+    const task = new Listener(state, undefined, run);
+    this.perFrame.set(task, order);
     this.sorted = undefined;
     task.onEnd(() => {
       this.perFrame.delete(task);
@@ -145,7 +111,7 @@ export class Systems {
   }
 
   private startFixedRate(state: ClockState, options: SystemOptions, run: () => void): FixedRateSteps {
-    const { order, phase = 0, maxSteps = Infinity } = options;
+    const { name, order, phase = 0, maxSteps = Infinity } = options;
     const hz = checkHz(options.hz);
     if (order !== undefined)
       throw new TypeError('order cannot go with hz: fixed-rate systems run in time order');
@@ -162,14 +128,7 @@ export class Systems {
     // A system that is added late in a long wait makes up none of that wait's steps. Whole periods keep its phase.
     const wait = Math.floor((state.lag * hz) / 1000) * (1000 / hz);
     const start = (ms: number): FixedRateSteps =>
-      new FixedRateSteps(state, {
-        name: options.name,
-        hz,
-        phase: wait + ms,
-        maxSteps,
-        step,
-        totals: overload,
-      });
+      new FixedRateSteps(state, name, hz, { phase: wait + ms, maxSteps, step, totals: overload });
     const task = this.spreader.place(hz, phase, this.defaultClock.now, start);
     this.fixedRate.add(task);
     task.onEnd(() => this.fixedRate.delete(task));
@@ -183,23 +142,25 @@ function checkHz(hz: number | undefined): number {
 
 class LoopSystem implements System {
   readonly #name: string;
-  readonly #task: FixedRateSteps | EachFrame;
+  readonly #task: Task;
+  /** The same task, if the system has a fixed rate. */
+  readonly #fixed: FixedRateSteps | undefined;
+  /** Counts the updates. A fixed-rate system's task does that, because the count is saved. */
+  readonly #counter: { steps: number };
   #enabled = true;
 
   constructor(
     name: string,
-    start: (run: () => void) => FixedRateSteps | EachFrame,
+    start: (run: () => void) => Task,
     update: (dt: number) => void,
-    probe: LoopProbe | undefined,
+    probe?: LoopProbe,
   ) {
-    const step = (): void => {
-      const dt = task instanceof EachFrame ? task.clock.delta : 1000 / task.hz;
-      task.clock.watch(update(dt), update, this);
-    };
+    const step = (): void =>
+      task.clock.watch(update(fixed ? 1000 / fixed.hz : task.clock.delta), update, this);
     const task = start((): void => {
       if (!this.#enabled) return;
-      task.steps++;
-      task.heldAlpha = 0;
+      this.#counter.steps++;
+      if (fixed) fixed.heldAlpha = 0;
       try {
         if (timed === undefined) step();
         else timed.run();
@@ -208,14 +169,17 @@ class LoopSystem implements System {
         task.clock.flushErrors();
       }
     });
+    const fixed = task instanceof FixedRateSteps ? task : undefined;
     // This comes last, so that a system that was refused leaves no zone in the profiler.
     const timed: Timed | undefined = probe?.system(name, step, task.clock.owner as GameClock);
     task.onEnd(() => {
-      if (this.#enabled) this.#task.heldAlpha = this.#movingAlpha;
+      if (this.#enabled && fixed) fixed.heldAlpha = Math.max(fixed.alpha, fixed.heldAlpha);
       timed?.release();
     });
     this.#name = name;
     this.#task = task;
+    this.#fixed = fixed;
+    this.#counter = fixed ?? { steps: 0 };
   }
 
   get name(): string {
@@ -223,26 +187,23 @@ class LoopSystem implements System {
   }
 
   get hz(): number | undefined {
-    return this.#task instanceof EachFrame ? undefined : this.#task.hz;
+    return this.#fixed?.hz;
   }
 
   set hz(hz: number | undefined) {
-    if (this.#task instanceof EachFrame)
-      throw new TypeError('hz cannot be set on a system that runs once a frame');
-    this.#task.hz = checkHz(hz);
+    if (this.#fixed === undefined) throw new TypeError('hz cannot be set on a system that runs once a frame');
+    this.#fixed.hz = checkHz(hz);
   }
 
   // While no steps run, the game keeps drawing between the same two states. So alpha must not go back to 0.
   get alpha(): number {
-    return this.#enabled && this.#task.active ? this.#movingAlpha : this.#task.heldAlpha;
-  }
-
-  get #movingAlpha(): number {
-    return this.#task instanceof EachFrame ? 0 : Math.max(this.#task.alpha, this.#task.heldAlpha);
+    const fixed = this.#fixed;
+    if (fixed === undefined) return 0;
+    return this.#enabled && fixed.active ? Math.max(fixed.alpha, fixed.heldAlpha) : fixed.heldAlpha;
   }
 
   get steps(): number {
-    return this.#task.steps;
+    return this.#counter.steps;
   }
 
   get enabled(): boolean {
@@ -250,7 +211,7 @@ class LoopSystem implements System {
   }
 
   set enabled(enabled: boolean) {
-    if (!checkBoolean('enabled', enabled)) this.#task.heldAlpha = this.alpha;
+    if (!checkBoolean('enabled', enabled) && this.#fixed) this.#fixed.heldAlpha = this.alpha;
     this.#enabled = enabled;
   }
 

@@ -35,7 +35,7 @@ export class Waiter {
 
   constructor(
     private readonly source: TimeSource,
-    private readonly maxSpin: number,
+    readonly maxSpin: number,
   ) {
     // Only the addon's clock is sure to be fine enough, and to move during a spin.
     const spins = source === globalClock && backend.kind === 'native';

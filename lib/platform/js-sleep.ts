@@ -52,8 +52,30 @@ export function jsSleeps(
   return { blockingWait, alarmWait, block, startAlarm: (ring) => startAlarm(timers, alarmWait, ring) };
 }
 
+/**
+ * The timers of a runtime. `later` takes a task, and returns a function that queues it unless it is queued already. A timeout
+ * expires through such a task. So I/O gets a turn between any two expiries, and a page does not clamp the timeouts to 4 ms.
+ */
+export function runtimeTimers(
+  now: () => number,
+  { setTimeout, clearTimeout }: Pick<typeof globalThis, 'setTimeout' | 'clearTimeout'>,
+  later: (task: () => void) => () => void,
+): Timers {
+  const startTimer = (expire: () => void): EventLoopTimer => {
+    const soon = later(expire);
+    let timeout: NodeJS.Timeout | undefined;
+    const set = (time: number, ref: boolean): void => {
+      clearTimeout(timeout);
+      timeout = setTimeout(soon, Math.max(1, Math.floor(time - now())));
+      if (!ref) timeout.unref?.(); // A page's timeout is a number.
+    };
+    return { step: 1, set, soon, cancel: (): void => clearTimeout(timeout) };
+  };
+  return { now, sleep: atomicsSleep(now), startTimer };
+}
+
 /** A blocking sleep on `Atomics.wait`, or undefined where that is forbidden, as on a page's main thread. */
-export function atomicsSleep(now: () => number): Timers['sleep'] {
+function atomicsSleep(now: () => number): Timers['sleep'] {
   try {
     const cell = new Int32Array(new SharedArrayBuffer(4));
     Atomics.wait(cell, 0, 1, 0);

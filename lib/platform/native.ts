@@ -1,6 +1,6 @@
 import { type Addon, type AddonModule, Cell } from './addon.js';
-import { atomicsSleep, jsSleeps } from './js-sleep.js';
-import { settle, singleImmediate, timeoutTimer } from './node-fallback.js';
+import { jsSleeps } from './js-sleep.js';
+import { nodeTimers, settle, singleImmediate } from './node-fallback.js';
 import type { Alarm, Platform } from './platform.js';
 import { LINUX_TIMER, MACOS_TIMER, type TimerTraits, Wait, WINDOWS_TIMER } from './wait.js';
 
@@ -21,11 +21,7 @@ export function nativePlatform(module: AddonModule, allowTsc: boolean, hints: nu
   const blockingWait = cells.subarray(Cell.Waits, Cell.Waits + Wait.Length);
   const alarmWait = cells.subarray(Cell.Waits + Wait.Length);
   // A process that has run out of handles still sleeps, only less precisely.
-  const spare = jsSleeps(
-    { now, sleep: atomicsSleep(now), startTimer: (expire) => timeoutTimer(now, expire) },
-    blockingWait,
-    alarmWait,
-  );
+  const spare = jsSleeps(nodeTimers(now), blockingWait, alarmWait);
   return {
     backend: { kind: 'native', counter: addon.counter, frequency: addon.frequency },
     timer: TIMERS[process.platform] ?? MACOS_TIMER,

@@ -1,4 +1,4 @@
-import { atomicsSleep, type EventLoopTimer, jsSleeps } from './js-sleep.js';
+import { jsSleeps, runtimeTimers, type Timers } from './js-sleep.js';
 import type { Platform } from './platform.js';
 import { NODE_TIMER, TICKING_TIMER } from './wait.js';
 
@@ -13,7 +13,7 @@ export function nodeFallback(reason: string): Platform {
     backend: { kind: 'js', counter: 'process.hrtime', frequency: 1e9, reason },
     timer: process.platform === 'win32' ? TICKING_TIMER : NODE_TIMER,
     now,
-    ...jsSleeps({ now, sleep: atomicsSleep(now), startTimer: (expire) => timeoutTimer(now, expire) }),
+    ...jsSleeps(nodeTimers(now)),
     nowNs: (): bigint => BigInt(Math.round(now() * 1e6)),
     readCounter: unfaked(process, 'hrtime').bigint,
     osScheduler: undefined,
@@ -29,22 +29,14 @@ function offsetFromProcessStart(read: () => number): number {
   return offset;
 }
 
-/** Node's own timers. They expire from an immediate, so that I/O and other timers get a turn between any two expiries. */
-export function timeoutTimer(now: () => number, expire: () => void): EventLoopTimer {
-  const setTimeout = unfaked(process.getBuiltinModule('timers'), 'setTimeout');
-  const clearTimeout = unfaked(process.getBuiltinModule('timers'), 'clearTimeout');
-  const soon = singleImmediate(expire);
-  let timeout: NodeJS.Timeout | undefined;
-  return {
-    step: 1,
-    set(time: number, ref: boolean): void {
-      clearTimeout(timeout);
-      timeout = setTimeout(soon, Math.max(1, Math.floor(time - now())));
-      if (!ref) timeout.unref();
-    },
-    soon,
-    cancel: (): void => clearTimeout(timeout),
+/** Node's own timers. */
+export function nodeTimers(now: () => number): Timers {
+  const timers = process.getBuiltinModule('timers');
+  const timeouts = {
+    setTimeout: unfaked(timers, 'setTimeout'),
+    clearTimeout: unfaked(timers, 'clearTimeout'),
   };
+  return runtimeTimers(now, timeouts, singleImmediate);
 }
 
 /** Returns a function that queues `task` as an immediate, unless it is queued already. */

@@ -1,4 +1,4 @@
-import { atomicsSleep, type EventLoopTimer, jsSleeps } from './js-sleep.js';
+import { jsSleeps, runtimeTimers } from './js-sleep.js';
 import type { Platform } from './platform.js';
 import { TICKING_TIMER } from './wait.js';
 
@@ -10,7 +10,7 @@ export function pagePlatform(reason: string): Platform {
     backend: { kind: 'js', counter: 'performance.now', frequency: 1e9, reason },
     timer: TICKING_TIMER,
     now,
-    ...jsSleeps({ now, sleep: atomicsSleep(now), startTimer: (expire) => pageTimer(now, expire) }),
+    ...jsSleeps(runtimeTimers(now, globalThis, messageTask)),
     nowNs,
     readCounter: nowNs,
     osScheduler: undefined,
@@ -29,21 +29,5 @@ function messageTask(task: () => void): () => void {
     if (port1.onmessage) return;
     port1.onmessage = receive;
     port2.postMessage(null);
-  };
-}
-
-function pageTimer(now: () => number, expire: () => void): EventLoopTimer {
-  // A timeout set from a timeout's own task is soon clamped to 4 ms. Expiring through a message
-  // breaks that chain.
-  const soon = messageTask(expire);
-  let timeout: ReturnType<typeof setTimeout> | undefined;
-  return {
-    step: 1,
-    set(time: number): void {
-      clearTimeout(timeout);
-      timeout = setTimeout(soon, Math.max(1, Math.floor(time - now())));
-    },
-    soon,
-    cancel: (): void => clearTimeout(timeout),
   };
 }
