@@ -1,26 +1,24 @@
-import { arcBetween, shortestTurn, slerp } from '../base/rotation.js';
+import { type Arc, arcBetween, shortestTurn, slerp } from '../base/rotation.js';
 import { badType, checkFunction, checkNumber, checkString, isPlainObject } from '../checks/arguments.js';
-import { copy, type Fields, isTypedArray } from './copy.js';
+import { copy, type Fields, isObject, isTypedArray } from './copy.js';
 import type { TimedRecord } from './record-list.js';
 
 /**
  * How a `History` or a `SnapshotBuffer` copies and blends values. By default, numbers are blended linearly at any
- * depth, and all else is taken from the earlier value.
+ * depth, and all else is taken from the earlier value. A name in `discrete`, `angles` or `quaternions` applies at any
+ * depth, and to everything inside that property.
  */
 export interface BlendOptions<Value> {
   /**
-   * The property whose number or string identifies an entity. Default `'id'`. Entities may come, go and change
-   * places in an array or a `Set`. Other items are paired by index.
+   * The property whose number or string identifies an entity in an array or a `Set`. It is never blended. Default `'id'`.
+   * Other items of an array are paired by index, if both arrays have the same length. A `Map` is paired by its keys.
    */
   key?: string;
-  /** The names of properties that are never blended, such as a score. They count at any depth. */
+  /** The names of properties that are never blended, such as a score. */
   discrete?: readonly string[];
-  /** The names of properties that hold radians, and are blended the short way round. They count at any depth. */
+  /** The names of properties that hold radians. They turn the short way round, and are not wrapped into a range. */
   angles?: readonly string[];
-  /**
-   * The names of properties that hold a rotation as `{ x, y, z, w }`, or as `[x, y, z, w]` in an array or a
-   * typed array of floats. They are blended by slerp, and count at any depth.
-   */
+  /** The names of rotations, which turn by slerp. Each is `{ x, y, z, w }`, or `[x, y, z, w]` in any array of floats. */
   quaternions?: readonly string[];
   /**
    * Replaces the default blending, so it cannot be combined with the options above. Returns the
@@ -30,15 +28,15 @@ export interface BlendOptions<Value> {
   interpolate?: (earlier: Value, later: Value, t: number) => Value;
   /**
    * Copies a whole value, when it is recorded and when it is sampled. The default copies everything but functions
-   * and the keys of a `Map`, and throws for private fields or a cycle. The instances of classes that this function
-   * returns are used as they are, and only `interpolate` blends them.
+   * and the keys of a `Map`. It throws for private fields, an object such as a `WeakMap`, a cycle, or over 64 levels.
+   * The instances of classes that your function returns are used as they are, and only `interpolate` blends them.
    */
   copy?: (value: Value) => Value;
 }
 
 export const BLEND_KEYS = ['key', 'discrete', 'angles', 'quaternions', 'interpolate', 'copy'] as const;
 
-type Rule = 'linear' | 'angle' | 'quaternion' | 'discrete';
+type Rule = 'linear' | 'angles' | 'quaternions' | 'discrete';
 
 /** Copies and blends recorded values. It never changes a record, and returns nothing that `copy` would copy. */
 export class Blender<Value> {
@@ -48,10 +46,14 @@ export class Blender<Value> {
   readonly #customCopy: ((value: Value) => Value) | undefined;
 
   constructor(options: BlendOptions<Value>) {
-    const { key, discrete = [], angles = [], quaternions = [], interpolate, copy: customCopy } = options;
-    for (const name of checkNames('angles', angles)) this.#rules.set(name, 'angle');
-    for (const name of checkNames('quaternions', quaternions)) this.#rules.set(name, 'quaternion');
-    for (const name of checkNames('discrete', discrete)) this.#rules.set(name, 'discrete');
+    const { key, interpolate, copy: customCopy } = options;
+    // A name that is in several lists gets the last rule.
+    for (const option of ['angles', 'quaternions', 'discrete'] as const) {
+      const { [option]: names = [] } = options;
+      if (!Array.isArray(names)) badType(option, 'an array of property names', names);
+      for (const [index, name] of names.entries())
+        this.#rules.set(checkString(`${option}[${index}]`, name), option);
+    }
     if (key !== undefined) this.#rules.set(checkString('key', key), 'discrete');
     if (interpolate !== undefined && this.#rules.size > 0) {
       throw new TypeError(
@@ -99,7 +101,7 @@ export class Blender<Value> {
     if (rule === 'discrete' || !isObject(other)) return this.#copyPart(base);
     const isPlain = Boolean(isPlainObject(base));
     if (!isPlain && !isList(base) && this.#customCopy) return base;
-    if (rule === 'quaternion' && isQuaternion(base)) return turnQuaternions(this.#copyPart(base), other, t);
+    if (rule === 'quaternions' && isQuaternion(base)) return turnQuaternions(this.#copyPart(base), other, t);
     if (isList(base)) return isList(other) ? this.#blendList(base, other, t, rule) : this.#copyPart(base);
     const isSameKind = isPlain
       ? isPlainObject(other)
@@ -153,10 +155,6 @@ export class Blender<Value> {
   }
 }
 
-function isObject(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null;
-}
-
 function holdsFractions(list: List): boolean {
   return Array.isArray(list) || list.constructor.name.startsWith('Float');
 }
@@ -169,13 +167,8 @@ function isList(value: unknown): value is List {
 
 function blendNumber(base: number, other: unknown, t: number, rule: Rule): number {
   if (typeof other !== 'number') return base;
-  const change = rule === 'angle' ? shortestTurn(base, other) : other - base;
+  const change = rule === 'angles' ? shortestTurn(base, other) : other - base;
   return Number.isFinite(change) ? base + change * t : base;
-}
-
-function checkNames(option: string, names: readonly string[]): string[] {
-  if (!Array.isArray(names)) badType(option, 'an array of property names', names);
-  return Array.from(names, (name, index) => checkString(`${option}[${index}]`, name));
 }
 
 const AXES = ['x', 'y', 'z', 'w'] as const;
@@ -186,27 +179,23 @@ function isQuaternion(value: Fields): boolean {
   return AXES.every((axis) => typeof value[axis] === 'number');
 }
 
-/** Turns `result` in place, `t` of the way to `other`, and gives it length 1. */
+/** Turns `result` in place, `t` of the way to `other`, and gives it length 1. What is no rotation stays as it is. */
 function turnQuaternions(result: Fields, other: Fields, t: number): Fields {
-  if (!isList(result)) return Object.assign(result, turn(partsOf(result, 0), partsOf(other, 0), t));
-  const isPaired = result.length === 4 || result.length === other.length;
+  const length = isList(result) ? result.length : 4;
+  const isPaired = length === 4 || length === other.length;
   // An array of integers cannot hold a quaternion of length 1.
-  if (!holdsFractions(result) || !isPaired || result.length % 4 !== 0) return result;
-  for (let start = 0; start < result.length; start += 4) {
-    const turned = turn(partsOf(result, start), partsOf(other, start), t);
-    if (turned) for (const [index, axis] of AXES.entries()) result[start + index] = turned[axis];
+  if ((isList(result) && !holdsFractions(result)) || !isPaired || length % 4 !== 0) return result;
+  for (let start = 0; start < length; start += 4) {
+    const [from, to] = [quaternionAt(result, start), quaternionAt(other, start)];
+    if (from === undefined || to === undefined) continue;
+    const turned = slerp({ ...from }, arcBetween(from, to), t);
+    for (const [index, axis] of AXES.entries()) result[isList(result) ? start + index : axis] = turned[axis];
   }
   return result;
 }
 
-type Quaternion = Record<(typeof AXES)[number], number>;
-
-function turn(from: Quaternion | undefined, to: Quaternion | undefined, t: number): Quaternion | undefined {
-  return from && to && slerp({ ...from }, arcBetween(from, to), t);
-}
-
 /** The quaternion in an object, or at `start` in a list, scaled to length 1. Undefined if it is no rotation. */
-function partsOf(value: Fields, start: number): Quaternion | undefined {
+function quaternionAt(value: Fields, start: number): Arc['start'] | undefined {
   const parts: unknown[] = AXES.map((axis, index) => value[isList(value) ? start + index : axis]);
   if (!parts.every((part) => typeof part === 'number')) return undefined;
   const [x, y, z, w] = parts;

@@ -7,18 +7,12 @@ const MAX_PATH = 8;
 
 export type Fields = Record<PropertyKey, unknown>;
 
-export function isTypedArray(value: unknown): value is Float64Array {
-  return ArrayBuffer.isView(value) && 'length' in value;
+export function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null;
 }
 
-/** Says why a value cannot be copied. It collects the path on its way out of the copy. */
-class Refusal {
-  readonly path: unknown[] = [];
-
-  constructor(
-    readonly type: new (message: string) => Error,
-    readonly reason: string,
-  ) {}
+export function isTypedArray(value: unknown): value is Float64Array {
+  return ArrayBuffer.isView(value) && 'length' in value;
 }
 
 /**
@@ -26,38 +20,34 @@ class Refusal {
  * `TypeError` for what cannot be copied, and a `RangeError` past 64 levels, and so for a cycle.
  */
 export function copy<Value>(value: Value, plainOnly: boolean, name: string = 'value'): Value {
-  if (typeof value !== 'object' || value === null) return value;
-  try {
-    return copyObject(value, 0, plainOnly) as Value;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    const steps = error.path.map((key) => (typeof key === 'string' ? `.${key}` : `[${String(key)}]`));
-    const path = name + steps.slice(0, MAX_PATH).join('') + (steps.length > MAX_PATH ? '…' : '');
-    throw new error.type(printable(`${path} ${error.reason}. Leave it out, or handle it in the copy option`));
-  }
+  return isObject(value) ? (copyObject(value, [name], plainOnly) as Value) : value;
 }
 
-function copyPart(part: unknown, key: unknown, depth: number, plainOnly: boolean): unknown {
-  if (typeof part !== 'object' || part === null) return part;
-  try {
-    return copyObject(part, depth + 1, plainOnly);
-  } catch (error) {
-    if (error instanceof Refusal) error.path.unshift(Object(key) === key ? 'an object' : key);
-    throw error;
-  }
+/** The message for a value that cannot be copied. A path has the argument's name, and then the keys that lead to the value. */
+function refusal([name, ...keys]: readonly unknown[], reason: string): string {
+  const steps = keys.map((key) => (typeof key === 'string' ? `.${key}` : `[${String(key)}]`));
+  const place = name + steps.slice(0, MAX_PATH).join('') + (steps.length > MAX_PATH ? '…' : '');
+  return `${printable(place)} ${reason}. Leave it out, or handle it in the copy option`;
 }
 
-function copyObject(value: object, depth: number, plainOnly: boolean): object {
-  if (depth > MAX_DEPTH)
-    throw new Refusal(RangeError, `is circular, or nested more than ${MAX_DEPTH} levels deep`);
-  if (Array.isArray(value)) return value.map((item, index) => copyPart(item, index, depth, plainOnly));
+function copyPart(part: unknown, key: unknown, path: unknown[], plainOnly: boolean): unknown {
+  if (!isObject(part)) return part;
+  if (path.push(Object(key) === key ? 'an object' : key) > MAX_DEPTH + 1)
+    throw new RangeError(refusal(path, `is circular, or nested more than ${MAX_DEPTH} levels deep`));
+  const result = copyObject(part, path, plainOnly);
+  path.pop();
+  return result;
+}
+
+function copyObject(value: object, path: unknown[], plainOnly: boolean): object {
+  if (Array.isArray(value)) return value.map((item, index) => copyPart(item, index, path, plainOnly));
   // A Buffer's own `slice` shares the bytes.
   if (isTypedArray(value)) return Float64Array.prototype.slice.call(value);
-  if (!isPlainObject(value)) return plainOnly ? value : copyInstance(value as Fields, depth);
+  if (!isPlainObject(value)) return plainOnly ? value : copyInstance(value as Fields, path);
   const fields: Fields = { ...value };
   for (const key of Object.keys(fields)) {
     const field = fields[key];
-    if (typeof field === 'object') fields[key] = copyPart(field, key, depth, plainOnly);
+    if (typeof field === 'object') fields[key] = copyPart(field, key, path, plainOnly);
   }
   return fields;
 }
@@ -65,12 +55,12 @@ function copyObject(value: object, depth: number, plainOnly: boolean): object {
 /** The prototypes whose instances are known to keep all their state where a copy finds it. */
 const copyable = new WeakSet<object>();
 
-function copyInstance(value: Fields, depth: number): object {
+function copyInstance(value: Fields, path: unknown[]): object {
   const prototype: object = Object.getPrototypeOf(value);
-  const builtIn = copyBuiltIn(value, depth);
+  const builtIn = copyBuiltIn(value, path);
   const result = builtIn ? Object.setPrototypeOf(builtIn, prototype) : Object.create(prototype);
   for (const key of Reflect.ownKeys(value)) {
-    const field = copyPart(value[key], key, depth, false);
+    const field = copyPart(value[key], key, path, false);
     const enumerable = Object.prototype.propertyIsEnumerable.call(value, key);
     // An assignment is much faster, but it would call a setter of the class.
     if (enumerable && !(key in result)) result[key] = field;
@@ -79,18 +69,18 @@ function copyInstance(value: Fields, depth: number): object {
   if (copyable.has(prototype)) return result;
   if (hasHiddenState(value, result)) {
     const name = prototype.constructor?.name || 'a class';
-    throw new Refusal(TypeError, `is an instance of ${name}, whose private state cannot be copied`);
+    throw new TypeError(refusal(path, `is an instance of ${name}, whose private state cannot be copied`));
   }
   copyable.add(prototype);
   return result;
 }
 
 /** Copies the contents of a built-in object, which are not in its properties. Undefined for any other object. */
-function copyBuiltIn(value: object, depth: number): object | undefined {
+function copyBuiltIn(value: object, path: unknown[]): object | undefined {
   if (value instanceof Map)
-    return new Map(Array.from(value, ([key, item]) => [key, copyPart(item, key, depth, false)]));
+    return new Map(Array.from(value, ([key, item]) => [key, copyPart(item, key, path, false)]));
   if (value instanceof Set)
-    return new Set(Array.from(value, (item, index) => copyPart(item, index, depth, false)));
+    return new Set(Array.from(value, (item, index) => copyPart(item, index, path, false)));
   if (/ (Date|RegExp|ArrayBuffer)]/.test(Object.prototype.toString.call(value)))
     return structuredClone(value);
   if (!(value instanceof DataView)) return undefined;

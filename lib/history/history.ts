@@ -24,6 +24,7 @@ export class History<Value = number> {
   readonly #blender: Blender<Value>;
   readonly #records = new RecordList<Value>();
 
+  /** `span` is in milliseconds, from 0 to `Infinity`. */
   constructor(span: number, options: HistoryOptions<Value> = {}) {
     checkOptions(options, BLEND_KEYS);
     this.#span = checkNonNegative('span', span);
@@ -35,7 +36,7 @@ export class History<Value = number> {
     return this.#span;
   }
 
-  /** The number of records. */
+  /** The number of records. One record from before the span is kept, so that all of the span can be sampled. */
   get size(): number {
     return this.#records.size;
   }
@@ -52,7 +53,7 @@ export class History<Value = number> {
 
   /**
    * Notes the value at `time`. Records may come in any order, and one for the same time replaces the first.
-   * Throws for a value that cannot be copied, and past a million records in the span.
+   * Throws for a value that cannot be copied, and a `RangeError` past 1,000,000 records.
    */
   record(time: number, value: Value): void {
     checkFinite('time', time);
@@ -62,7 +63,6 @@ export class History<Value = number> {
     if (records.size >= MAX_RECORDS && this.#wouldGrow(time, spanStart))
       throw new RangeError(`Too many records in a span of ${this.#span} ms: the limit is ${MAX_RECORDS}`);
     records.set({ time, value: kept });
-    // One record from before the span stays, so that the span's start has something to blend from.
     while (records.second !== undefined && records.second.time <= spanStart) records.removeFirst();
   }
 

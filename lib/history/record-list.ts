@@ -10,13 +10,10 @@ export interface TimedRecord<Value> {
 
 /** Values sorted by time. They are kept in short blocks, so that inserting is fast in any order. */
 export class RecordList<Value> {
+  /** Only the list writes this. */
+  size = 0;
   /** No block is empty. */
   readonly #blocks: TimedRecord<Value>[][] = [];
-  #size = 0;
-
-  get size(): number {
-    return this.#size;
-  }
 
   get first(): TimedRecord<Value> | undefined {
     return this.#blocks[0]?.[0];
@@ -36,29 +33,20 @@ export class RecordList<Value> {
 
   /** The last record at or before `time`, and the first one after it. */
   around(time: number): [earlier: TimedRecord<Value> | undefined, later: TimedRecord<Value> | undefined] {
-    if (this.#size === 0) return [undefined, undefined];
-    const blockIndex = this.#blockIndexOf(time);
-    const block = this.#blocks[blockIndex];
-    const index = countUpTo(block, time);
+    const { blockIndex, block, index } = this.#find(time);
     return [block[index - 1], block[index] ?? this.#blocks[blockIndex + 1]?.[0]];
   }
 
   /** Adds a record, or replaces the one that has the same time. */
   set(record: TimedRecord<Value>): void {
-    if (this.#size === 0) {
-      this.#blocks.push([record]);
-      this.#size++;
-      return;
-    }
-    const blockIndex = this.#blockIndexOf(record.time);
-    const block = this.#blocks[blockIndex];
-    const index = countUpTo(block, record.time);
+    const { blockIndex, block, index } = this.#find(record.time);
+    this.#blocks[blockIndex] = block;
     if (index > 0 && block[index - 1].time === record.time) {
       block[index - 1] = record;
       return;
     }
     block.splice(index, 0, record);
-    this.#size++;
+    this.size++;
     if (block.length > MAX_BLOCK) this.#blocks.splice(blockIndex + 1, 0, block.splice(MAX_BLOCK / 2));
   }
 
@@ -66,7 +54,7 @@ export class RecordList<Value> {
   removeFirst(): void {
     this.#blocks[0].shift();
     if (this.#blocks[0].length === 0) this.#blocks.shift();
-    this.#size--;
+    this.size--;
   }
 
   removeAfter(time: number): void {
@@ -74,21 +62,19 @@ export class RecordList<Value> {
       const block = this.#blocks[this.#blocks.length - 1];
       block.pop();
       if (block.length === 0) this.#blocks.pop();
-      this.#size--;
+      this.size--;
     }
   }
 
   clear(): void {
-    this.#blocks.length = this.#size = 0;
+    this.#blocks.length = this.size = 0;
   }
 
-  /** The last block that starts at or before `time`, or else the first block. */
-  #blockIndexOf(time: number): number {
+  /** Where a record goes that is just after `time`. An empty list gives a new block. */
+  #find(time: number): { blockIndex: number; block: TimedRecord<Value>[]; index: number } {
     const blocks = this.#blocks;
-    return Math.max(countWhile(blocks.length, (index) => blocks[index][0].time <= time) - 1, 0);
+    const blockIndex = Math.max(countWhile(blocks.length, (index) => blocks[index][0].time <= time) - 1, 0);
+    const block = blocks[blockIndex] ?? [];
+    return { blockIndex, block, index: countWhile(block.length, (index) => block[index].time <= time) };
   }
-}
-
-function countUpTo(block: readonly TimedRecord<unknown>[], time: number): number {
-  return countWhile(block.length, (index) => block[index].time <= time);
 }

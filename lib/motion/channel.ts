@@ -177,7 +177,10 @@ export class Channel {
   }
 
   #startedBy(time: number): number {
-    return countWhile(this.#segments.length, (index) => this.#segments[index].at <= time + INSTANT);
+    const segments = this.#segments;
+    // Most properties have one tween, and need no search.
+    if (segments[segments.length - 1].at <= time) return segments.length;
+    return countWhile(segments.length, (index) => segments[index].at <= time + INSTANT);
   }
 
   /** The latest of the first `count` tweens, unless it has ended by `time`. */

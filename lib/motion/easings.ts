@@ -1,6 +1,6 @@
 import { badType, checkBetween, checkFinite } from '../checks/arguments.js';
 
-/** Maps the fraction of the time that has passed, from 0 to 1, to the progress, which may leave that range. */
+/** Maps the fraction of the time that has passed, from 0 to 1, to the progress, which may leave that range. A tween never calls it with 0 or 1. */
 export type Easing = (t: number) => number;
 
 /** A key of `easings`. */

@@ -140,7 +140,8 @@ function share(record: Part | Shared): Shared {
 
 /**
  * Ends the tweens that move `target`, on any clock, including those that are still in their delay, and stops its
- * springs. Active timelines stop moving it, and go on with their other targets. Returns how many of all these there were.
+ * springs. Active timelines stop moving it, and are cancelled if they have nothing else to do. Returns how many motions
+ * there were. A timeline that is no longer active moves `target` again after a `play`, `reverse` or `seek`.
  *
  * It neither reads nor writes `target`, so it is safe after the target was destroyed. For the same reason it finds a
  * nested object's tweens only if they name it through `target`, as `{ scale: { x: 2 } }` does.

@@ -11,7 +11,6 @@ import {
 } from './property-owners.js';
 import { byName, type CopyValue, type TweenState } from './saved-state.js';
 import { Claim, type Track, tracksOf } from './track.js';
-import { checkEndless } from './tween-timing.js';
 
 /**
  * A tween. It wakes when its delay ends and again when it completes, so both happen at their exact times. In
@@ -108,8 +107,7 @@ export class RunningTween extends MotionTask {
       if (saved !== undefined) track.setState(saved);
       if (track.claim !== Claim.Lost) this.trackCount++;
     }
-    checkEndless(state.duration + this.timing.repeatDelay, this.timing.times);
-    this.timing.duration = state.duration;
+    this.timing.setDuration(state.duration);
     this.timing.delay = state.delay;
     this.rank = state.rank;
     this.origin = state.origin;

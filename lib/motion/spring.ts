@@ -14,9 +14,9 @@ import type { StartValues, TweenTarget, TweenValues } from './value-types.js';
 
 /** Options of `spring`. */
 export interface SpringOptions<Target = never> {
-  /** About how long it takes to reach the goal, in milliseconds: the period of the spring without damping. */
+  /** About how long it takes to reach the goal, in milliseconds: the period of the spring without damping. At least 0.001. */
   duration: number;
-  /** From 0, which does not overshoot, to below 1, which would swing for ever. Default 0. */
+  /** From 0, which does not overshoot from rest, to below 1. The damping ratio is `1 - bounce`. Default 0. */
   bounce?: number;
   /** The velocity at the start, in units per millisecond and in the shape of the values. Default 0. */
   velocity?: StartValues<Target>;
@@ -24,7 +24,7 @@ export interface SpringOptions<Target = never> {
   signal?: AbortSignal;
 }
 
-/** Numbers that follow a goal. */
+/** Numbers that follow a goal. `await` waits for its `finished`. */
 export interface Spring<Target = object> extends Disposable, PromiseLike<boolean> {
   /** True while it moves: from its start or a `retarget`, until it settles, is stopped or loses all its properties. */
   readonly active: boolean;
@@ -32,6 +32,7 @@ export interface Spring<Target = object> extends Disposable, PromiseLike<boolean
   readonly finished: Promise<boolean>;
   /**
    * Gives some of its properties a new goal, and keeps their velocity. It takes them back from any other motion.
+   * A spring that has stopped starts from the target's present values. The same goal again does not keep it from settling.
    * Returns false, and does nothing, after `cancel`, its signal's abort or its clock's disposal. Throws as `spring`
    * does, and for a property that the spring was not made with.
    */
@@ -61,10 +62,14 @@ class SpringHandle extends TaskHandle {
 
 /**
  * Pulls numeric properties of `target` toward `values`, on the time of `clock`. The path is the same at any frame
- * rate, and ends exactly on the goal. The spring takes its properties over from any other motion.
+ * rate. The values may be nested, and may be `to.angle` or `to.offset`. The spring takes its properties over from
+ * any other motion, and follows a rewind as far back as its last new goal.
  *
- * Throws a `TypeError` or `RangeError` for a bad argument or a property that is no finite number, and an
- * `Error` if the clock is disposed.
+ * It settles exactly on the goal once at most a 100,000th of the motion is left. With no bounce, that takes 2.3 times
+ * `duration`. A settled spring costs nothing in a frame, and its clock does not keep it in memory.
+ *
+ * Throws a `TypeError` or `RangeError` for a bad argument, a property that is no finite number or a goal that is more
+ * than 1e100 away, and an `Error` if the clock is disposed.
  *
  * @example
  * const camera = spring(clock, view, { x: 100 }, { duration: 400 });
@@ -205,7 +210,7 @@ class RunningSpring extends RunningTween {
   }
 
   private trackFor(goal: Track): SpringTrack {
-    this.tracksByObject ??= indexByObject(tracksOf<SpringTrack>(this.target));
+    this.tracksByObject ??= indexByObject(tracksOf(this.target));
     const track = this.tracksByObject.get(goal.part.object)?.get(goal.key);
     if (track === undefined) throw new TypeError(`${goal.name('values')} is not a property of this spring`);
     return track;

@@ -38,16 +38,18 @@ export interface TimelinePosition {
 
 /** Options of a tween in a timeline. */
 export interface TimelineTweenOptions<Target = never> extends TweenTimingOptions, TimelinePosition {
-  /** Start values, in the shape of the end values. Default: what the target holds when the delay ends. */
+  /** Start values. Those of a property's first tween are written as soon as the timeline plays or seeks. */
   from?: StartValues<Target>;
 }
 
 /**
  * Tweens, calls and other timelines on a time of their own, in milliseconds. Fill it, then `play` it.
- * Seeking gives the same values as playing there.
+ * It writes only values that change. If another motion takes a property, its next tween of that property takes it back.
+ * An active timeline follows a rewind, and repeats its calls when the clock reaches them again.
  *
  * Every method throws a `TypeError` or `RangeError` for a bad argument, and then changes nothing. The methods that
- * add something also throw while the timeline is active, for something endless, and past 100,000 tweens and calls.
+ * add something also throw while the timeline is active, for something endless, and past 100,000 tweens and calls. A
+ * call counts once for each leg of a nested timeline.
  *
  * @example
  * new Timeline(clock)
@@ -121,7 +123,7 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
     return thenOf(this.#playhead);
   }
 
-  /** Adds a tween, which starts from wherever the timeline's earlier tweens have brought its properties. */
+  /** Adds a tween. A property is read once, when its first tween starts. Later tweens go on from the earlier ones. */
   tween<Target extends object>(
     target: TweenTarget<Target>,
     values: TweenValues<NoInfer<Target>>,
@@ -142,7 +144,7 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
 
   /**
    * Adds a call. It runs at its exact time whenever the playhead plays over it, either way, but not on a seek.
-   * `skipped` is true when `finish` makes the call.
+   * It sees no tween that was added after it and starts at the same time. `skipped` is true when `finish` makes the call.
    */
   call(callback: (context: { readonly skipped: boolean }) => void, position: TimelinePosition = {}): this {
     checkFunction('callback', callback);
@@ -150,7 +152,7 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
     return this.#add([{ at, order: 0, action: callback }], at);
   }
 
-  /** Adds a copy of what `timeline` holds now, with its loops and its scale. Its clock and playhead play no part. */
+  /** Adds a copy of what `timeline` holds now, with its legs and scale but not its `onComplete`. */
   add(timeline: Timeline, position: TimelinePosition = {}): this {
     if (Object(timeline) !== timeline || !(#cues in timeline)) badType('timeline', 'a Timeline', timeline);
     const start = this.#place(checkOptions(position, ['at']));
@@ -163,7 +165,7 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
     return this.#add([], this.duration + checkFiniteNonNegative('ms', ms));
   }
 
-  /** Plays forward from where it is. Throws if the clock is disposed, or if it is endless and has no length. */
+  /** Plays forward from where it is, so `seek(0).play()` starts again. Throws if the clock is disposed, or if it is endless and has no length. */
   play(): this {
     this.#load().play(1);
     return this;

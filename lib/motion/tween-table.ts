@@ -68,7 +68,12 @@ function isFlat(target: Part | undefined): boolean {
 const tables = new WeakMap<ClockTree, TweenTable>();
 
 export function tableOf(tree: ClockTree): TweenTable {
-  return tables.get(tree) ?? (tables.set(tree, new TweenTable(tree.afterMove)).get(tree) as TweenTable);
+  let table = tables.get(tree);
+  if (table === undefined) {
+    table = new TweenTable(tree.afterMove);
+    tables.set(tree, table);
+  }
+  return table;
 }
 
 /**
@@ -94,9 +99,9 @@ export class TweenTable implements ProgressHolder {
 
   /** The list that each motion of `clock` joins while it has a row. */
   listOf(clock: ClockState): CallbackList {
-    return (
-      this.byClock.get(clock) ?? (this.byClock.set(clock, new CallbackList()).get(clock) as CallbackList)
-    );
+    const list = this.byClock.get(clock) ?? new CallbackList();
+    if (list.size === 0) this.byClock.set(clock, list);
+    return list;
   }
 
   /** A motion that is added during a pass runs from the next pass. */

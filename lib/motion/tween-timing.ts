@@ -20,9 +20,9 @@ export interface RepeatOptions {
 
 /** What every tween accepts, on its own or in a timeline. Times are in milliseconds. */
 export interface TweenTimingOptions extends RepeatOptions {
-  /** The length of one leg. */
+  /** The length of one leg. If `times` is `Infinity`, this and `repeatDelay` must add up to at least 0.001. */
   duration: number;
-  /** A name in `easings`, the four numbers of a CSS `cubic-bezier`, or any function. Default `'linear'`. */
+  /** A name in `easings`, the four numbers of a CSS `cubic-bezier`, or a function. Default `'linear'`. */
   ease?: Easing | EasingName | readonly [x1: number, y1: number, x2: number, y2: number];
   /** The wait before the first leg. Default 0. */
   delay?: number;
@@ -42,12 +42,6 @@ export function checkRepeat(options: RepeatOptions): Required<RepeatOptions> {
   };
 }
 
-/** Throws for legs that would take no time and never end. */
-export function checkEndless(duration: number, times: number): void {
-  if (times === Infinity && duration < MIN_DELAY)
-    badNumber('duration', `at least ${MIN_DELAY} when times is Infinity`, duration);
-}
-
 /**
  * The legs of a tween, a spring or a timeline. It turns `elapsed` into `progress`, which are fields and not arguments
  * for the reason given at `applyEasing`.
@@ -56,7 +50,9 @@ export class TweenTiming {
   /** Milliseconds since the first leg began. */
   elapsed = 0;
   progress = 0;
-  duration: number;
+  duration = 0;
+  /** The length of all legs, with the waits between them. */
+  total = 0;
   delay: number;
   readonly times: number;
   readonly yoyo: boolean;
@@ -70,20 +66,15 @@ export class TweenTiming {
   constructor(options: TweenTimingOptions) {
     const { duration, delay = 0, onUpdate } = options;
     const { times, yoyo, repeatDelay } = checkRepeat(options);
-    checkEndless(checkFiniteNonNegative('duration', duration) + repeatDelay, times);
     const ease = options.ease === undefined ? undefined : toEasing(options.ease);
-    this.duration = duration;
     this.delay = checkFiniteNonNegative('delay', delay);
     this.times = times;
     this.yoyo = yoyo;
     this.repeatDelay = repeatDelay;
+    this.setDuration(duration);
     this.curve = ease === undefined ? undefined : curves.get(ease);
     this.custom = this.curve === undefined ? ease : undefined;
     this.onUpdate = onUpdate === undefined ? undefined : checkFunction('onUpdate', onUpdate);
-  }
-
-  get total(): number {
-    return this.endOf(this.times);
   }
 
   /** The time from the start of one leg to the start of the next. */
@@ -104,6 +95,14 @@ export class TweenTiming {
   /** The progress at which it completes. */
   get lastProgress(): number {
     return this.yoyo && this.times % 2 === 0 ? 0 : 1;
+  }
+
+  /** Throws for legs that would take no time and never end. */
+  setDuration(duration: number): void {
+    this.duration = checkFiniteNonNegative('duration', duration);
+    if (this.times === Infinity && this.period < MIN_DELAY)
+      badNumber('duration', `at least ${MIN_DELAY} when times is Infinity`, this.period);
+    this.total = this.endOf(this.times);
   }
 
   /** The length of the first `legs` legs, with the waits between them. */

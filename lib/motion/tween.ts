@@ -8,7 +8,7 @@ import type { StartValues, TweenTarget, TweenValues } from './value-types.js';
 
 /** Options of `tween`. Times are in its clock's milliseconds. */
 export interface TweenOptions<Target = never> extends TweenTimingOptions {
-  /** Start values, in the shape of the end values. Default: what the target holds when the delay ends. */
+  /** Start values. They are written at once, unless another motion is moving the property. Default: the values after `delay`. */
   from?: StartValues<Target>;
   /**
    * Milliseconds of its delay and legs that have already passed. Past the delay, it writes its target and calls
@@ -84,10 +84,11 @@ const TARGET_KEYS = [...TWEEN_KEYS, 'from'] as const;
 /**
  * Moves properties of `target` to `values`, on the time of `clock`. Each value is a number, an object of nested
  * values, or made by `to`. When its delay ends it reads the start values, and takes those properties over from any
- * other motion, except a newer one that is still moving them.
+ * other motion, except a newer one that is still moving them. A tween that has lost all its properties is cancelled.
+ * While it runs, it follows a rewind as far back as its start values.
  *
  * Throws a `TypeError` or `RangeError` for a bad argument or a property that is no finite number, and an
- * `Error` if the clock is disposed.
+ * `Error` if the clock is disposed. If a later value is not finite, the tween is cancelled and `onError` gets the error.
  *
  * @example
  * const slide = tween(clock, door, { x: 100, scale: { y: 2 } }, { duration: 500, ease: 'quadOut' });

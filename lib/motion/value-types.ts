@@ -3,9 +3,13 @@ import type { Part, Track } from './track.js';
 
 /** A rotation, such as a `Quaternion` of three.js. */
 export interface QuaternionLike {
+  /** The x of the axis, times the sine of half the angle. */
   x: number;
+  /** The same for y. */
   y: number;
+  /** The same for z. */
   z: number;
+  /** The cosine of half the angle. */
   w: number;
 }
 
@@ -36,7 +40,10 @@ type EndValueFor<Value> = unknown extends Value
             | (Value extends QuaternionLike ? EndValue<QuaternionLike> : never)
         : EndValue<Value>;
 
-/** The end values for a `Target`: some of its properties, or a whole object of its type, such as a vector. */
+/**
+ * The end values for a `Target`: some of its properties, or a whole object of its type, such as a vector. Of such an
+ * object only the numbers count, and they are copied at once. Values may be nested 64 levels deep.
+ */
 export type TweenValues<Target> = Target extends readonly (infer Item)[]
   ? { readonly [index: number]: EndValueFor<Item> }
   :
@@ -44,7 +51,7 @@ export type TweenValues<Target> = Target extends readonly (infer Item)[]
       | InstanceLike<Target>
       | Items<Target, EndValueFor<number>>;
 
-/** The start values for a `Target`, in the shape of the end values. */
+/** The start values for a `Target`, in the shape of the end values. They take nothing from `to`. */
 export type StartValues<Target> = Target extends Method
   ? Method
   : Target extends string | number | boolean | null | undefined

@@ -32,34 +32,25 @@ export interface Bounds {
  * from the same sample.
  */
 export class OffsetEstimator {
+  /** The milliseconds that the remote clock gains in each local millisecond. */
+  drift = 0;
+  /** The median of the recent round trips, and the mean distance of the recent delays from their median. */
+  roundTrip = 0;
+  jitter = 0;
+
   #samples: Bounds[] = [];
   /** The latest samples, if they contradict the others. */
   #suspects: Bounds[] = [];
-  /** The measured drift. `#drift` is this value, reduced while the measurement is uncertain. */
+  /** The measured drift. `drift` is this value, reduced while the measurement is uncertain. */
   #slope = 0;
-  #drift = 0;
   #driftError = USUAL_DRIFT;
   readonly #delays: number[] = [];
-  #speed = 1;
-  #roundTrip = 0;
-  #jitter = 0;
 
-  /** The milliseconds that the remote clock gains in each local millisecond. */
-  get drift(): number {
-    return this.#drift;
-  }
-
-  get roundTrip(): number {
-    return this.#roundTrip;
-  }
-
-  get jitter(): number {
-    return this.#jitter;
-  }
+  constructor(private speed: number) {}
 
   /** Notes how long a round trip took, in local milliseconds. */
   addRoundTripTime(ms: number): void {
-    this.#roundTrip = this.#addDelay(ms);
+    this.roundTrip = this.#addDelay(ms);
   }
 
   add(sample: Bounds): void {
@@ -78,14 +69,14 @@ export class OffsetEstimator {
   }
 
   /** Widens the samples' bounds, because the offset moved while the news of the change was on its way. */
-  changeSpeed(from: number, to: number): void {
-    const ms = Math.abs(to - from) * (this.#roundTrip + 4 * this.#jitter);
-    this.#samples = this.#samples.map(({ time, lower, upper }) => ({
-      time,
-      lower: lower - ms,
-      upper: upper + ms,
+  changeSpeed(to: number): void {
+    const ms = Math.abs(to - this.speed) * (this.roundTrip + 4 * this.jitter);
+    this.#samples = this.#samples.map((each) => ({
+      ...each,
+      lower: each.lower - ms,
+      upper: each.upper + ms,
     }));
-    this.#speed = to;
+    this.speed = to;
   }
 
   /** Forgets the offset, and keeps the drift and what it knows of the link. */
@@ -101,7 +92,7 @@ export class OffsetEstimator {
 
   /** The jitter in the remote clock's milliseconds. Round trips are in local time, so their jitter is scaled. */
   get #noise(): number {
-    return this.#roundTrip > 0 ? this.#jitter * Math.max(this.#speed, 1) : this.#jitter;
+    return this.roundTrip > 0 ? this.jitter * Math.max(this.speed, 1) : this.jitter;
   }
 
   /** The range at `time` that fits all `samples`. A sample's bounds widen by `driftError` for each millisecond of age. */
@@ -111,8 +102,8 @@ export class OffsetEstimator {
     for (const sample of samples) {
       const age = time - sample.time;
       const doubt = Math.abs(age) * driftError;
-      lower = Math.max(lower, sample.lower + age * this.#drift - doubt);
-      upper = Math.min(upper, sample.upper + age * this.#drift + doubt);
+      lower = Math.max(lower, sample.lower + age * this.drift - doubt);
+      upper = Math.min(upper, sample.upper + age * this.drift + doubt);
     }
     return { time, lower, upper };
   }
@@ -130,7 +121,7 @@ export class OffsetEstimator {
     const delays = this.#delays;
     pushLimited(delays, ms, RECENT);
     const usual = median(delays);
-    this.#jitter = delays.reduce((sum, delay) => sum + Math.abs(delay - usual), 0) / delays.length;
+    this.jitter = delays.reduce((sum, delay) => sum + Math.abs(delay - usual), 0) / delays.length;
     return usual;
   }
 
@@ -143,7 +134,7 @@ export class OffsetEstimator {
     const recent = this.#intersect(samples.slice(-RECENT), time);
     const areReadings = recent.upper === Infinity;
     // Allow for drift that is still uncertain. Mistaking it for a step would drop the samples that measure it.
-    const doubt = this.#driftError + Math.abs(this.#slope - this.#drift);
+    const doubt = this.#driftError + Math.abs(this.#slope - this.drift);
     const noise = areReadings ? 1 + 3 * this.#noise : (1 + this.#noise) / 2;
     let lower = -Infinity;
     let upper = Infinity;
@@ -191,8 +182,8 @@ export class OffsetEstimator {
     // Use the whole slope if it is far above its error. Otherwise, the larger the error, the less of it is used.
     const weight = Math.abs(slope) > 4 * error ? 1 : USUAL_DRIFT ** 2 / (USUAL_DRIFT ** 2 + error ** 2);
     this.#slope = slope;
-    this.#drift = clamp(weight * slope, -MAX_DRIFT, MAX_DRIFT);
-    this.#driftError = Math.min(error, USUAL_DRIFT + Math.abs(this.#drift));
+    this.drift = clamp(weight * slope, -MAX_DRIFT, MAX_DRIFT);
+    this.#driftError = Math.min(error, USUAL_DRIFT + Math.abs(this.drift));
   }
 }
 

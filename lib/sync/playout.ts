@@ -37,8 +37,6 @@ interface Arrival {
 
 /** Decides which server time to draw, from the times at which snapshots arrive. `local` is the source's time. */
 export class Playout {
-  readonly #scaled: ScaledTime;
-  readonly #maxExtrapolation: number;
   /** It follows the scaled time of `#delay` ago, so a change of speed is drawn at the server time when it happened. */
   readonly #time = new SlewedTime();
   #delay = FIRST_DELAY;
@@ -47,22 +45,22 @@ export class Playout {
   #arrivals: Arrival[] = [];
   /** How long each of the latest snapshots had to wait. */
   readonly #waits = [FIRST_DELAY];
-  #newest: number;
-  #newestArrivedAt: number;
+  /** Drawing does not fall behind this server time. */
   #floor = -Infinity;
   /** How many snapshots in a row were far too late. It is negative if they were far too early. */
   #misses = 0;
   /** Server milliseconds by which drawing is put back, until it is clear whether late snapshots are a stall. */
   #setback = 0;
 
-  /** Starts from the first snapshot, which has the server time `time` and arrived at `local`. */
-  constructor(scaled: ScaledTime, maxExtrapolation: number, time: number, local: number) {
-    this.#scaled = scaled;
-    this.#maxExtrapolation = maxExtrapolation;
-    this.#newest = time;
-    this.#newestArrivedAt = local;
-    this.#offset = time - scaled.at(local);
-    this.#headFor(local, FIRST_DELAY, true);
+  /** Starts from the first snapshot, which has the server time `newest`. */
+  constructor(
+    private readonly scaled: ScaledTime,
+    private readonly maxExtrapolation: number,
+    private newest: number,
+    private newestArrivedAt: number,
+  ) {
+    this.#offset = newest - scaled.at(newestArrivedAt);
+    this.#headFor(newestArrivedAt, FIRST_DELAY, true);
   }
 
   /** The local milliseconds between the arrival of a typical snapshot and the drawing of its time. */
@@ -77,29 +75,29 @@ export class Playout {
 
   /** Whether a snapshot is too old to be merely out of order, or newer than the server's clock can be. */
   isImplausible(time: number, local: number): boolean {
-    const scaled = this.#scaled;
+    const { scaled } = this;
     const slack = JUMP_OVER * Math.max(scaled.speed, 1);
-    const isOld = time < Math.min(this.#newest - slack, this.timeAt(local));
-    return isOld || time - this.#newest > scaled.at(local) - scaled.at(this.#newestArrivedAt) + 4 * slack;
+    const isOld = time < Math.min(this.newest - slack, this.timeAt(local));
+    return isOld || time - this.newest > scaled.at(local) - scaled.at(this.newestArrivedAt) + 4 * slack;
   }
 
   add(time: number, local: number): void {
-    const { speed } = this.#scaled;
-    const previous = this.#newest;
+    const { speed } = this.scaled;
+    const previous = this.newest;
     if (time < previous) return;
-    const elapsed = local - this.#newestArrivedAt;
-    this.#newest = time;
+    const elapsed = local - this.newestArrivedAt;
+    this.newest = time;
     if (time > previous) {
-      this.#newestArrivedAt = local;
+      this.newestArrivedAt = local;
       if (speed >= MIN_SPEED) this.#addArrival(previous, local, elapsed);
       this.#floor = previous - MAX_BEHIND * Math.max(speed, 1);
     } else if (elapsed > JUMP_OVER && this.timeAt(local) >= time) {
       // A paused server repeats its time, which is already drawn.
       pushLimited(this.#waits, 0, RECENT);
     }
-    if (speed < MIN_SPEED && this.#scaled.speedAt(local - this.#delay) < MIN_SPEED) {
+    if (speed < MIN_SPEED && this.scaled.speedAt(local - this.#delay) < MIN_SPEED) {
       // A paused server may still step. Time cannot slew during a pause, so it jumps.
-      this.#offset = time - this.#scaled.at(local);
+      this.#offset = time - this.scaled.at(local);
       this.#misses = this.#setback = 0;
       this.#headFor(local, this.#delay, true);
     }
@@ -107,17 +105,17 @@ export class Playout {
 
   /** The server turns out to have run at `speed` from the local time `since`. Measures the arrivals again. */
   correctSpeed(speed: number, since: number, local: number): void {
-    const scaled = this.#scaled;
+    const { scaled } = this;
     const ratio = scaled.speed / speed;
     const drawing = this.timeAt(local);
     scaled.setSpeed(local - this.#delay, speed);
     this.#time.jump(scaled.at(local - this.#delay), drawing);
-    this.#offset = this.#newest - scaled.at(local);
+    this.#offset = this.newest - scaled.at(local);
     this.#misses = this.#setback = 0;
     this.#arrivals = this.#arrivals.filter((arrival) => arrival.local >= since);
     for (const arrival of this.#arrivals) {
       const gap = (arrival.neededLag - arrival.lag) * ratio;
-      arrival.lag = arrival.local - local + (this.#newest - arrival.time) / speed;
+      arrival.lag = arrival.local - local + (this.newest - arrival.time) / speed;
       arrival.neededLag = arrival.lag + gap;
     }
     if (this.#arrivals.length > 0) this.#steer(local);
@@ -125,17 +123,17 @@ export class Playout {
   }
 
   #plannedAt(local: number): number {
-    return this.#time.at(this.#scaled.at(local - this.#delay));
+    return this.#time.at(this.scaled.at(local - this.#delay));
   }
 
   /** Learns from the newest snapshot, which arrived `elapsed` after the one with the time `previous`. */
   #addArrival(previous: number, local: number, elapsed: number): void {
-    const { speed } = this.#scaled;
-    const time = this.#newest;
-    const lag = (this.#scaled.at(local) + this.#offset - time) / speed;
+    const { speed } = this.scaled;
+    const time = this.newest;
+    const lag = (this.scaled.at(local) + this.#offset - time) / speed;
     const gap = (time - previous) / speed;
     const planned = this.#plannedAt(local);
-    const ranOut = this.#misses > 0 || planned > previous + this.#maxExtrapolation;
+    const ranOut = this.#misses > 0 || planned > previous + this.maxExtrapolation;
     const miss = ranOut && planned > time && lag > 0 ? 1 : lag < -JUMP_OVER ? -1 : 0;
     // The snapshots that queued behind a late one arrive together with it. They are one stall, not many.
     const wasQueued = elapsed < gap / 4 && miss >= 0;
@@ -162,14 +160,14 @@ export class Playout {
     this.#shift(missed, this.#misses > 0 ? median(lags) : Math.min(...lags));
     this.#arrivals.push(...missed.filter(({ lag }) => Math.abs(lag) <= this.#delay));
     if (this.#arrivals.length === 0) this.#arrivals = missed;
-    this.#time.jump(this.#scaled.at(local - this.#delay), this.timeAt(local));
+    this.#time.jump(this.scaled.at(local - this.#delay), this.timeAt(local));
     if (this.#misses < 0) this.#headFor(local, this.#delay, true);
     this.#misses = this.#setback = 0;
   }
 
   /** Makes `lag` the typical one, and measures `arrivals` from it. */
   #shift(arrivals: readonly Arrival[], lag: number): void {
-    this.#offset -= lag * this.#scaled.speed;
+    this.#offset -= lag * this.scaled.speed;
     for (const arrival of arrivals) {
       arrival.lag -= lag;
       arrival.neededLag -= lag;
@@ -192,9 +190,9 @@ export class Playout {
   /** Moves to `delay` behind the typical snapshot: at once if `jumps` or if that is far away, and otherwise gradually. */
   #headFor(local: number, delay: number, jumps: boolean): void {
     const planned = this.#plannedAt(local);
-    const scaled = this.#scaled.at(local - delay);
+    const scaled = this.scaled.at(local - delay);
     const target = scaled + this.#offset;
-    const isFar = Math.abs(target - planned) > JUMP_OVER * this.#scaled.speed;
+    const isFar = Math.abs(target - planned) > JUMP_OVER * this.scaled.speed;
     this.#delay = delay;
     this.#time.jump(scaled, jumps || isFar ? target : planned);
     this.#time.steer(scaled, target);

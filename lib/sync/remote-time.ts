@@ -11,7 +11,7 @@ const JUMP_OVER = 100;
 const WAIT_OVER = 500;
 /** A reading counts as a seek if it is this much further ahead than jitter can explain. */
 const SEEK_OVER = 3;
-/** From this `patience` on, readings change so rarely that one change must be enough to start the estimate. */
+/** If `StopDetector.patience` is at least this, the readings change rarely, so one change starts the estimate. */
 const COARSE = 100;
 
 type State =
@@ -29,10 +29,7 @@ type State =
 
 /** The estimate behind a `SyncedClock`. `local` is always the source's time. */
 export class RemoteTime {
-  readonly estimator = new OffsetEstimator();
-  /** The speed that the game has given. `#scaled` runs at a measured one while the samples disagree with that. */
-  speed: number;
-
+  readonly estimator: OffsetEstimator;
   readonly #scaled: ScaledTime;
   readonly #meter = new SpeedMeter(PROOF, 0);
   readonly #stops = new StopDetector();
@@ -44,10 +41,10 @@ export class RemoteTime {
   #misses = 0;
   #lastTrip = { sent: -Infinity, remote: -Infinity, received: -Infinity };
 
-  constructor(speed: number) {
-    this.speed = speed;
+  /** `speed` is the one that the game has given. `#scaled` runs at a measured one while the samples disagree with it. */
+  constructor(public speed: number) {
+    this.estimator = new OffsetEstimator(speed);
     this.#scaled = new ScaledTime(speed);
-    this.estimator.changeSpeed(speed, speed);
   }
 
   get ready(): boolean {
@@ -76,6 +73,7 @@ export class RemoteTime {
 
   addRoundTrip(sent: number, remote: number, received: number, local: number): void {
     const last = this.#lastTrip;
+    // The same answer has arrived again.
     if (sent === last.sent && remote === last.remote && received > last.received) return;
     this.estimator.addRoundTripTime(received - sent);
     // An answer that was overtaken may be from before a change of the other clock.
@@ -106,7 +104,7 @@ export class RemoteTime {
       return;
     }
     if (isSeek || !this.#running) {
-      // A reading can be ahead of a speed that was measured too low, and still be behind this time.
+      // If the speed was measured too low, an ordinary reading looks like a seek ahead. That must not turn time back.
       const mayGoBack = isSeek && !(this.#running && reading > (previous ?? Infinity));
       this.#heldAt = mayGoBack ? reading : Math.max(this.at(local), reading);
       this.estimator.restart();
@@ -124,7 +122,7 @@ export class RemoteTime {
   }
 
   #runAt(speed: number, local: number): void {
-    this.estimator.changeSpeed(this.#scaled.speed, speed);
+    this.estimator.changeSpeed(speed);
     this.#scaled.setSpeed(local, speed);
   }
 
@@ -201,16 +199,12 @@ const STEPS = 16;
 
 /** Tells a clock that has stopped from one that moves in coarse steps. */
 class StopDetector {
-  #reading: number | undefined;
-  /** The local times at which `#reading` was first and last seen. */
+  /** The last reading, if there is one. */
+  reading: number | undefined;
+  /** The local times at which `reading` was first and last seen. */
   #firstSeen = 0;
   #lastSeen = 0;
   readonly #stepTimes: number[] = [];
-
-  /** The last reading, if there is one. */
-  get reading(): number | undefined {
-    return this.#reading;
-  }
 
   /** The milliseconds for which a reading may stay the same before the clock counts as stopped. */
   get patience(): number {
@@ -219,9 +213,8 @@ class StopDetector {
 
   /** The largest ordinary step, in local milliseconds, that a reading at `local` can show. */
   longestStep(local: number): number {
-    return (
-      local - this.#lastSeen + (this.#stepTimes.length > 0 ? Math.max(...this.#stepTimes) : MAX_STEP_TIME)
-    );
+    const step = this.#stepTimes.length > 0 ? Math.max(...this.#stepTimes) : MAX_STEP_TIME;
+    return local - this.#lastSeen + step;
   }
 
   /** Whether a change worth `ms` of local time is an ordinary step: about that long has passed since the last change. */
@@ -237,14 +230,12 @@ class StopDetector {
 
   /** `wasSeek` says that the reading has jumped, and so tells nothing about the length of a step. */
   add(reading: number, local: number, speed: number, wasSeek: boolean): void {
-    if (reading !== this.#reading) {
-      // A pause is long but moves the reading little. A hitch moves it far, but shows no repeated reading.
-      const stepTime = Math.min(
-        this.#lastSeen - this.#firstSeen,
-        (reading - (this.#reading ?? reading)) / speed,
-      );
+    if (reading !== this.reading) {
+      // A step both repeats a reading and then moves it. A pause does only the first, and a slow frame only the second.
+      const moved = (reading - (this.reading ?? reading)) / speed;
+      const stepTime = Math.min(this.#lastSeen - this.#firstSeen, moved);
       if (!wasSeek && stepTime <= MAX_STEP_TIME) pushLimited(this.#stepTimes, stepTime, STEPS);
-      this.#reading = reading;
+      this.reading = reading;
       this.#firstSeen = local;
     }
     this.#lastSeen = local;

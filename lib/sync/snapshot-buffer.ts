@@ -30,7 +30,7 @@ const SPEED_SPAN = 300;
 export interface SnapshotBufferOptions<State> extends BlendOptions<State> {
   /** The local clock. Default `globalClock`. */
   source?: TimeSource;
-  /** The most server milliseconds for which motion goes on past the newest snapshot. Default 100. */
+  /** The most server milliseconds for which motion goes on past the newest snapshot. With 0, nothing overshoots. Default 100. */
   maxExtrapolation?: number;
 }
 
@@ -40,8 +40,11 @@ interface Snapshot<State> extends TimedRecord<State> {
 
 /**
  * Turns a server's snapshots into smooth motion, by drawing a little in the past. It needs no pings: from the
- * times of arrival it picks the least delay that keeps the motion smooth. Snapshots may be late, repeated or
- * out of order. States are copied on the way in and on the way out.
+ * times of arrival it picks the least delay at which about 98% of the last 15 seconds' snapshots came in time. Jitter
+ * adds at most 500 ms. To reach a new delay it draws at most 5% fast or slow, unless it is over 250 ms off.
+ *
+ * Snapshots may be late, repeated or out of order. It keeps at most 1,024, and copies each on the way in and out. If the
+ * server's clock jumps, it starts again after three snapshots, or after ten (at most 1.5 s) if they could be repeats.
  *
  * @example
  * const others = new SnapshotBuffer<Player[]>({ angles: ['heading'] });
@@ -82,7 +85,7 @@ export class SnapshotBuffer<State = unknown> {
 
   /**
    * The speed of the server's clock, from 0 for a pause to a billion. Default 1. Set it when the game knows it, or
-   * else the buffer measures it. It counts from that instant, which is drawn `delay` later, and never makes `time` go
+   * else the buffer measures it from at least eight snapshots. A change is drawn `delay` later, and never makes `time` go
    * back. Throws a `TypeError` or `RangeError` for a bad value.
    */
   get speed(): number {
@@ -93,19 +96,19 @@ export class SnapshotBuffer<State = unknown> {
     if (checkSpeed(speed) !== this.#speed) this.#runAt(speed + 0);
   }
 
-  /** The server time that the last `sample()` drew, in milliseconds, or 0. Send it along for lag compensation. */
+  /** The server time that the last `sample()` drew, in milliseconds, or 0. It goes back only if the server's clock has. */
   get time(): number {
     return this.#time;
   }
 
-  /** The local milliseconds that a typical recent snapshot waits until its time is drawn. 0 before the first snapshot. */
+  /** The local milliseconds that a typical recent snapshot waits here until its time is drawn, or 0 if none has come. */
   get delay(): number {
     return this.#playout?.delay ?? 0;
   }
 
   /**
    * Adds the state that the server had at `serverTime`, in milliseconds. Call it as soon as the snapshot
-   * arrives. Throws a `TypeError` or `RangeError`, and changes nothing, if `serverTime` is not finite, or if
+   * arrives. Throws a `TypeError` or `RangeError`, and changes nothing, if `serverTime` is beyond ±2^53 or NaN, or if
    * `state` cannot be copied.
    */
   record(serverTime: number, state: State): void {

@@ -19,14 +19,12 @@ interface Point {
  */
 export class SpeedMeter {
   #points: Point[] = [];
-  readonly #parts: number;
-  readonly #minSpan: number;
 
   /** A measurement needs `parts` parts that agree, over at least `minSpan` local milliseconds. */
-  constructor(parts: number, minSpan: number) {
-    this.#parts = parts;
-    this.#minSpan = minSpan;
-  }
+  constructor(
+    private readonly parts: number,
+    private readonly minSpan: number,
+  ) {}
 
   /** The local time of the oldest sample that still counts. */
   get since(): number {
@@ -47,7 +45,7 @@ export class SpeedMeter {
    * `stated` is taken to be that speed. `jitter` is in local milliseconds, if it is known.
    */
   measure(current: number, stated: number, jitter: number = 0): number {
-    for (let size = 1; size * this.#parts <= this.#points.length; size *= 2) {
+    for (let size = 1; size * this.parts <= this.#points.length; size *= 2) {
       const points = this.#leastDelayed(size, current);
       const [first, last] = [points[0], points[points.length - 1]];
       const span = last.local - first.local;
@@ -55,11 +53,11 @@ export class SpeedMeter {
       const error = Math.abs(speed - current);
       const scatter = (4 * jitter) / Math.sqrt(size);
       const noise = (TOLERANCE + scatter) * Math.max(speed, current);
-      if (span < this.#minSpan || speed < 0 || error * span <= noise) continue;
-      const allowed = Math.max(error / 2, (this.#parts * scatter) / span);
+      if (span < this.minSpan || speed < 0 || error * span <= noise) continue;
+      const allowed = Math.max(error / 2, (this.parts * scatter) / span);
       if (points.slice(1).some((point, index) => Math.abs(slope(points[index], point) - speed) > allowed))
         continue;
-      this.#points = this.#points.slice(-size * this.#parts);
+      this.#points = this.#points.slice(-size * this.parts);
       return speed > 0 && Math.abs(speed - stated) <= Math.min(noise / span, error / 4) ? stated : speed;
     }
     return current;
@@ -78,7 +76,7 @@ export class SpeedMeter {
   #leastDelayed(size: number, speed: number): Point[] {
     const points = this.#points;
     const chosen: Point[] = [];
-    for (let start = points.length - size * this.#parts; start < points.length; start += size) {
+    for (let start = points.length - size * this.parts; start < points.length; start += size) {
       let best = points[start];
       for (let index = start + 1; index < start + size; index++)
         if (slope(best, points[index]) > speed) best = points[index];

@@ -25,12 +25,13 @@ export interface RoundTrip {
 }
 
 /**
- * Another clock, as estimated here: a server's, another process's or the music's. It learns the offset and the
- * drift from samples, and corrects itself by running at most 5% fast or slow. When several samples agree that it is
- * more than 100 ms off, it jumps ahead, or waits. It goes back only if the other clock has. It sends nothing itself.
+ * An estimate of another clock: a server's, another process's or the music's. It learns the offset, and a drift of up
+ * to 2%, from the last 512 samples. It corrects itself by running at most 5% fast or slow. When three samples in a row
+ * show that it is more than 100 ms off, it jumps ahead, or waits. It goes back only if the other clock has. A
+ * `TimeSource` must never go back, so this is not one.
  *
  * Give one clock either round trips or readings. Every method throws a `TypeError` or `RangeError` for a bad
- * argument, and then changes nothing.
+ * argument, such as a time beyond `Number.MAX_SAFE_INTEGER`, and then changes nothing.
  *
  * @example
  * const server = new SyncedClock();
@@ -53,8 +54,8 @@ export class SyncedClock {
   }
 
   /**
-   * The other clock's speed, from 0 for a pause to a billion. Default 1. Set it when the game knows it. It takes effect
-   * from that instant, and never makes the time go back.
+   * The other clock's speed, from 0 for a pause to a billion. Default 1. Set it when the game knows it, or else it is
+   * measured from at least three samples. It takes effect at once, and never makes the time go back.
    */
   get speed(): number {
     return this.#remote.speed;
@@ -93,7 +94,7 @@ export class SyncedClock {
   }
 
   /**
-   * Learns from a ping and its answer. A few each second are enough. Throws if a time is not finite, or if
+   * Learns from a ping and its answer. A few each second are enough, and a slow one does no harm. Throws if
    * `received` is before `sent` or more than a minute ahead of the source.
    */
   addRoundTrip(trip: RoundTrip): void {
@@ -110,7 +111,8 @@ export class SyncedClock {
 
   /**
    * Learns from the other clock's `time` in milliseconds, read just now. Call it in every frame. The readings
-   * may move in coarse steps, stand still or jump. This clock stands still until they first move. Throws if `time` is not finite.
+   * may move in coarse steps, stand still or jump. This clock stands still until they first move, and follows a jump at
+   * once. It stops when the reading has not changed for 25 ms plus 1.5 times the time between its recent changes.
    */
   addReading(time: number): void {
     this.#remote.addReading(checkTime('time', time), this.#source.now());
