@@ -7,12 +7,12 @@ const SOURCE = 'examples/electron';
 /** Bundles the game into a folder that Electron can run, and returns that. Run it from the checkout's top. */
 export function buildApp(): string {
   const outdir = 'out/electron-app';
-  const entryPoints = [join(SOURCE, 'main.ts'), join(SOURCE, 'renderer.ts')];
+  const entryPoints = [join(SOURCE, 'main.ts'), join(SOURCE, 'game.ts')];
   buildSync({ entryPoints, outdir, bundle: true, format: 'esm', external: ['electron'] });
-  for (const file of ['index.html', 'style.css']) cpSync(join(SOURCE, file), join(outdir, file));
+  cpSync(join(SOURCE, 'index.html'), join(outdir, 'index.html'));
   writeFileSync(
     join(outdir, 'package.json'),
-    JSON.stringify({ name: 'tickwright-bricks', type: 'module', main: 'main.js' }),
+    JSON.stringify({ name: 'tickwright-slimes', type: 'module', main: 'main.js' }),
   );
   return outdir;
 }

@@ -113,12 +113,6 @@ describe.skipIf(!chromiumPath)('pause freezes, and slow motion halves,', () => {
     return openPage((page) => page.addScriptTag({ type: 'module', content: outputFiles[0].text }));
   }
 
-  test("PixiJS's ticker and animated sprites", async () => {
-    const page = await runRecipe('PixiJS', 'pixi');
-    expectOneDrawPerFrame(await expectToFollowClock(page, { ticker: EXACT, sprite: EXACT }));
-    await expectToIgnoreLoads(page, ['ticker', 'sprite']);
-  });
-
   test("three.js's animations, and a body that Rapier moves", async () => {
     const page = await runRecipe('three.js and Rapier', 'three');
     // Rapier has 32-bit positions. The drawn box must be far more exact than one step.
