@@ -10,11 +10,11 @@ type Values<F extends Fields> = { [Name in keyof F]: F[Name] extends 'rest' ? Ui
 
 /** Returns the bytes of `prefix`, followed by those of the fields. */
 export function pack<const F extends Fields>(prefix: number[], fields: F, values: Values<F>): Uint8Array {
-  let at = prefix.length;
-  let length = at;
+  let length = prefix.length;
   for (const name in fields) length += sizeOf(fields[name], values[name]);
   const bytes = new Uint8Array(length);
-  bytes.set(prefix);
+  let at = 0;
+  for (const byte of prefix) bytes[at++] = byte;
   for (const name in fields) {
     const value: number | Uint8Array = values[name];
     const size = sizeOf(fields[name], value);
@@ -30,8 +30,9 @@ export function unpack<F extends Fields>(bytes: Uint8Array, at: number, fields: 
   const values: Record<string, unknown> = {};
   for (const name in fields) {
     const field: Fields[string] = fields[name];
-    values[name] = field === 'rest' ? bytes.subarray(at) : readUint(bytes, at, field);
-    at += sizeOf(field, values[name]);
+    const value = field === 'rest' ? bytes.subarray(at) : readUint(bytes, at, field);
+    values[name] = value;
+    at += sizeOf(field, value);
   }
   return at === bytes.length ? (values as Values<F>) : undefined;
 }
@@ -58,7 +59,10 @@ export class Codec<T extends Record<string, Fields>> {
   /** Returns undefined for an unknown type or a wrong length. */
   decode(bytes: Uint8Array): MessageOf<T> | undefined {
     const type = this.types[bytes[0]];
-    const values = type === undefined ? undefined : unpack(bytes, 1, this.table[type]);
-    return values && (Object.assign(values, { type }) as MessageOf<T>);
+    const message: Record<string, unknown> | undefined = type
+      ? unpack(bytes, 1, this.table[type])
+      : undefined;
+    if (message) message.type = type;
+    return message as MessageOf<T> | undefined;
   }
 }
