@@ -25,7 +25,7 @@ const NONE: unique symbol = Symbol();
 export class Channel {
   /** Set by `cancelTweens`. The property is then neither read nor written. */
   muted = false;
-  /** Stands for the timeline among the owners of properties. The tracks of its tweens cannot, since timelines share them. */
+  /** The timeline owns the property through this track. It cannot use its tweens' tracks, which other timelines may share. */
   readonly slot: Track;
 
   /** In order of their start. */
@@ -89,7 +89,7 @@ export class Channel {
     if (track.givenStart !== undefined) {
       this.#initial = track.givenStart;
     } else {
-      // A newer motion that keeps the property has not written its value for this instant. Its goal is exact.
+      // If a newer motion keeps the property, the target has the last frame's value. So start from that motion's goal.
       this.#initial = this.#isLost && base !== undefined ? base : track.read();
       this.#base = base;
     }

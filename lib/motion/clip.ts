@@ -42,7 +42,7 @@ export function endOfClip({ path, start, timing }: Clip): number {
   );
 }
 
-/** Where in a leg `elapsed` falls. As with a tween, the time between two legs belongs to the first. */
+/** Where in a leg `elapsed` falls. During a `repeatDelay`, that is the end of the leg before. */
 export function timeInLeg({ duration, times, yoyo, period, total }: TweenTiming, elapsed: number): number {
   const over = elapsed >= total - INSTANT;
   const leg = over ? times - 1 : Math.max(Math.ceil((elapsed - INSTANT) / period) - 1, 0);
@@ -114,7 +114,7 @@ export function nestedCues(inner: readonly Cue[], nesting: Nesting): Cue[] {
   }));
   for (let index = calls.length; index < calls.length + repeats; index++) {
     const { cue, time, duplicate } = nthCue(calls, legs, index);
-    // The instant between two legs belongs to the first, so a call that opens a leg sees all of the leg before.
+    // A call at the start of a leg runs when the leg before ends, and must see all of that leg's tweens.
     const order = cue.at <= INSTANT && !legs.yoyo ? inner.length : cue.order;
     if (!duplicate) cues.push({ at: start + Math.min(time, legs.total) / scale, order, action: cue.action });
   }

@@ -32,7 +32,7 @@ export class Playhead extends MotionTask {
   #firstPlay: (() => void) | undefined;
   #schedule = new Schedule([], this.timing);
   #anchor = 0;
-  /** If it began to move between two frames: the clock's time at that moment. It stands still until then. */
+  /** A playhead that was started between two frames stands still until the clock reaches this time. */
   #startsAt = -Infinity;
   /** How many cues lie before the playhead, over all legs. Cues can share a time, so the time alone cannot tell. */
   #cursor = 0;
@@ -40,7 +40,7 @@ export class Playhead extends MotionTask {
   #pinned: number | undefined;
   /** The time for which the targets were last written. */
   #writtenAt: number | undefined;
-  /** Rises with each seek, stop and change of speed, so that a loop can tell when a callback has made one. */
+  /** Counts seeks, stops and changes of speed. Comparing it shows whether a callback has moved the playhead. */
   #anchorCount = 0;
   /** True while `finish` passes the cues. A seek, a stop or a turn ends that, but a change of speed does not. */
   #skipping = false;
@@ -191,7 +191,7 @@ export class Playhead extends MotionTask {
     this.paused = state.phase === 'paused';
     this.scale = state.timeScale;
     this.direction = state.reversed ? -1 : 1;
-    // If a newer game builds other cues, the count no longer fits the time.
+    // A newer version of the game may build other cues. The saved cursor must then be made to fit the saved time.
     const { time } = this;
     this.#cursor = clamp(
       state.passed,
@@ -236,7 +236,7 @@ export class Playhead extends MotionTask {
     this.wakeAt(Infinity);
     this.#pinned = time;
     this.abortOnError(() => {
-      // All cues of one instant fire together, or a long row of them would count as a chain of zero delays.
+      // All cues of one instant fire in one wake-up, because the clock limits how many wake-ups an instant can have.
       while (
         anchorCount === this.#anchorCount &&
         Math.abs((this.#nextCue?.time ?? Infinity) - time) <= INSTANT

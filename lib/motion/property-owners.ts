@@ -105,7 +105,7 @@ export function takeProperty(track: Track, holds: boolean = true): number | unde
   return goal;
 }
 
-/** Gives a loaded motion a property that it held. Motion that has started since the load has taken it, moving or not. */
+/** Gives a loaded motion a property that it held, unless a motion that was started after the load owns it. */
 export function takePropertyAgain(track: Track): void {
   const former = ownersOf(track.part)?.[track.key];
   const mover = track.part.mover as Mover;

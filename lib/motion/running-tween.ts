@@ -116,7 +116,7 @@ export class RunningTween extends MotionTask {
       this.stop(true);
       return;
     }
-    // The saved time has the rounding that the old tween had. It is wrong only if a newer game builds other legs.
+    // The saved `due` keeps the original rounding. It is ignored if a newer version of the game builds other legs.
     const expected = this.paused ? Infinity : this.dueIn(phase);
     const due = state.due !== null && Math.abs(state.due - expected) < MIN_DELAY ? state.due : expected;
     this.wakeInPlaceOf(standIn, Math.max(due, this.clock.now));
@@ -236,7 +236,7 @@ export class RunningTween extends MotionTask {
     return this.phase === 'moving' || this.phase === 'ending';
   }
 
-  // With the lag, a tween that is replaced between two frames gets as far as the moment at which the new one begins.
+  // `lag` is the time since the last frame. A tween that is replaced between two frames thus ends where the new one begins.
   private get elapsed(): number {
     if (this.phase === 'ending') return this.timing.total;
     return this.pausedAt ?? this.clock.now + this.clock.lag - this.origin;

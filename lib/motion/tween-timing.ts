@@ -110,7 +110,7 @@ export class TweenTiming {
     return this.repeatDelay === 0 ? this.duration * legs : this.period * (legs - 1) + this.duration;
   }
 
-  /** Sets `progress`. The time between two legs belongs to the first. Throws if an easing gives no finite number. */
+  /** Sets `progress`. During a `repeatDelay` it stays at the end of the leg before. Throws if an easing gives no finite number. */
   update(): void {
     const { elapsed, duration, times, repeatDelay, period, custom } = this;
     if (elapsed >= this.total) {
