@@ -1,5 +1,5 @@
 // Checks the shape of stored data. A path such as `frames[3].end` is put together only as an error passes up.
-import { badType, checkBetween, checkInteger, checkOneOf, show } from './arguments.js';
+import { badType, checkBetween, checkInteger, show } from './arguments.js';
 
 /** Throws for a wrong `value`, with a message that begins with `name`. The checks of arguments are such functions. */
 export type Check = (name: string, value: unknown) => unknown;
@@ -8,7 +8,6 @@ export function is(expected: string, test: (value: unknown) => boolean): Check {
   return (name, value) => test(value) || badType(name, expected, value);
 }
 
-export const ANY: Check = () => true;
 export const COUNT: Check = (name, value) => checkInteger(name, value, 0, Number.MAX_SAFE_INTEGER);
 export const ARRAY = is('an array', Array.isArray);
 export const OBJECT = is(
@@ -18,10 +17,6 @@ export const OBJECT = is(
 
 export function between(min: number, max: number = Number.MAX_VALUE): Check {
   return (name, value) => checkBetween(name, value, min, max);
-}
-
-export function oneOf(...choices: string[]): Check {
-  return (name, value) => checkOneOf(name, value as string, choices);
 }
 
 export function orNull(check: Check): Check {
@@ -59,14 +54,21 @@ export function objectOf(fields: Readonly<Record<string, Check>>): Check {
   };
 }
 
-/** An object with these fields and no others, because a damaged name would otherwise pass for a field that was left out. */
+/** An object with these fields and no others. */
 export function closed(fields: Readonly<Record<string, Check>>): Check {
   const check = objectOf(fields);
+  const keys = Object.keys(fields);
   return (name, value) => {
-    for (const key in typeof value === 'object' && !Array.isArray(value) ? value : undefined)
-      if (!Object.hasOwn(fields, key)) throw new TypeError(`${name} has the unknown field ${show(key)}`);
+    OBJECT(name, value);
+    checkKnown(name, value as object, keys);
     check(name, value);
   };
+}
+
+/** Refuses unknown fields, because a damaged name would otherwise pass for a field that was left out. */
+export function checkKnown(name: string, object: object, known: readonly string[]): void {
+  for (const key in object)
+    if (!known.includes(key)) throw new TypeError(`${name} has the unknown field ${show(key)}`);
 }
 
 export function prefixed(prefix: string, error: unknown): unknown {

@@ -6,6 +6,7 @@ let receiversOf: (event: GameEvent<never>) => Set<Receiver>;
 
 /**
  * Something that happens in a game, which coroutines can wait for with no polling. The `yield` gives the emitted value.
+ * Values that are emitted before a coroutine can resume are kept for it, if its next `yield` waits for the event again.
  *
  * @example
  * const died = new GameEvent<string>();

@@ -8,7 +8,20 @@ import type { Tween } from '../motion/tween.js';
 import type { GameEvent } from './game-event.js';
 import { conditionOf, groupOf, isThenable, type WaitCondition } from './waiting.js';
 
-/** What a coroutine can yield: milliseconds, nothing for the next advance, or something that ends. */
+/**
+ * What a coroutine can yield. Anything else throws at the `yield`. A coroutine does not resume while its clock is paused.
+ *
+ * | Yield | Resumes | The `yield` gives |
+ * | --- | --- | --- |
+ * | A number | After that many milliseconds of its clock | Nothing |
+ * | Nothing | At the end of the next advance | The clock's `delta` |
+ * | A tween, spring or timeline | When it ends. A timeline that was never played is played | Whether it completed |
+ * | A `GameEvent` | At the game time of its next `emit` | The emitted value |
+ * | A timer | When it is cancelled, or at its last fire | Whether it fired |
+ * | A coroutine or generator | When it ends. A generator is spawned on the same clock | Its result; `undefined` if cancelled |
+ * | A promise | At the start of the first advance after it settles | Its value. A rejection is thrown |
+ * | `until`, `all` or `race` | As those functions say | |
+ */
 export type Wait =
   | number
   | undefined
@@ -79,7 +92,10 @@ export interface Coroutine<Result = unknown> extends Disposable, PromiseLike<boo
   readonly result: Result | undefined;
   /** Resolves with true when it returns, and with false when it is cancelled or throws. Never rejects. */
   readonly finished: Promise<boolean>;
-  /** Cancels what it waits for, and then runs its `finally` blocks. Returns whether it was active. */
+  /**
+   * Cancels what it waits for, and then runs its `finally` blocks, in which a `yield` is an error. A promise that it waits
+   * for is ignored. A coroutine that cancels itself runs on to its next `yield`. Returns whether it was active.
+   */
   cancel(): boolean;
   /** The same as `cancel`, with no result. */
   dispose(): void;

@@ -106,16 +106,12 @@ export class ClockState {
    * wait for the next frame while real time goes on. Whatever a user starts there counts from the present moment.
    */
   get lag(): number {
-    const { lagOf, backlogOf, phase } = this.tree;
-    const lag = lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never, false);
-    return backlogOf === undefined ? lag : lag + backlogOf(this as never);
+    return this.lagIn(this);
   }
 
   /** The same span as `lag`, in the parent's milliseconds. */
   get parentLag(): number {
-    const { lagOf, backlogOf, phase } = this.tree;
-    const lag = lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never, true);
-    return backlogOf === undefined ? lag : lag + backlogOf(this.parent as never);
+    return this.lagIn(this.parent);
   }
 
   /** How many milliseconds this clock moves when the tree advances by one. */
@@ -164,32 +160,22 @@ export class ClockState {
   }
 
   /**
-   * Begins an operation. Errors that no handler takes are held back until the outermost operation ends. User
-   * code must run inside an operation. Call `endOperation` in a `finally` block.
+   * Runs `operation(...args)` as an operation. Errors that no handler takes are held back until the outermost operation
+   * ends. User code must run inside an operation.
    */
-  beginOperation(): void {
-    this.tree.errors.begin();
-  }
-
-  /** Passes the reported errors to their handlers. If this ends the outermost operation, throws those that have none. */
-  endOperation(): void {
-    this.tree.errors.end();
-  }
-
-  /** Runs `operation(...args)` as an operation. */
   collectErrors<Args extends unknown[]>(operation: (...args: Args) => void, ...args: Args): void {
     this.tree.errors.collect(operation, ...args);
   }
 
   /** Runs user code as an operation, and reports what it throws or its promise rejects with. */
   guard(callback: () => unknown): void {
-    this.beginOperation();
+    this.tree.errors.begin();
     try {
       this.watch(callback(), callback);
     } catch (error) {
       this.report(error);
     } finally {
-      this.endOperation();
+      this.tree.errors.end();
     }
   }
 
@@ -371,6 +357,13 @@ export class ClockState {
     if (child.name !== undefined) ReadOnlyMap.remove(this.namedChildren, child.name);
   }
 
+  /** The lag in the milliseconds of `clock`, which is this clock or its parent. */
+  private lagIn(clock: ClockState | undefined): number {
+    const { lagOf, backlogOf, phase } = this.tree;
+    const lag = lagOf === undefined || phase !== Phase.Idle ? 0 : lagOf(this as never, clock !== this);
+    return backlogOf === undefined ? lag : lag + backlogOf(clock as never);
+  }
+
   protected enqueueIn(entry: number, delay: number): void {
     const now = this.time.now;
     const deadline = now + delay;
@@ -406,7 +399,9 @@ export class ClockState {
     // An entry that comes a rounding error after a tie must still join it, as it would after a load.
     const afterTie = this.pool.deadline(entry) - this.tiesJoinedAt;
     if (afterTie > 0 && afterTie < MIN_DELAY) this.tiesJoinedAt = -Infinity;
-    if (this.time.now >= this.queue.needsTimeAt) this.queue.setTime(this.time.now);
-    this.queue.add(entry);
+    const { queue } = this;
+    const { now } = this.time;
+    if (now >= queue.needsTimeAt) queue.setTime(now);
+    queue.add(entry);
   }
 }

@@ -8,19 +8,17 @@ import { type Effect, MAX_PRODUCT } from './speed-curve.js';
 /** The most effects on one clock. Each change plans the clock's speed again, which takes longer with each effect. */
 export const MAX_EFFECTS = 256;
 
-/** Options of `scaleBy`. Times are in the parent's milliseconds. */
+/** Options of `GameClock.scaleBy`. Times are in the parent's milliseconds, so an effect runs out while its clock is paused. */
 export interface ScaleByOptions {
   /** The time from its start to its end. Default `Infinity`: it lasts until it is disposed. */
   duration?: number;
   /** The time before it starts. Default 0. */
   delay?: number;
-  /** How long the speed takes to change, after the start and again after the end. Default 0. */
+  /** How long the speed takes to change, linearly, after the start and again after the end. Default 0. */
   fade?: number;
   /** Lists the effect in `clock.effects`. It replaces an effect with the same key. Default none. */
   key?: string;
 }
-
-const handles = new WeakMap<Effect, SpeedEffect>();
 
 export function startEffect(clock: ClockState, factor: number, options: ScaleByOptions): SpeedEffect {
   checkBetween('factor', factor, 0, MAX_PRODUCT);
@@ -74,9 +72,8 @@ function endEffect(effects: readonly Effect[], effect: Effect, now: number): rea
 }
 
 function handleOf(clock: ClockState, effect: Effect): SpeedEffect {
-  const handle = handles.get(effect) ?? new SpeedEffect(clock, effect);
-  handles.set(effect, handle);
-  return handle;
+  effect.handle ??= new SpeedEffect(clock, effect);
+  return effect.handle as SpeedEffect;
 }
 
 /** A factor on a clock's speed, from `GameClock.scaleBy`. */

@@ -44,7 +44,14 @@ export interface ErrorContext {
   readonly system: System | undefined;
 }
 
-/** Gets a callback's error right after that callback, at the same game time. What it throws goes to the next handler up the tree, or is rethrown. */
+/**
+ * Gets a callback's error right after that callback, at the same game time. What it throws goes to the next handler up
+ * the tree. With no handler left, the advance finishes and then throws the error, or an `AggregateError` of several.
+ *
+ * It also gets the rejection of a promise that a callback returns, even after the clock is disposed. With no handler, an
+ * `async` function's error is an unhandled rejection. Any other function may return a promise that the game catches
+ * elsewhere, so its error only goes to `console.error`.
+ */
 export type ErrorHandler = (error: unknown, context: ErrorContext) => void;
 
 /** Options of `new GameClock` and of `child`. */
@@ -67,14 +74,6 @@ export interface DisposeOptions {
   fireOnCancel?: boolean;
 }
 
-/** What `child` passes to the constructor. The class is not exported, so users cannot name a parent themselves. */
-class ChildRequest {
-  constructor(
-    readonly parent: GameClock,
-    readonly options: GameClockOptions,
-  ) {}
-}
-
 /** The private state of a clock. Throws a `TypeError` unless `clock` is a `GameClock`. */
 export let stateOf: (clock: GameClock) => ClockState;
 
@@ -82,6 +81,7 @@ export let stateOf: (clock: GameClock) => ClockState;
  * Game time, in milliseconds. A clock can be scaled, paused, stepped and rewound, and it owns timers and child
  * clocks. The frame rate does not matter: the same timers fire in the same order at the same times.
  *
+ * An idle clock costs nothing per frame, and a change of speed does not touch its timers or children.
  * Every method throws a `TypeError` or `RangeError` for a bad argument, and then changes nothing.
  *
  * @example
@@ -101,15 +101,13 @@ export class GameClock implements Disposable {
         : badType('clock', 'a GameClock', clock);
   }
 
-  /** Makes the root of a new tree. */
+  /** Makes the root of a new tree. It holds up to 2^24 timers, tweens, listeners and clocks. */
   constructor(options?: GameClockOptions);
   /** @internal */
-  constructor(request: ChildRequest);
-  constructor(options: GameClockOptions | ChildRequest = {}) {
-    this.#state =
-      options instanceof ChildRequest
-        ? createState(this, options.options, options.parent.#state)
-        : createState(this, options);
+  constructor(options: GameClockOptions, parent: ClockState);
+  constructor(options: GameClockOptions = {}, parent?: unknown) {
+    // Users never hold a `ClockState`, so only `child` can name a parent.
+    this.#state = createState(this, options, parent instanceof ClockState ? parent : undefined);
   }
 
   /** The name that it was given, if any. */
@@ -153,12 +151,16 @@ export class GameClock implements Disposable {
     return state.controller.signal;
   }
 
-  /** The time. Inside a timer's callback it is the moment the timer was due, on every clock of the tree. */
+  /**
+   * The time in milliseconds. Inside a timer's callback it is the moment the timer was due, on every clock of the tree.
+   * In a tie between clocks it may differ in its last digit from one callback to the next. Past 2^53 it cannot show
+   * single milliseconds, but timers still fire in order.
+   */
   get now(): number {
     return this.#state.now;
   }
 
-  /** How far the clock moved in the last advance, and in any `step` just before it. */
+  /** How many milliseconds the clock moved in the last advance, and in any `step` just before it. */
   get delta(): number {
     return this.#state.delta;
   }
@@ -180,7 +182,7 @@ export class GameClock implements Disposable {
 
   /**
    * The saved motions that have a key: active tweens and timelines, and springs until they are cancelled. The map is
-   * live and read-only. Reading it builds the motions of a load.
+   * live and read-only. Reading it builds the motions of a load. A timeline that is played again gets a free key back.
    */
   get motions(): ReadonlyMap<string, Motion> {
     const state = this.#state;
@@ -205,12 +207,13 @@ export class GameClock implements Disposable {
 
   /** Makes a clock that runs on this one's time and ends with it. Throws a `RangeError` past 256 levels, or if a child has that name. */
   child(options: GameClockOptions = {}): GameClock {
-    return new GameClock(new ChildRequest(this, options));
+    return new GameClock(options, this.#state);
   }
 
   /**
    * Moves the whole tree by `ms` times this clock's scale, and fires what falls due. Then it rethrows what the
-   * callbacks threw and no `onError` took. Throws on a child clock, and during another advance.
+   * callbacks threw and no `onError` took. A timer that is due at most 100 ns after the end fires too, so rounding never
+   * costs a frame. Throws on a child clock, during another advance, and past 2^52 ms in total.
    */
   advance(ms: number): void {
     if (this.#state.depth > 0) throw new Error('Only a root clock can advance; a child follows its parent');
@@ -232,13 +235,19 @@ export class GameClock implements Disposable {
     catchUp(checkUnlocked(this.#state), ms);
   }
 
-  /** Moves the clock back by `ms`, not past its start, and its children by their scales. Throws inside a timer's callback. */
+  /**
+   * Moves the clock back by `ms`, not past its start, and its children by their scales. Throws inside a timer's callback.
+   *
+   * Pending one-shots keep their deadlines. Fired ones stay fired, unless they have an `undo`; those are undone newest
+   * first. Repeats and fixed-rate systems fire again at their usual times, but not before they were made or rescheduled,
+   * and used `times` are not given back. Effects and ramps keep the time that they have left. Running motion moves back.
+   */
   rewind(ms: number): void {
     checkNonNegative('ms', ms);
     rewind(checkUnlocked(this.#state), ms);
   }
 
-  /** Changes the scale linearly over `ms` of the parent's time. */
+  /** Changes `timeScale` linearly over `ms` of the parent's time. This ramp goes on while the clock is paused. */
   scaleTo(scale: number, ms: number): void {
     checkBetween('scale', scale, 0, MAX_SCALE);
     checkFiniteNonNegative('ms', ms);
@@ -260,7 +269,7 @@ export class GameClock implements Disposable {
     return startEffect(checkUnlocked(this.#state), factor, options);
   }
 
-  /** Stops the clock and its children until `resume()`. */
+  /** Stops the clock and its children until `resume()`. They fire nothing meanwhile, not even a zero delay. */
   pause(): void {
     checkUnlocked(this.#state).paused = true;
     applyPause(this.#state);
@@ -272,7 +281,7 @@ export class GameClock implements Disposable {
     applyPause(this.#state);
   }
 
-  /** Stops the clock until the result is disposed. Holds are counted, and independent of `pause()`. */
+  /** Stops the clock until the result is disposed. Holds are counted, are independent of `pause()`, and are not saved. */
   hold(): Subscription {
     const state = checkUnlocked(this.#state);
     state.holds++;
@@ -303,7 +312,10 @@ export class GameClock implements Disposable {
     return startRepeat(this.#state, ms, callback, options).handle;
   }
 
-  /** Resolves after `ms`. If the clock is cleared or disposed first, it stays pending for good, unless its `signal` aborts. */
+  /**
+   * Resolves after `ms`. If the clock is cleared or disposed first, it stays pending, so closing a room leaves no unhandled
+   * rejection. With `{ signal: clock.signal }` it rejects when the clock is disposed, so that `finally` blocks run.
+   */
   wait(ms: number, options: WaitOptions = {}): Promise<void> {
     return wait(this.#state, ms, options);
   }
@@ -328,14 +340,14 @@ export class GameClock implements Disposable {
     return subscription(task.cancel.bind(task));
   }
 
-  /** Cancels this clock's own timers, tweens, springs and coroutines. Its children, systems and listeners stay. */
+  /** Cancels this clock's own timers, tweens, springs and coroutines. Its children, systems, listeners and effects stay. */
   clear(): void {
     this.#state.collectErrors(() => this.#state.dropAll(false));
   }
 
   /**
-   * Stops the clock for good, with all that it and its children own. With `fireOnCancel: false`, no timer of theirs
-   * runs its `fireOnCancel` call, as for a room that now lives in another process.
+   * Stops the clock for good, with all that it and its children own. Setting a timer on it then throws. With
+   * `fireOnCancel: false`, no timer makes its `fireOnCancel` call, as for a room that now lives in another process.
    */
   dispose(options: DisposeOptions = {}): void {
     const fireOnCancel = checkDisposeOptions(options);

@@ -27,7 +27,7 @@ export interface GlobalTimerOptions {
 /**
  * A `GameClock`'s timers on real time, with no loop to run. They are never early. Bad arguments throw as they do on
  * a `GameClock`. As with `setTimeout`, a callback runs in the `AsyncLocalStorage` context that set it, and what it
- * throws is an uncaught exception.
+ * throws is an uncaught exception. They take no `undo`, `key` or action.
  */
 export interface GlobalTimers {
   /** Runs `callback` once, after `ms`. */

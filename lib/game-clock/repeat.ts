@@ -155,7 +155,7 @@ export class Repeat extends TimerTask {
   }
 
   protected override get timeUntilFire(): number {
-    if (!this.#skipping) return Math.max(this.wakeTime - this.clock.now, 0);
+    if (!this.#skipping) return super.timeUntilFire;
     return this.dueTime(this.#nextSlotAfter(this.clock.now)) - this.clock.now;
   }
 

@@ -15,6 +15,8 @@ export interface Effect {
   /** Undefined if it has already started. */
   start?: number;
   end: number;
+  /** Its `SpeedEffect`, once a user has asked for one. */
+  handle?: object;
 }
 
 /** A span of time in which no effect starts or ends, and no ramp ends. */
@@ -135,9 +137,11 @@ export class SpeedCurve {
   }
 }
 
-/** A ramp that has arrived. */
+const ONE: Ramp = { from: 1, to: 1, length: 0 };
+
+/** A ramp that has arrived. Most clocks have a scale of 1, and share that ramp. */
 export function steady(value: number): Ramp {
-  return { from: value, to: value, length: 0 };
+  return value === 1 ? ONE : { from: value, to: value, length: 0 };
 }
 
 export function productOf(effects: Iterable<{ readonly factor: number }>): number {

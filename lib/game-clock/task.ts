@@ -4,7 +4,7 @@
 // 1. Time passes in an advance or a step, and what falls due then fires in time order.
 // 2. Time is set in a jump or a rewind, and nothing fires. Every task says what it does in each of the two, and runs
 //    no user code there. A load first ends the old game's tasks, and is then a jump.
-// 3. User code runs only inside an operation (see `ClockState.beginOperation`). `fire` and `run` are already in one.
+// 3. User code runs only inside an operation (see `ClockState.collectErrors`). `fire` and `run` are already in one.
 //    User code may call anything. So afterwards, check again that the task is active and the clock is not disposed.
 // 4. While timers fire, no clock of the tree may be moved or loaded. A save can come in any callback.
 // 5. A task saves and restores itself, as plain data.
@@ -243,7 +243,7 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
 export abstract class TimelessTask<Argument = void> extends Task<Argument> {
   timeJumped(_ms: number): void {}
 
-  rewound(): void {}
+  rewound(_rewind: Rewind): void {}
 
   protected override get hearsRewinds(): boolean {
     return false;

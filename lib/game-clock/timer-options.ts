@@ -24,7 +24,7 @@ import { UndoableTimer } from './undoable-timer.js';
 export interface TimerOptions {
   /**
    * Lists the timer in `clock.timers` while it is pending. It replaces a pending timer with the same key, with no
-   * `fireOnCancel` call, so an action that has `fireOnCancel` can be replaced only by the same action and data.
+   * `fireOnCancel` call, so an action that has `fireOnCancel` can be replaced only by the same action and data; anything else throws.
    * A repeat that replaces a repeat keeps its next fire, unless `delay` is given. Default none.
    */
   key?: string;
@@ -34,7 +34,7 @@ export interface TimerOptions {
   signal?: AbortSignal;
 }
 
-/** Options of `after`. */
+/** Options of `after` and `at`. */
 export interface AfterOptions extends TimerOptions {
   /** Milliseconds of the delay that have already passed. Default 0. */
   elapsed?: number;
@@ -50,7 +50,7 @@ export interface EveryOptions extends TimerOptions {
   delay?: number;
   /**
    * What to do when several fires fall into one advance. `'burst'` makes them all. `'skip'` makes the first,
-   * and the later fires keep their times.
+   * and the later fires keep their times. Skipped fires use up no `times`.
    * Default `'burst'` on a `GameClock`, and `'skip'` on `globalTimers`. In a gap of `loop.realClock` or of a followed
    * clock, only a repeat that asks for `'burst'` makes them all.
    */

@@ -1,9 +1,10 @@
 import { checkFinite, checkNonNegative, show } from '../checks/arguments.js';
+import { Entry } from '../wheel/pool.js';
 import type { ActionCall, TimerCallback } from './callbacks.js';
 import type { ClockState } from './clock-state.js';
 import { trimRounding } from './precision.js';
 import { ReadOnlyMap } from './read-only-map.js';
-import { type Rewind, Task } from './task.js';
+import { TimelessTask } from './task.js';
 import { Timer, taskOfTimer } from './timer.js';
 
 /** What a timer does when it fires. Null does nothing. */
@@ -53,7 +54,7 @@ export function timerWithKey(clock: ClockState, key: string | undefined): TimerT
 }
 
 /** A timer that fires once, and the base of the other kinds. Users hold its `Timer`. */
-export class TimerTask extends Task {
+export class TimerTask extends TimelessTask {
   readonly key: string | undefined;
   readonly fireOnCancel: boolean;
   /** The delay that it was last given, which can differ from `duration`. */
@@ -86,7 +87,7 @@ export class TimerTask extends Task {
 
   /** It is made on demand, because most loaded timers never need one. */
   get handle(): Timer {
-    this.madeHandle ??= new Timer(this, 0, 0, 0);
+    this.madeHandle ??= new Timer(this, Entry.None, 0, 0);
     return this.madeHandle;
   }
 
@@ -135,6 +136,7 @@ export class TimerTask extends Task {
     this.work = this.clock.pool.payload(entry) as TimerCallback;
     this.clock.pool.setPayload(entry, this);
     this.entry = entry;
+    this.delay = this.duration;
   }
 
   override fire(): void {
@@ -145,10 +147,6 @@ export class TimerTask extends Task {
   override afterFire(): void {
     this.end(true);
   }
-
-  timeJumped(_ms: number): void {}
-
-  rewound(_rewind: Rewind): void {}
 
   override save(): TimerRecord | undefined {
     if (!this.isSaved || !this.pending) return undefined;
@@ -218,10 +216,6 @@ export class TimerTask extends Task {
     const delay = this.pausedTimeLeft;
     this.pausedTimeLeft = undefined;
     if (delay !== undefined && this.pending) this.fireIn(delay, this.clock.lag);
-  }
-
-  protected override get hearsRewinds(): boolean {
-    return false;
   }
 
   protected get canReschedule(): boolean {

@@ -32,9 +32,9 @@ export class Timer implements Disposable {
   // With many timers, most of the cost of setting one is the garbage collector copying its handle. So the handle is one
   // small object, with no private methods, which would add a hidden field. The duration is two integers because V8 keeps
   // a fraction in a second object. The pool cannot keep the duration, because it stays readable after the timer ends.
-  /** Once this is a task, the other fields are unused. */
   #owner: TimerBatch | TimerTask;
-  readonly #entry: number;
+  /** `Entry.None` once the owner is a task. The fields below are then unused. */
+  #entry: number;
   /** While the entry has this generation, the timer is pending or its callback is running. `cancel` sets it to 0. */
   #generation: number;
   readonly #durationUpper: number;
@@ -51,6 +51,7 @@ export class Timer implements Disposable {
       if (clock.pool.generation(entry) === generation) task.takeOver(entry);
       else task.completed = generation > 0 && !droppedIds?.includes(generation * Entry.Limit + entry);
       timer.#owner = task;
+      timer.#entry = Entry.None;
       return task;
     };
   }
@@ -112,9 +113,8 @@ export class Timer implements Disposable {
 
   /** Whether it will fire again. A paused timer is still active. A one-shot is not active in its own callback. */
   get active(): boolean {
-    const owner = this.#owner;
-    if (owner instanceof TimerTask) return owner.pending;
-    return owner.clock.pool.generation(this.#entry) === this.#generation && owner.clock.isQueued(this.#entry);
+    if (this.#entry === Entry.None) return taskOfTimer(this).pending;
+    return this.#owner.clock.pool.isQueuedAs(this.#entry, this.#generation);
   }
 
   /** Whether its own `pause` has stopped it. A paused clock does not show here. */
@@ -124,10 +124,12 @@ export class Timer implements Disposable {
 
   /** Ends it, and forgets its `undo`. Returns whether it was active. */
   cancel(): boolean {
-    const owner = this.#owner;
-    if (owner instanceof TimerTask) return owner.cancel();
-    if (!this.active) return false;
-    owner.clock.release(this.#entry);
+    const entry = this.#entry;
+    // Comparing a number is quicker than `instanceof`.
+    if (entry === Entry.None) return taskOfTimer(this).cancel();
+    const { clock } = this.#owner;
+    if (!clock.pool.isQueuedAs(entry, this.#generation)) return false;
+    clock.release(entry);
     this.#generation = 0;
     return true;
   }

@@ -219,14 +219,14 @@ export class FrameRunner {
     this.enteredAt = this.source.now();
     this.yieldAt = this.enteredAt + slice;
     this.root.tree.lagOf = undefined;
-    this.root.beginOperation();
+    this.root.tree.errors.begin();
   }
 
   /** `workGoesOn` says that the frame's work is not complete. */
   private leave(workGoesOn: boolean): void {
     const root = this.root;
     try {
-      root.endOperation();
+      root.tree.errors.end();
     } catch (error) {
       this.unhandled.push(error);
     }

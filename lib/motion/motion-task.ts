@@ -103,14 +103,14 @@ export abstract class MotionTask extends Task {
 
   /** Runs an action that touches the targets. If an easing or a target throws, the error ends the run. */
   protected abortOnError(action: () => void): void {
-    this.clock.beginOperation();
+    this.clock.tree.errors.begin();
     try {
       action();
     } catch (error) {
       this.clock.report(error);
       this.abort();
     } finally {
-      this.clock.endOperation();
+      this.clock.tree.errors.end();
     }
   }
 }

@@ -3,7 +3,7 @@ import { TimerAction } from '../game-clock/callbacks.js';
 import type { GameClock } from '../game-clock/game-clock.js';
 import type { Motion } from '../game-clock/task.js';
 import type { Timer } from '../game-clock/timer.js';
-import { frozenCopy } from './json-data.js';
+import { copyData } from './json-data.js';
 import type { MotionLoader } from './motion-record.js';
 
 /** What an action's callback gets, after its data. */
@@ -42,7 +42,12 @@ export interface SavedMotion<Data = void, Built = Motion> {
   readonly name: string;
 }
 
-/** The `migrate` option of `loadClock`. `data` is deeply frozen. */
+/**
+ * The `migrate` option of `loadClock`. It sees each saved timer that has an action, and each saved motion, before names
+ * are looked up. `data` is deeply frozen. Return `undefined` to keep it, `false` to drop it, or a replacement: an action's
+ * call for a timer, and `{ motion, data }` for a motion. A replacement keeps the times, the key and the place in a tie.
+ * If it throws or returns anything else, nothing is loaded.
+ */
 export type Migrate = (timer: {
   readonly action: string;
   readonly data: unknown;
@@ -69,7 +74,7 @@ export function action<Data = void>(name: string, callback: ActionCallback<Data>
   checkFunction('callback', callback);
   const dataName = `Action ${show(name)}: data`;
   const withData = (data: Data): TimerAction =>
-    new TimerAction({ name, callback, data: data === undefined ? data : frozenCopy(dataName, data) });
+    new TimerAction({ name, callback, data: copyData(dataName, data) });
   definitions.set(withData, callback);
   return Object.defineProperty(withData, 'name', { value: name });
 }

@@ -12,14 +12,13 @@ import {
   show,
 } from '../checks/arguments.js';
 import {
-  ANY,
   ARRAY,
   between,
   COUNT,
+  checkKnown,
   closed,
   listOf,
   OBJECT,
-  oneOf,
   optional,
   orNull,
   prefixed,
@@ -36,7 +35,6 @@ import { Entry } from '../wheel/pool.js';
 import { type ActionTable, definitions, type Migrate } from './action.js';
 import {
   type AnchorRecord,
-  type BaseRecord,
   type ClockRecord,
   FORMAT,
   mapOf,
@@ -44,29 +42,15 @@ import {
   type SaveRecord,
   VERSION,
 } from './format.js';
-import { frozenCopy } from './json-data.js';
+import { copyData } from './json-data.js';
 import { checkMotion, type MotionLoader, type MotionRecord } from './motion-record.js';
 
 type SavedTimer = Exclude<SavedTask, { type: 'system' }>;
 type Resolver = { readonly actions: ActionTable; readonly migrate: Migrate | undefined };
-/** A timer's action, null for a timer with none, or false for a timer that `migrate` has dropped. */
-export type Work = ActionCall | null | false;
-
-/** What builds a motion, or false if `migrate` has dropped it. */
-export type MotionWork = { readonly loader: MotionLoader; readonly data: unknown } | false;
-
-export interface CheckedClock {
-  readonly record: ClockRecord;
-  /** For each of the record's entries: a child's `CheckedClock`, a timer's `Work`, or a `MotionWork`. */
-  readonly details: readonly (Work | MotionWork | CheckedClock)[];
-}
-
-export interface CheckedState {
-  readonly base: BaseRecord;
-  readonly clock: CheckedClock;
-  /** How many timers, systems and children it holds, at all levels. */
-  readonly entryCount: number;
-}
+/** What builds a motion. */
+export type MotionWork = { readonly loader: MotionLoader; readonly data: unknown };
+/** What an entry runs. Null if it has no action, and false if `migrate` has dropped it. */
+export type Work = ActionCall | MotionWork | null | false;
 
 const SCALE = between(0, MAX_SCALE);
 const TIME = between(-MAX_TIME);
@@ -95,55 +79,33 @@ const CLOCK = closed({
   setUp: optional(listOf(checkString)),
   entries: ARRAY,
 });
-const WAIT = optional(orNull(between(0)));
-const TIMER = {
-  type: checkString,
-  duration: orNull(between(0)),
-  due: orNull(checkFinite),
-  action: optional(checkString),
-  data: ANY,
-  key: optional(checkString),
-  delay: WAIT,
-  pausedWith: WAIT,
-  extended: WAIT,
-  fireOnCancel: optional(checkBoolean),
-};
-const REPEAT = {
-  duration: orNull(between(MIN_DELAY)),
-  origin: orNull(checkFinite),
-  slot: SLOT,
-  timesLeft: orNull((name, times) => checkInteger(name, times, 1)),
-  whenLate: oneOf('burst', 'skip'),
-  neverSkips: optional(checkBoolean),
-  overdue: optional(between(0)),
-};
-const ENTRIES = {
-  after: closed(TIMER),
-  every: closed({ ...TIMER, ...REPEAT }),
-  system: closed({ type: checkString, name: checkString, hz: between(MIN_HZ, MAX_HZ), ...STEPS }),
-  child: closed({ type: checkString, name: checkString, clock: OBJECT }),
-  motion: checkMotion,
-};
-const ENTRY_TYPES = Object.keys(ENTRIES);
+const SYSTEM = closed({ type: checkString, name: checkString, hz: between(MIN_HZ, MAX_HZ), ...STEPS });
+const CHILD = closed({ type: checkString, name: checkString, clock: OBJECT });
+const WAITS = ['delay', 'pausedWith', 'extended'];
+const AFTER = ['type', 'duration', 'due', 'action', 'data', 'key', 'fireOnCancel', ...WAITS];
+const EVERY = [...AFTER, 'origin', 'slot', 'timesLeft', 'whenLate', 'neverSkips', 'overdue'];
+const ENTRY_TYPES = ['after', 'every', 'system', 'child', 'motion'];
+const LATE_POLICIES = ['burst', 'skip'];
 
-/** Throws an error that says what is wrong and where, unless `value` can be loaded `depth` levels below a root. */
-export function checkSave(value: unknown, resolver: Resolver, depth: number): CheckedState {
+/**
+ * Throws an error that says what is wrong and where, unless `value` can be loaded `depth` levels below a root. Returns
+ * the work of every entry, in the order of the save's text.
+ */
+export function checkSave(value: unknown, resolver: Resolver, depth: number): Work[] {
   const save = checkVersion(value);
   /** The index of the entry that is being checked, at each level of clocks. */
   const path: number[] = [];
-  let entryCount = 0;
+  const works: Work[] = [];
 
-  function checkClock(record: ClockRecord, parentNow: number): CheckedClock {
+  function checkClock(record: ClockRecord, parentNow: number): void {
     if (depth + path.length > MAX_DEPTH)
       throw new RangeError(`clocks would be nested too deeply: the limit is ${MAX_DEPTH} levels`);
     CLOCK('clock', record);
     checkEffects(record.anchor);
     checkClockTimes(record, parentNow, path.length === 0 ? 0 : -MAX_TIME);
     const { entries, now } = record;
-    entryCount += entries.length;
-    if (entryCount > Entry.Limit)
+    if (works.length + entries.length > Entry.Limit)
       throw new RangeError(`it is too large: the limit is ${Entry.Limit} timers, systems and clocks`);
-    const details: (Work | MotionWork | CheckedClock)[] = [];
     const [keys, names, motionKeys] = [new Set<string>(), new Set<string>(), new Set<string>()];
     const level = path.push(0) - 1;
     for (let index = 0; index < entries.length; index++) {
@@ -151,21 +113,23 @@ export function checkSave(value: unknown, resolver: Resolver, depth: number): Ch
       const entry = entries[index];
       OBJECT('entry', entry);
       checkOneOf('entry.type', entry.type, ENTRY_TYPES);
-      ENTRIES[entry.type]('entry', entry);
       if (entry.type === 'child') {
+        CHILD('entry', entry);
         checkUnique('name', entry.name, names);
-        details.push(checkClock(entry.clock, now));
+        works.push(null);
+        checkClock(entry.clock, now);
       } else if (entry.type === 'motion') {
+        checkMotion(entry);
         checkUnique('key', entry.key, motionKeys);
-        details.push(motionWorkOf(entry, resolver));
+        works.push(workOf(entry, resolver));
       } else {
-        if (entry.type !== 'system') checkUnique('key', entry.key, keys);
+        if (entry.type === 'system') SYSTEM('entry', entry);
+        else checkTimer(entry, keys);
         checkDue(entry, now);
-        details.push(entry.type === 'system' ? null : workOf(entry, resolver));
+        works.push(entry.type === 'system' ? null : workOf(entry, resolver));
       }
     }
     path.pop();
-    return { record, details };
   }
 
   try {
@@ -173,7 +137,8 @@ export function checkSave(value: unknown, resolver: Resolver, depth: number): Ch
     const { base } = save;
     checkAgrees('base.now', base.now, base.sum, base.sum);
     checkAgrees('base.remainder', base.remainder, 0, base.sum);
-    return { base, clock: checkClock(save.clock, base.now), entryCount };
+    checkClock(save.clock, base.now);
+    return works;
   } catch (error) {
     const steps = path.map((index) => `clock.entries[${index}]`);
     if (steps.length > 6) steps.splice(3, steps.length - 6, '…');
@@ -197,49 +162,63 @@ function checkVersion(value: unknown): SaveRecord {
   return save;
 }
 
-function workOf(timer: SavedTimer, resolver: Resolver): Work {
-  if (timer.action === undefined && timer.data === undefined) return null;
-  const { name, data, result, known } = resolve(timer, resolver);
-  if (result === false) return result;
-  if (result !== undefined)
-    return callOf(result) ?? badType('the result of migrate', "an action's call, false or undefined", result);
-  if (typeof known === 'function') return { name, callback: known, data };
-  throw new TypeError(`${show(name)} is an action in the save, but a motion in "actions"`);
+/** Written out, because a save can hold millions of timers and a shape takes twice as long. */
+function checkTimer(timer: SavedTimer, keys: Set<string>): void {
+  const { duration, due, key, delay, pausedWith, extended, fireOnCancel } = timer;
+  const repeats = timer.type === 'every';
+  checkKnown('entry', timer, repeats ? EVERY : AFTER);
+  if (duration !== null) checkBetween('entry.duration', duration, repeats ? MIN_DELAY : 0, Number.MAX_VALUE);
+  if (due !== null) checkFinite('entry.due', due);
+  if (key !== undefined) checkUnique('key', checkString('entry.key', key), keys);
+  if (delay != null) checkBetween('entry.delay', delay, 0, Number.MAX_VALUE);
+  if (pausedWith != null) checkBetween('entry.pausedWith', pausedWith, 0, Number.MAX_VALUE);
+  if (extended != null) checkBetween('entry.extended', extended, 0, Number.MAX_VALUE);
+  if (fireOnCancel !== undefined) checkBoolean('entry.fireOnCancel', fireOnCancel);
+  if (!repeats) return;
+  const mostOverdue = Math.min(MAX_OVERDUE * fromUnbounded(duration), Number.MAX_VALUE);
+  if (timer.overdue !== undefined) checkBetween('entry.overdue', timer.overdue, 0, mostOverdue);
+  SLOT('entry.slot', timer.slot);
+  if (timer.origin !== null) checkFinite('entry.origin', timer.origin);
+  if (timer.timesLeft !== null) checkInteger('entry.timesLeft', timer.timesLeft, 1);
+  checkOneOf('entry.whenLate', timer.whenLate, LATE_POLICIES);
+  if (timer.neverSkips !== undefined) checkBoolean('entry.neverSkips', timer.neverSkips);
 }
 
-function motionWorkOf(motion: MotionRecord, resolver: Resolver): MotionWork {
-  const { name, data, result, known } = resolve(motion, resolver);
-  if (result === false) return result;
-  if (result === undefined) {
-    if (typeof known === 'object') return { loader: known, data };
-    throw new TypeError(`${show(name)} is a motion in the save, but an action in "actions"`);
-  }
-  const other: { motion: object; data?: unknown } = Object(result);
-  const loader = definitions.get(other.motion);
-  if (typeof loader !== 'object')
-    badType('the result of migrate', '{ motion, data }, false or undefined', result);
-  return {
-    loader,
-    data: other.data === undefined ? undefined : frozenCopy('the data from migrate', other.data),
-  };
-}
-
-/** Asks `migrate` about an entry, and looks its name up. Throws if neither knows it. */
-function resolve(
-  { action, data: saved, key }: SavedTimer | MotionRecord,
-  { actions, migrate }: Resolver,
-): { name: string; data: unknown; result: unknown; known: ReturnType<ActionTable['get']> } {
-  const name = checkString('entry.action', action);
-  const data = saved === undefined ? saved : frozenCopy('entry.data', saved);
-  let result: unknown;
+/** Asks `migrate` about an entry, and then looks its name up. Throws if neither knows it. */
+function workOf(entry: SavedTimer | MotionRecord, { actions, migrate }: Resolver): Work {
+  const isMotion = entry.type === 'motion';
+  if (entry.action === undefined && entry.data === undefined) return null;
+  const name = checkString('entry.action', entry.action);
+  const data = copyData('entry.data', entry.data);
+  let result: ReturnType<Migrate>;
   try {
-    result = migrate?.({ action: name, data, key });
+    result = migrate?.({ action: name, data, key: entry.key });
   } catch (cause) {
     throw new Error(`migrate threw for the action ${show(name)}: ${messageOf(cause)}`, { cause });
   }
+  if (result === false) return result;
+  if (result !== undefined) return isMotion ? migratedMotion(result) : migratedAction(result);
   const known = actions.get(name);
-  if (result !== undefined || known !== undefined) return { name, data, result, known };
-  throw new RangeError(`the action ${show(name)} is unknown. Add it to "actions" or handle it in "migrate"`);
+  if (known === undefined)
+    throw new RangeError(
+      `the action ${show(name)} is unknown. Add it to "actions" or handle it in "migrate"`,
+    );
+  if (typeof known === 'function' && !isMotion) return { name, callback: known, data };
+  if (typeof known === 'object' && isMotion) return { loader: known, data };
+  const [saved, given] = isMotion ? ['a motion', 'an action'] : ['an action', 'a motion'];
+  throw new TypeError(`${show(name)} is ${saved} in the save, but ${given} in "actions"`);
+}
+
+function migratedAction(result: unknown): ActionCall {
+  return callOf(result) ?? badType('the result of migrate', "an action's call, false or undefined", result);
+}
+
+function migratedMotion(result: unknown): MotionWork {
+  const { motion, data } = Object(result);
+  const loader = definitions.get(motion);
+  if (typeof loader !== 'object')
+    badType('the result of migrate', '{ motion, data }, false or undefined', result);
+  return { loader, data: copyData('the data from migrate', data) };
 }
 
 function checkClockTimes(record: ClockRecord, parentNow: number, parentStart: number): void {
@@ -282,8 +261,6 @@ function mostProduct({ effects }: AnchorRecord): number {
 
 function checkDue(entry: SavedTask, now: number): void {
   const due = fromUnbounded(entry.due);
-  if (entry.type === 'every' && entry.overdue !== undefined)
-    checkBetween('entry.overdue', entry.overdue, 0, MAX_OVERDUE * fromUnbounded(entry.duration));
   if (clearlyAfter(now, due, Math.abs(now)))
     throw new RangeError(`due (${due}) is before the clock's time (${now})`);
   if (entry.type !== 'system' && entry.pausedWith !== undefined) {

@@ -13,6 +13,7 @@ export const VERSION = 2;
 
 /** What `saveClock` returns: plain data that survives JSON. Store it whole, and pass it to `loadClock`. */
 export interface SavedClock {
+  /** Marks the data as a saved clock. */
   readonly format: 'tickwright-clock';
   /** The version of the format. Later releases open every earlier version. */
   readonly version: number;
@@ -62,7 +63,7 @@ export interface AnchorRecord {
 }
 
 /** A speed effect. Its times are the parent's milliseconds since the anchor. */
-export type EffectRecord = Readonly<Omit<Effect, 'end'> & { end: Unbounded }>;
+export type EffectRecord = Readonly<Omit<Effect, 'end' | 'handle'> & { end: Unbounded }>;
 
 export function mapOf(
   { parentTime, time, scale, rampTo, rampLength, effects }: AnchorRecord,

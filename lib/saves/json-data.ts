@@ -13,6 +13,11 @@ export function frozenCopy(name: string, data: unknown): unknown {
   return copyValue(data, { name, path: [], valuesLeft: MAX_VALUES });
 }
 
+/** Like `frozenCopy`, for the data of an action or a motion, which may be left out. */
+export function copyData(name: string, data: unknown): unknown {
+  return data === undefined ? data : frozenCopy(name, data);
+}
+
 /** The state of one copy. */
 interface Copying {
   readonly name: string;

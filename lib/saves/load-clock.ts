@@ -1,4 +1,5 @@
 import { checkFunction, checkOptions } from '../checks/arguments.js';
+import type { ActionCall } from '../game-clock/callbacks.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { followAfterLoad } from '../game-clock/following.js';
 import { applyPause, disposeAll, type GameClock, stateOf } from '../game-clock/game-clock.js';
@@ -9,8 +10,8 @@ import type { ClockTree } from '../game-clock/tree.js';
 import { FixedRateSteps, WaitingRecord } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
 import { type Action, actionTable, type Migrate, type SavedMotion } from './action.js';
-import { type CheckedClock, checkSave, type MotionWork, type Work } from './check-save.js';
-import { type BaseRecord, type ClockRecord, mapOf, type SavedClock } from './format.js';
+import { checkSave, type MotionWork, type Work } from './check-save.js';
+import { type BaseRecord, type ClockRecord, mapOf, type SavedClock, type SaveRecord } from './format.js';
 import type { LoadRanks } from './motion-record.js';
 import { checkAlive, describeClock } from './save-clock.js';
 
@@ -18,11 +19,7 @@ import { checkAlive, describeClock } from './save-clock.js';
 export interface LoadClockOptions {
   /** Every action that the save's timers may call, and every saved motion. Default none. */
   actions?: readonly (Action<never> | SavedMotion<never>)[];
-  /**
-   * Sees each saved timer that has an action, before names are looked up. It returns an action's call to use in its
-   * place, `undefined` to keep it, or `false` to drop the timer. The timer keeps its times, key and place in a tie.
-   * It sees each motion too, and replaces one with `{ motion, data }`.
-   */
+  /** Replaces or drops the timers and motions of an older version of the game. Default none. */
   migrate?: Migrate;
 }
 
@@ -39,20 +36,36 @@ interface Match {
 /** A clock's fixed-rate systems by name. Of those with one name, the first in a tie is last in the list. */
 type SystemsByName = Map<string | undefined, FixedRateSteps[]>;
 
+/** The state of one load. */
+interface Load extends LoadRanks {
+  /** The work of the entries that are left, with the next one last. */
+  readonly works: Work[];
+  readonly systems: ReadonlyMap<ClockState, SystemsByName>;
+}
+
 /** Ending a coroutine runs its `finally` blocks, which can start more tasks. Those end too, for this many rounds. */
 const ENDING_ROUNDS = 10;
 
 /**
  * Puts a clock and its named descendants in the state that `saveClock` returned, in this process or another.
  *
- * The old game ends first. On the clock and all below it, timers, waits, motion, coroutines and effects end, with no
- * `fireOnCancel` calls. Systems and listeners stay. A named child is reused, made or disposed as the save requires. One
- * that the game's set-up has gained since the save is kept. A clock from `loop.follow` keeps the saved deadlines, and
- * fires what is overdue in the next frame.
+ * The old game ends first. On the clock and all below it, timers, waits, tweens, timelines, coroutines and effects end,
+ * and undo history is forgotten. No callback runs, except the `finally` blocks of coroutines. Springs stop, and can be
+ * retargeted. Systems, listeners, holds and `onError` stay.
  *
- * Throws a `TypeError` or `RangeError`, and changes nothing, if the save is damaged, too large, from a newer format
- * or calls an unknown action. Also throws, and changes nothing, if `migrate` throws, if the clock is disposed, and while
- * its tree is moving.
+ * - A named child is reused, or made with no `onError`. One that the save lacks is disposed, unless the game's set-up
+ *   has gained it since the save. The set-up is the children that are made before their parent first moves, or is saved
+ *   or loaded. A save from 0.3.0 or earlier does not list the set-up, so it keeps no such child.
+ * - A named fixed-rate system takes its saved phase and `steps`, and keeps its `hz` and `enabled`. If it has not been
+ *   added yet, it takes them at `addSystem`, and the steps in between are not made up.
+ * - A clock from `loop.follow` keeps the saved deadlines, and fires what is overdue in the next frame. Until then `now`
+ *   is the time of the save, but a new timer counts from the present.
+ * - A root that is loaded into a root goes on exactly, to the last bit. A child keeps its timers' exact times, but its
+ *   `now` between them is computed from the new parent's time, with other rounding.
+ *
+ * Throws a `TypeError` or `RangeError`, and changes nothing, if the save is damaged, is from a newer format, calls an
+ * unknown action, would dispose `loop.clock` or passes a tree's limits. Also throws, and changes nothing, if `migrate`
+ * throws, if the clock is disposed, and while the timers of its tree are firing.
  *
  * @example
  * loadClock(loop.clock, JSON.parse(text), { actions: [poison, respawn] });
@@ -67,26 +80,27 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
   }
   const { actions = [], migrate } = checkOptions(options, ['actions', 'migrate']);
   if (migrate !== undefined) checkFunction('migrate', migrate);
-  const checked = checkSave(saved, { actions: actionTable(actions), migrate }, top.depth);
+  const works = checkSave(saved, { actions: actionTable(actions), migrate }, top.depth);
+  const { base, clock: record } = saved as SaveRecord;
   // `migrate` is user code, and may have disposed the clock.
   checkAlive(top, 'loadClock');
-  checkRequired(top, checked.clock.record);
-  checkRoom(top.subtree(), checked.entryCount);
+  checkRequired(top, record);
+  checkRoom(top.subtree(), works.length);
 
   top.collectErrors(() => {
     for (let round = 0; round < ENDING_ROUNDS && endOldGame(top); round++);
     checkAlive(top, 'loadClock');
     for (const each of top.subtree()) if (each.time.map.curve) each.changeSpeed((map) => map.endEffects());
     const match: Match = { records: new Map(), surplus: [], keepsSetUp: saved.version > 1 };
-    matchClocks(top, checked.clock.record, checked.base.now, match);
+    matchClocks(top, record, base.now, match);
     const systems = new Map([...match.records.keys()].map((each) => [each, systemsOf(each)]));
     jump(top, (each) => {
-      if (each.depth === 0) setBase(each.tree, checked.base);
+      if (each.depth === 0) setBase(each.tree, base);
       const found = match.records.get(each);
       if (found !== undefined) setTime(each, ...found);
       return found !== undefined;
     });
-    loadEntries(top, checked.clock, systems, {});
+    loadEntries(top, record, { works: works.reverse(), systems });
     followAfterLoad(top);
     // Disposing runs user code, so it must wait until the load is complete.
     disposeAll(match.surplus);
@@ -177,14 +191,10 @@ function setTime(clock: ClockState, record: ClockRecord, savedParentNow: number)
 }
 
 /** Loads the tasks and children of a clock that already has its new time. Each comes last in a tie when it is loaded. */
-function loadEntries(
-  clock: ClockState,
-  { record, details }: CheckedClock,
-  systems: ReadonlyMap<ClockState, SystemsByName>,
-  ranks: LoadRanks,
-): void {
-  for (let index = 0; index < details.length; index++) {
-    const entry = record.entries[index];
+function loadEntries(clock: ClockState, record: ClockRecord, load: Load): void {
+  for (const entry of record.entries) {
+    const work = load.works.pop();
+    if (work === false) continue;
     if (entry.type === 'child') {
       const existing = clock.namedChildren.get(entry.name) as GameClock | undefined;
       const child = stateOf(existing ?? (clock.owner as GameClock).child({ name: entry.name }));
@@ -194,20 +204,19 @@ function loadEntries(
         clock.listChild(child);
         clock.armLastIn(child.parentEntry, Infinity);
       }
-      loadEntries(child, details[index] as CheckedClock, systems, ranks);
+      loadEntries(child, entry.clock, load);
     } else if (entry.type === 'motion') {
-      const work = details[index] as MotionWork;
-      if (work !== false) work.loader.load(clock, entry, work.data, ranks);
+      const { loader, data } = work as MotionWork;
+      loader.load(clock, entry, data, load);
     } else if (entry.type === 'system') {
-      const system = systems.get(clock)?.get(entry.name)?.pop();
+      const system = load.systems.get(clock)?.get(entry.name)?.pop();
       if (system === undefined) new WaitingRecord(clock, entry);
       else system.load(entry);
     } else {
-      const work = details[index] as Work;
-      if (work === false) continue;
+      const call = work as ActionCall | null;
       const duration = fromUnbounded(entry.duration);
-      if (entry.type === 'after') new TimerTask(clock, duration, work, entry).restore(entry);
-      else new Repeat(clock, duration, work, entry).restore(entry);
+      if (entry.type === 'after') new TimerTask(clock, duration, call, entry).restore(entry);
+      else new Repeat(clock, duration, call, entry).restore(entry);
     }
   }
   const setUp = new Set(record.setUp);

@@ -1,17 +1,6 @@
 // A saved motion in a save. This file imports no code of lib/motion, so a program that only saves timers has none of it.
 import { checkBoolean, checkFinite, checkInteger, checkOneOf, checkString } from '../checks/arguments.js';
-import {
-  ANY,
-  between,
-  type Check,
-  COUNT,
-  closed,
-  is,
-  listOf,
-  oneOf,
-  optional,
-  orNull,
-} from '../checks/shapes.js';
+import { between, type Check, COUNT, closed, is, listOf, optional, orNull } from '../checks/shapes.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { MAX_SCALE } from '../game-clock/game-clock.js';
 import type { MotionState } from '../motion/saved-state.js';
@@ -44,13 +33,17 @@ const FLAG = optional(is('true', (value) => value === true));
 /** A spring's limit of 1e100, with room for its unit of time. */
 const MODERATE = optional(between(-1e150, 1e150));
 
+function oneOf(...choices: string[]): Check {
+  return (name, value) => checkOneOf(name, value as string, choices);
+}
+
 function motionOf(fields: Record<string, Check>, ofProperty: Record<string, Check>): Check {
   const property = { name: checkString, goals: listOf(frozenCopy), start: optional(frozenCopy), lost: FLAG };
   return closed({
     type: checkString,
     kind: checkString,
     action: checkString,
-    data: ANY,
+    data: () => true,
     key: optional(checkString),
     rank: RANK,
     origin: checkFinite,
@@ -84,10 +77,9 @@ const SHAPES: Record<MotionRecord['kind'], Check> = {
 const KINDS = Object.keys(SHAPES);
 
 /** Throws an error that names the field, unless `record` has the form of a saved motion. */
-export function checkMotion(name: string, record: unknown): void {
-  const { kind } = record as MotionRecord;
-  checkOneOf(`${name}.kind`, kind, KINDS);
-  SHAPES[kind](name, record);
+export function checkMotion(record: MotionRecord): void {
+  checkOneOf('entry.kind', record.kind, KINDS);
+  SHAPES[record.kind]('entry', record);
 }
 
 /** Numbers the ranks of a save from 0, in the same order, so that the save does not depend on what ran before. */

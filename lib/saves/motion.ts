@@ -7,7 +7,7 @@ import { building, type Label, type Savable } from '../motion/motion-task.js';
 import { cancelledSince, nextRank, reserveRank } from '../motion/property-owners.js';
 import type { MotionState } from '../motion/saved-state.js';
 import { definitions, type SavedMotion } from './action.js';
-import { frozenCopy } from './json-data.js';
+import { copyData, frozenCopy } from './json-data.js';
 import type { LoadRanks, MotionRecord } from './motion-record.js';
 import { describeClock } from './save-clock.js';
 
@@ -18,7 +18,12 @@ type Build = (data: never, context: { readonly clock: GameClock }) => unknown;
  * result to `loadClock`, among its `actions`.
  *
  * `build` must do nothing else, because it is called again after a load: when the clock next moves, or the game reads
- * `clock.motions`, or starts a saved motion or one with `to.offset`. Its `data` is deeply frozen. Throws a `TypeError` for a bad argument.
+ * `clock.motions`, or starts a saved motion or one with `to.offset`. If it then throws, or builds another kind of motion,
+ * that motion is dropped, and the error goes to `onError`. Loaded motions are newer than any from before the load.
+ *
+ * Start and end values come from the save. Easings, callbacks and a timeline's times come from `build`. A start value that
+ * is not JSON, as `to.custom` can have, needs `from`, or `saveClock` throws. `data` is deeply frozen. Throws a
+ * `TypeError` for a bad argument.
  *
  * @example
  * const openDoor = motion('openDoor', ({ id }: { id: number }, { clock }) =>
@@ -37,7 +42,7 @@ export function motion<Data = void, Built extends Motion = Motion>(
     const state = stateOf(clock);
     const { key } = checkOptions(options, ['key']);
     if (key !== undefined) checkString('key', key);
-    const call = new MotionCall(name, build, data === undefined ? data : frozenCopy(dataName, data), key);
+    const call = new MotionCall(name, build, copyData(dataName, data), key);
     let handle: unknown;
     state.collectErrors(() => {
       state.tree.runBeforeMove();

@@ -32,12 +32,17 @@ export interface SaveClockOptions {
 }
 
 /**
- * Returns the state of a clock and its named descendants as plain data that survives JSON: their times, speeds and
- * pauses, their timers that have an action or null, and their named fixed-rate systems. It works inside
- * any callback. What is due at that instant and has not yet fired is in the save.
+ * Returns the state of a clock and its named descendants as plain data that survives JSON. That is their times, speeds,
+ * effects and pauses, their timers that have an action or null, their saved motions, and the timing of their named
+ * fixed-rate systems. Holds, signals, undo history, `delta`, listeners, other systems and unnamed children are left out.
  *
- * Throws an error that names anything which would be lost, such as a tween or a timer with a plain function. Also
- * throws if the clock is disposed.
+ * It works inside any callback, and the save then loads as if the advance had ended at that instant. What is due and has
+ * not yet fired is in the save. Fires that a repeat has counted in `missed` stay skipped, and the limits on zero delays
+ * start again.
+ *
+ * Throws an error that names anything which would be lost: a timer with a plain function or an `undo`, a wait, a
+ * coroutine, a motion that `motion` did not build, or anything that could be saved but is on or below an unnamed child.
+ * Also throws if the clock is disposed.
  *
  * @example
  * loop.clock.after(5000, null, { key: 'fireball' });

@@ -122,6 +122,11 @@ export class EntryPool<Payload> {
     return this.ints[entry * Int.Stride + Int.Place];
   }
 
+  /** Whether the entry is in a queue, and still has this generation. */
+  isQueuedAs(entry: number, generation: number): boolean {
+    return this.generation(entry) === generation && this.place(entry) !== Entry.Detached;
+  }
+
   setPlace(entry: number, place: number): void {
     this.ints[entry * Int.Stride + Int.Place] = place;
   }

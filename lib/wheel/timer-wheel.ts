@@ -44,14 +44,15 @@ export class TimerWheel {
     return this.#pool.size;
   }
 
-  /** The earliest deadline, or `Infinity` if no timer will fire. */
+  /** The earliest deadline, or `Infinity` if no timer will fire. It is exact, and cached until that timer ends. */
   get nextDeadline(): number {
     if (this.#first === Entry.None) this.#first = this.#queue.findFirst();
     return this.#first === Entry.None ? Infinity : this.#pool.deadline(this.#first);
   }
 
   /**
-   * Runs `callback` in the advance that reaches `deadline`, and returns an id that is never issued again.
+   * Runs `callback` in the advance that reaches `deadline`, and returns an id that is never issued again. The deadline is
+   * in milliseconds, up to 2^52. One that has passed fires in the next advance, and `Infinity` never fires.
    * Throws a `TypeError` or `RangeError` for a bad argument, and a `RangeError` if the wheel is full.
    */
   schedule(deadline: number, callback: () => void): number {
@@ -64,7 +65,7 @@ export class TimerWheel {
     return this.#pool.idOf(entry);
   }
 
-  /** Returns false if the timer has already fired or been cancelled. */
+  /** Ends a timer. Returns false if it has already fired or been cancelled. */
   cancel(id: number): boolean {
     if (typeof id !== 'number') badType('id', 'a number', id);
     const entry = this.#pool.entryOf(id);
@@ -88,7 +89,8 @@ export class TimerWheel {
 
   /**
    * Fires every timer due by `time`, and then throws whatever the callbacks threw. Throws at once if
-   * `time` is before `now` or past 2^52, or if called from a callback.
+   * `time` is before `now` or past 2^52, or if called from a callback. Callbacks may set timers for a time already
+   * reached: 10,000, and one more for each timer that was pending. The rest wait for the next advance.
    */
   advanceTo(time: number): void {
     if (this.#advancing) throw new Error("advanceTo cannot be called from a timer's callback");

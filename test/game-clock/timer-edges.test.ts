@@ -91,3 +91,15 @@ test('an error names the disposed room, also on a clock below it', () => {
     for (const use of [() => clock.after(1, nothing), () => clock.child(), () => clock.onAdvance(nothing)])
       expect(use).toThrow('"room 7"');
 });
+
+test('a plain timer that is read in its own callback ends, and leaves the next timer in its entry alone', () => {
+  const clock = new GameClock();
+  const seen = [];
+  const timer = clock.after(10.5, () => seen.push(timer.duration, timer.remaining, timer.extend(5)));
+  const unread = clock.after(10.25, () => {});
+  clock.advance(20);
+  const next = [clock.after(7, () => {}), clock.after(7, () => {})];
+  for (const ended of [timer, unread]) seen.push(ended.duration, ended.reschedule(1), ended.cancel());
+  expect(seen).toEqual([10.5, 0, false, 10.5, false, false, 10.25, false, false]);
+  expect(next.map(({ remaining }) => remaining)).toEqual([7, 7]);
+});
