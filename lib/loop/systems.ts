@@ -46,6 +46,8 @@ export interface SystemOptions {
 export class Systems {
   readonly overload: Overload;
 
+  /** Kept here, because the default clock leaves the tree if it is disposed. */
+  private readonly tree: ClockState['tree'];
   private readonly fixedRate = new Set<FixedRateSteps>();
   private readonly spreader = new PhaseSpreader();
   /** The per-frame systems, each with its order. */
@@ -59,6 +61,7 @@ export class Systems {
     private readonly probe: LoopProbe | undefined,
   ) {
     this.overload = new Overload(stateOf(defaultClock));
+    this.tree = stateOf(defaultClock).tree;
   }
 
   /** The longest period of a fixed-rate system, up to a second. A rarer one, such as an autosave, must not lift the limits. */
@@ -83,7 +86,7 @@ export class Systems {
   /** Throws unless `clock` belongs to this loop. */
   stateOfOwn(clock: GameClock): ClockState {
     const state = stateOf(clock);
-    if (state.disposed || state.tree === stateOf(this.defaultClock).tree) return state;
+    if (state.disposed || state.tree === this.tree) return state;
     throw new RangeError("clock must be this loop's realClock or a clock below it");
   }
 
