@@ -13,7 +13,8 @@ const MAX_AFTER = 60_000;
 export interface WatchHitchesOptions {
   /**
    * A frame's samples are kept if its work runs for more than this many milliseconds, or if the next frame is this
-   * much overdue. From 1 to 60,000. Default 25.
+   * much overdue. Without a `GameLoop` the time counts from `profiler.frame()`, so set it above the frame period.
+   * From 1 to 60,000. Default 25.
    */
   after?: number;
 }
@@ -28,9 +29,18 @@ export interface HitchWatch extends Disposable, AsyncDisposable {
  * Samples the call stack every 10 ms and keeps the samples of slow frames, so that the profiler can name the functions
  * that took the time. They appear in `report().slowest`, the table, the page and the trace. It keeps no process alive.
  *
- * It works in Node, in Electron, and in a page that was served with the header `Document-Policy: js-profiling`.
- * Elsewhere it rejects with an `Error` that says why. It also rejects if the profiler is already watched, and with a
- * `TypeError` or `RangeError` for a bad argument.
+ * The latest 10,000 samples are kept, and those of the slowest frames. tickwright's own functions are left out, unless
+ * it is bundled with your code.
+ *
+ * - Node, its workers, and Electron's main and utility processes use V8's profiler, which opens no port. The samples are
+ *   collected in idle time after a hitch, or for a report. Before Node 26 this goes through the inspector: an attached
+ *   debugger sees each collection as a console profile, and `--permission` needs `--allow-inspector`. On Windows,
+ *   Node 20's profiler is reported to keep one core busy.
+ * - A page or an Electron renderer needs the header `Document-Policy: js-profiling, js-profiling-mode=eager`. Its
+ *   samples arrive about a second after a hitch, or when `dispose()` resolves.
+ *
+ * Rejects with an `Error` where sampling is not possible, or if the profiler is already watched. Rejects with a
+ * `TypeError` or `RangeError` for a bad argument, such as a profiler whose `source` is not `globalClock`.
  *
  * @example
  * const profiler = new Profiler();

@@ -35,7 +35,10 @@ const USERS_SLEEP = `zone: ${SLEEP}`;
 
 /** Options of a `Profiler`. */
 export interface ProfilerOptions {
-  /** The size of the window: how many of the latest frames a report covers, from 1 to 100,000. Default 600. */
+  /**
+   * The size of the window: how many of the latest frames a report covers, from 1 to 100,000. Each zone takes 32 bytes
+   * per frame, and each counter 8. Default 600.
+   */
   frames?: number;
   /**
    * How many spans are kept for `toHtml` and `toTrace`, from 1 to 1,000,000. A span is one run of a zone, and
@@ -46,14 +49,14 @@ export interface ProfilerOptions {
   slowest?: number;
   /**
    * Named clocks down to this many levels below `loop.clock` get a zone. Deeper ones count toward their ancestor.
-   * Unnamed clocks are not counted as levels. Default `Infinity`.
+   * Unnamed clocks are not counted as levels. At most 1,000 live clocks get a zone. Default `Infinity`.
    */
   clockDepth?: number;
   /** The title of the HTML page, and the name of this profiler's track in a trace. Default `'main'`. */
   name?: string;
   /** Whether to start measuring at once. Default `true`. */
   enabled?: boolean;
-  /** The clock to read, which must also be the loop's. Default `globalClock`. Garbage collections are recorded only with the default. */
+  /** The clock to read, which must also be the loop's. Default `globalClock`. */
   source?: TimeSource;
 }
 
@@ -68,7 +71,7 @@ export let recorderOf: (profiler: Profiler) => ProfileRecorder;
 
 /**
  * Measures how long named parts of the code, called zones, take in each frame. Its memory use does not grow
- * with time.
+ * with time. It serves one running `GameLoop` at a time, and a second loop throws when it starts.
  *
  * @example
  * const profiler = new Profiler();
@@ -126,8 +129,9 @@ export class Profiler implements Disposable {
   }
 
   /**
-   * Returns the zone called `name`, and creates it on first use. Throws a `TypeError` or `RangeError` for a bad
-   * argument.
+   * Returns the zone called `name`, and creates it on first use. This also gives you a system's zone. A system
+   * that is named like a zone of the loop gets the prefix `system: `. Under a loop, your own zone `sleep` is listed as
+   * `zone: sleep`. Throws a `TypeError` or `RangeError` for a bad argument.
    */
   zone(name: string, options?: ZoneOptions): Zone {
     checkString('name', name);
@@ -156,6 +160,7 @@ export class Profiler implements Disposable {
   /**
    * Starts timing work that may overlap other work and last for many frames. It changes no zone's or frame's figures.
    * Until it ends, every output shows it as running. It is recorded if the profiler is enabled at both of its ends.
+   * The latest 10,000 ended spans are kept, and the oldest 10,000 running ones are listed.
    * Throws a `TypeError` if `name` is not a string.
    *
    * @example
@@ -221,6 +226,7 @@ export class Profiler implements Disposable {
    * Returns all that the profiler has recorded, as plain data that survives JSON and `postMessage`. It only copies
    * numbers, so a live server can afford it. `tickwright report` makes the table, the page and the trace from it.
    * Throws a `RangeError` if it would have over 36 million numbers, which is about what fits in a string of JSON.
+   * A capture reaches that when `frames` times the number of zones is 9 million.
    *
    * @example
    * const profiler = new Profiler();
@@ -230,14 +236,16 @@ export class Profiler implements Disposable {
     return copyCapture(this.#capture(true, true));
   }
 
-  /** Returns the slowest frames and the top zones as a table for a terminal, without colours. */
+  /** Returns the slowest frames and the top 15 zones as a table for a terminal, without colours. */
   toTable(): string {
     return formatTable(this.#capture(false));
   }
 
   /**
    * Returns an offline HTML page with the frame times, a histogram, the zones and each frame's flame chart. To stay
-   * under 30 MB, it summarises the old ordinary frames of a large window.
+   * under 30 MB, it summarises the old ordinary frames of a large window, and says so. The statistics, each zone's worst
+   * frame and the slowest frames stay exact. It has at most 200 counters and 1,000 clocks. It also has at most 20,000
+   * zones, 400 characters of a name and 30,000 spans of a frame, and halves these three limits until it fits.
    */
   toHtml(): string {
     return formatHtml(this.#capture(true));
@@ -245,7 +253,7 @@ export class Profiler implements Disposable {
 
   /**
    * Returns the window and the slowest frames as JSON in Chrome's trace event format, for Perfetto or DevTools.
-   * Throws a `RangeError` if that would be over 512 MB.
+   * Throws a `RangeError` if that would be over 512 MB, which is about 5 million spans.
    */
   toTrace(): string {
     return formatTrace(this.#capture(true, true));

@@ -21,15 +21,27 @@ const MIN_BLOCK = 10;
  * really occurred. All are 0 if there are no frames.
  */
 export interface TimeStatistics {
+  /** The average time. */
   readonly mean: number;
+  /** The median: half of the times are no longer. */
   readonly p50: number;
+  /** 95% of the times are no longer. */
   readonly p95: number;
+  /** 99% of the times are no longer. */
   readonly p99: number;
+  /** The longest time. */
   readonly max: number;
 }
 
-/** Statistics of the frames in the window. A frame lasts from its start to the start of the next frame. */
+/**
+ * Statistics of the frames in the window. A frame lasts from its start to the start of the next frame. Stopping the loop
+ * or disabling the profiler ends a frame early, and that frame's time counts only if it is at least the median.
+ *
+ * The late frames of a minimised window do not count. Nor does a pause that the loop discards, such as a suspend, unless
+ * CPU time, zones or samples show that code ran for a quarter of it.
+ */
 export interface FrameReport extends TimeStatistics {
+  /** How many frames the window has. */
   readonly count: number;
   /** Frames per second: 1000 / `mean`. */
   readonly fps: number;
@@ -59,7 +71,7 @@ export interface SlowFrame {
   readonly zones: ZoneTime[];
   /**
    * The CPU time that the thread used in the frame. For the rest of `time` it slept, waited or was kept from
-   * running. Undefined where it is unknown, as without the addon.
+   * running. Undefined without the addon, on Windows on ARM, and with a `source` other than `globalClock`.
    */
   readonly cpu: number | undefined;
   /** The functions that `watchHitches` saw, most time first. Empty unless the profiler was watched. */
@@ -70,7 +82,9 @@ export interface SlowFrame {
 
 /** The async spans with one name. `count` and the statistics describe those that have ended. */
 export interface AsyncReport extends TimeStatistics {
+  /** The name of the spans. */
   readonly name: string;
+  /** How many have ended. */
   readonly count: number;
   /** How many are still running. */
   readonly running: number;
@@ -86,10 +100,11 @@ export interface ClockReport extends TimeStatistics {
 
 /** What `Profiler.report()` returns: plain data, ready for JSON. Times are in milliseconds. */
 export interface ProfileReport {
+  /** The frame rate and the frame times. */
   readonly frames: FrameReport;
   /** The time of each frame outside the zone `sleep`. It shows how much of the period is used. */
   readonly work: TimeStatistics;
-  /** Sorted by self time, highest first. */
+  /** Highest self time first. The zone of a system or clock that has ended stays while a recorded frame has it. */
   readonly zones: ZoneReport[];
   /** The named clocks, highest `mean` first. */
   readonly clocks: ClockReport[];
@@ -97,7 +112,11 @@ export interface ProfileReport {
   readonly slowest: SlowFrame[];
   /** The running async spans and the latest 10,000 ended ones, by name, longest first. They may be older than the window. */
   readonly async: AsyncReport[];
-  /** The window's garbage collections, if the runtime reports them. */
+  /**
+   * How many garbage collections the window had, their total time and the longest. They are recorded only in Node, with
+   * `globalClock`, and the latest 4,096 are kept. Node reports them when its event loop runs, so after `runSync()` let it
+   * run once before the report. Once it has been blocked for one to two minutes, `frame()` pauses their recording.
+   */
   readonly gc: { readonly count: number; readonly total: number; readonly max: number };
   /** How many of the window's spans were overwritten. Flame charts and traces lack them. The statistics do not. */
   readonly droppedSpans: number;

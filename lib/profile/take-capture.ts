@@ -124,11 +124,14 @@ export function takeCapture(
     }),
   );
 
-  // What belongs to no finished frame: it lies after a frame that the next did not follow at once, or after the last.
+  // Some spans and collections belong to no finished frame. They lie in a pause between two frames, or after the last.
   const { firstSpan } = recorder.frames.at(recorder.frames.first);
   const pauses = (window.length > 0 ? window : [{ end: -Infinity, endSpan: firstSpan }])
-    .map(({ end, endSpan }, at) => ({ start: end, end: window[at + 1]?.start ?? Infinity, endSpan, at }))
-    .filter(({ start, end, endSpan, at }) => end > start || window[at + 1].firstSpan > endSpan);
+    .map((before, at) => ({ before, after: window.at(at + 1) }))
+    .filter(({ before, after }) => after?.start !== before.end || after.firstSpan > before.endSpan);
+  const collectionsInPauses = pauses.flatMap(({ before, after }) =>
+    during({ start: before.end, end: after?.start ?? Infinity }, collections),
+  );
   const isShown = overlapTest(threads.length > 0 ? allFrames({ frames, slowest }) : []);
   const end = stack.now();
   return {
@@ -141,8 +144,8 @@ export function takeCapture(
     counters: counters.map(({ id }) => id),
     clocks: clocks.map(({ id }) => id),
     droppedSpans: Math.max(stack.spans.first - firstSpan, 0),
-    spans: pauses.flatMap(({ endSpan, at }) => readSpans(endSpan, window[at + 1]?.firstSpan)),
-    collections: flatSpans(pauses.flatMap((pause) => during(pause, collections))),
+    spans: pauses.flatMap(({ before, after }) => readSpans(before.endSpan, after?.firstSpan)),
+    collections: flatSpans(collectionsInPauses),
     async: asyncSpans.ended?.read(idOf) ?? [],
     running: flatSpans(Array.from(asyncSpans.running, (span) => ({ ...span, end }))),
     threads: threads.map((thread) => ({ name: thread.name, spans: flatSpans(thread.spans.filter(isShown)) })),

@@ -80,8 +80,8 @@ function rowsOf(slices: TraceEvent[]): TraceEvent[][] {
 
 /**
  * Joins traces from `Profiler.toTrace()` into one trace, in which each has separate tracks. Traces of different
- * processes are lined up by their `timeOrigin`. A trace that has none keeps its times. Throws a `TypeError` unless
- * `traces` is an array of such traces.
+ * processes are lined up by their `timeOrigin`. A trace that has none keeps its times. A thread can have a trace even
+ * if it never calls `frame()`. Throws a `TypeError` unless `traces` is an array of such traces.
  *
  * @example
  * const game = new Profiler({ name: 'game' });
