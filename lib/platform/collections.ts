@@ -7,10 +7,11 @@ const MAX_BLOCKED = 60_000;
 /** By the `kind` in an entry's detail. */
 const NAMES: Record<number, string> = { 1: 'minor GC', 2: 'minor GC', 4: 'major GC', 8: 'incremental GC' };
 
-/** Hears of a garbage collection. Times are in milliseconds. */
-export interface CollectionListener {
-  collected(name: string, start: number, end: number): void;
-}
+/** The most garbage collections that are kept. */
+export const MAX_COLLECTIONS = 4096;
+
+/** Garbage collections, oldest first. Times are in milliseconds. */
+type Inbox = { name: string; start: number; end: number }[];
 
 export interface CollectionWatch {
   listen(): void;
@@ -23,37 +24,33 @@ export interface CollectionWatch {
 }
 
 /**
- * Reports this thread's garbage collections on the clock `now`, a turn of the event loop after they happen.
- * It keeps neither the process nor `listener` alive. Undefined where the runtime reports none.
+ * Adds this thread's garbage collections to `inbox`, on the clock `now`, a turn of the event loop after they happen.
+ * It keeps neither the process nor `inbox` alive. Undefined where the runtime reports none.
  */
-export function watchCollections(
-  now: () => number,
-  listener: CollectionListener,
-): CollectionWatch | undefined {
+export function watchCollections(now: () => number, inbox: Inbox): CollectionWatch | undefined {
   if (typeof globalThis.process?.getBuiltinModule !== 'function') return undefined;
-  const { PerformanceObserver } = process.getBuiltinModule('perf_hooks');
-  const { supportedEntryTypes } = PerformanceObserver as { supportedEntryTypes?: readonly string[] };
-  return supportedEntryTypes?.includes('gc') ? observe(now, new WeakRef(listener)) : undefined;
-}
-
-function observe(now: () => number, listener: WeakRef<CollectionListener>): CollectionWatch {
   const { PerformanceObserver, performance } = process.getBuiltinModule('perf_hooks');
+  const { supportedEntryTypes } = PerformanceObserver as { supportedEntryTypes?: readonly string[] };
+  if (!supportedEntryTypes?.includes('gc')) return undefined;
   const { setImmediate } = process.getBuiltinModule('timers');
+  // V8 keeps the target of a `WeakRef` until the event loop turns. So it is a small list, and not the whole profiler.
+  const reference = new WeakRef(inbox);
   const observer = new PerformanceObserver((list) => deliver(list.getEntries()));
   let nextCheck = -Infinity;
   let turned = true;
   let wanted = false;
 
   function deliver(entries: readonly { startTime: number; duration: number; detail?: unknown }[]): void {
-    const target = listener.deref();
+    const target = reference.deref();
     if (target === undefined) observer.disconnect();
     // The two clocks drift apart, so the offset is taken anew. An interruption between the reads lowers a sample.
     let offset = -Infinity;
     for (let sample = 0; sample < 4; sample++) offset = Math.max(offset, now() - performance.now());
     for (const { startTime, duration, detail } of entries) {
       const name = NAMES[(detail as { kind?: number } | undefined)?.kind ?? 0] ?? 'GC';
-      target?.collected(name, startTime + offset, startTime + offset + duration);
+      target?.push({ name, start: startTime + offset, end: startTime + offset + duration });
     }
+    target?.splice(0, target.length - MAX_COLLECTIONS);
   }
 
   function afterTurn(): void {
@@ -64,7 +61,7 @@ function observe(now: () => number, listener: WeakRef<CollectionListener>): Coll
   function onTurn(): void {
     turned = true;
     watch.flush();
-    if (wanted && listener.deref()) observer.observe({ type: 'gc' });
+    if (wanted && reference.deref()) observer.observe({ type: 'gc' });
     else observer.disconnect();
   }
 

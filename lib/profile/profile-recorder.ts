@@ -1,7 +1,7 @@
 import { ErrorCollector } from '../checks/error-collector.js';
 import { now } from '../clock/global-clock.js';
 import type { TimeSource } from '../clock/time-source.js';
-import { type CollectionWatch, watchCollections } from '../platform/collections.js';
+import { type CollectionWatch, MAX_COLLECTIONS, watchCollections } from '../platform/collections.js';
 import { platform } from '../platform/current.js';
 import { AsyncSpans } from './async-spans.js';
 import { CLOCKS_PER_FRAME } from './capture-format.js';
@@ -15,7 +15,6 @@ import type { OverBudget, ProfilerZone } from './zone.js';
 import { ZoneStack } from './zone-stack.js';
 import { SLEEP, type ZoneTotals } from './zone-totals.js';
 
-const MAX_COLLECTIONS = 4096;
 const MAX_SAMPLES = 10_000;
 /** One nanosecond. Without it, rounding could put a zone that takes exactly its budget over that budget. */
 const BUDGET_TOLERANCE = 1e-6;
@@ -25,18 +24,6 @@ export interface ClockAccount {
   readonly name: string;
   time: number;
   history?: ProfilerZone;
-}
-
-/**
- * Holds garbage collections until the recorder takes them. The watch has a `WeakRef` to its listener, and V8 keeps
- * the target of a `WeakRef` until the event loop turns. So the listener must be small, and not lead to the recorder.
- */
-class CollectionInbox {
-  readonly spans: Span[] = [];
-
-  collected(name: string, start: number, end: number): void {
-    if (this.spans.push({ name, start, end }) > MAX_COLLECTIONS) this.spans.shift();
-  }
 }
 
 /** Divides the measurements of a `ZoneStack` into frames, and holds all of a profiler's recorded data. */
@@ -65,7 +52,7 @@ export class ProfileRecorder {
 
   /** Events that have not yet been passed to the `budgetListeners`. */
   readonly #overBudget: OverBudget[] = [];
-  readonly #gcInbox = new CollectionInbox();
+  readonly #gcInbox: Span[] = [];
   readonly #gcWatch: CollectionWatch | undefined;
   /** The thread's CPU time when the current frame began. */
   #cpuAtStart = NaN;
@@ -196,8 +183,7 @@ export class ProfileRecorder {
     this.frames.current.partial = true;
     this.frames.first = this.frames.next;
     this.slowest.clear();
-    for (const list of [this.#overBudget, this.samples, this.collections, this.#gcInbox.spans])
-      list.length = 0;
+    for (const list of [this.#overBudget, this.samples, this.collections, this.#gcInbox]) list.length = 0;
     this.asyncSpans.ended = undefined;
     this.#sweepZones();
   }
@@ -239,7 +225,7 @@ export class ProfileRecorder {
   #close(frame: FrameRecord): void {
     const { stack, frames } = this;
     frame.endSpan = stack.spans.next;
-    if (this.#gcInbox.spans.length > 0) this.#takeCollections();
+    if (this.#gcInbox.length > 0) this.#takeCollections();
     if (!Number.isNaN(frame.start)) this.#store(frame);
     stack.clearTotals();
     if (frames.next >= this.#strictFrom) stack.ignoreUnmatchedEnd = false;
@@ -298,7 +284,7 @@ export class ProfileRecorder {
   }
 
   #takeCollections(): void {
-    for (const span of this.#gcInbox.spans.splice(0)) {
+    for (const span of this.#gcInbox.splice(0)) {
       if (this.collections.push(span) > MAX_COLLECTIONS) this.collections.shift();
       this.slowest.addCollection(span);
     }

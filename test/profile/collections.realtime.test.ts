@@ -42,9 +42,9 @@ test('disabling right after a collection keeps it, and hears of no later one', a
 });
 
 test('the watch pauses while the event loop is blocked for long, and then resumes', async () => {
-  const heard = [];
-  const listener = { heard, collected: (name, start) => name === 'major GC' && heard.push(start) };
-  const watch = watchCollections(now, listener);
+  const inbox = [];
+  const heard = () => inbox.filter(({ name }) => name === 'major GC').map(({ start }) => start);
+  const watch = watchCollections(now, inbox);
   watch.listen();
   watch.check(0);
   watch.check(60_000);
@@ -53,9 +53,9 @@ test('the watch pauses while the event loop is blocked for long, and then resume
   await setImmediate();
   const resumed = now();
   globalThis.gc();
-  await vi.waitFor(() => expect(heard.at(-1)).toBeGreaterThan(resumed - 1), PATIENT);
+  await vi.waitFor(() => expect(heard().at(-1)).toBeGreaterThan(resumed - 1), PATIENT);
   watch.windDown();
-  expect(listener.heard.filter((start) => start > paused && start < resumed - 1)).toEqual([]);
+  expect(heard().filter((start) => start > paused && start < resumed - 1)).toEqual([]);
 });
 
 test('a profiler that was never disposed keeps neither its memory nor the process', async () => {
