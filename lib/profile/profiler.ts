@@ -246,6 +246,7 @@ export class Profiler implements Disposable {
    * under 30 MB, it summarises the old ordinary frames of a large window, and says so. The statistics, each zone's worst
    * frame and the slowest frames stay exact. It has at most 200 counters and 1,000 clocks. It also has at most 20,000
    * zones, 400 characters of a name and 30,000 spans of a frame, and halves these three limits until it fits.
+   * The page needs a browser from 2024 or later.
    */
   toHtml(): string {
     return formatHtml(this.#capture(true));

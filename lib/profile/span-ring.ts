@@ -20,6 +20,7 @@ export function durationOf({ start, end }: Interval): number {
 
 /** The entries of `list` that begin during `frame`. The list must be in the order of time. */
 export function during<Entry extends Interval>(frame: Interval, list: readonly Entry[]): Entry[] {
+  if (list.length === 0) return [];
   const countBefore = (time: number): number => countWhile(list.length, (at) => list[at].start < time);
   return list.slice(countBefore(frame.start), countBefore(frame.end));
 }

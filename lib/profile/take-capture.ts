@@ -15,7 +15,7 @@ import type { ProfileRecorder } from './profile-recorder.js';
 import { keyOf } from './samples.js';
 import type { Row, SavedFrame } from './slowest-frames.js';
 import { during, type Interval, type Span } from './span-ring.js';
-import { Field, type ZoneTotals } from './zone-totals.js';
+import { Field } from './zone-totals.js';
 
 /** What another thread did. Spans must nest. Of two with the same start and end, the later in the list is the parent. */
 export interface ThreadSpans {
@@ -103,13 +103,22 @@ export function takeCapture(
     return gap ? Object.assign(frame, { gap }) : frame;
   };
 
-  const scratch: number[] = [];
+  // One list is used for every frame, because growing a new list would take longer than filling it.
+  const rows: number[] = [];
+  const zonesIn = (index: number): number[] => {
+    let length = 0;
+    for (const { id, totals } of zones) {
+      rows[length] = id;
+      if (totals.copyRow(index, rows, length + 1)) length += 4;
+    }
+    return rows.slice(0, length);
+  };
   const frames = window.map((frame) => {
     const { index, firstSpan, endSpan } = frame;
     const dropped = Math.max(Math.min(stack.spans.first, endSpan) - firstSpan, 0);
     const events = { collections: during(frame, collections), samples: during(frame, samples) };
     return frameOf(frame, dropped, events, {
-      zones: () => zoneRows(zones, index, scratch),
+      zones: () => zonesIn(index),
       counters: () => pairs(counters, ({ counter }) => counter.valueIn(index)),
       clocks: () => pairs(clocks, ({ totals }) => totals.read(index, Field.Total) || NaN),
       spans: () => readSpans(firstSpan, endSpan),
@@ -160,23 +169,6 @@ export function takeCapture(
 function overlapTest(frames: readonly Interval[]): (span: Span) => boolean {
   const ranges = [...frames, { start: frames.at(-1)?.end ?? -Infinity, end: Infinity }];
   return ({ start, end }) => ranges[countWhile(ranges.length, (at) => ranges[at].end < start)].start <= end;
-}
-
-/** Lists the zones that ran in a frame. `rows` is used for every frame, because growing a list takes longer than filling it. */
-function zoneRows(
-  zones: readonly { id: number; totals: ZoneTotals }[],
-  frame: number,
-  rows: number[],
-): number[] {
-  let length = 0;
-  for (const { id, totals } of zones) {
-    rows[length] = id;
-    rows[length + 1] = totals.read(frame, Field.Count);
-    rows[length + 2] = totals.read(frame, Field.Total);
-    rows[length + 3] = totals.read(frame, Field.Self);
-    if (rows[length + 1] > 0 || rows[length + 2] > 0) length += 4;
-  }
-  return rows.slice(0, length);
 }
 
 /** Returns a flat list of each entry's id and value, without those whose value is NaN. */

@@ -26,8 +26,8 @@ export class ZoneTotals {
   budget = Infinity;
   /** How many callbacks and clocks of a loop use the zone. Systems with the same name share one zone. */
   loopUsers = 0;
-  /** The first and the latest frame in which it ran. */
-  firstFrame = Infinity;
+  /** The first and the latest frame in which it ran. They stay small integers, which keeps `%` fast. */
+  firstFrame = 0;
   lastFrame = -1;
 
   /** A ring buffer with a row for each frame of the window. It begins with the row of `firstFrame`. */
@@ -57,9 +57,18 @@ export class ZoneTotals {
 
   /** Returns 0 if the zone did not run in `frame`. */
   read(frame: number, field: Field): number {
-    if (frame < this.firstFrame || frame > this.lastFrame) return 0;
-    const row = this.rowOf(frame);
-    return this.rows[row + Field.FrameNumber] === frame + 1 ? this.rows[row + field] : 0;
+    const row = this.find(frame);
+    return row < 0 ? 0 : this.rows[row + field];
+  }
+
+  /** Writes the count, total and self time of `frame` to `target`, from `at` on. Returns whether the zone ran in it. */
+  copyRow(frame: number, target: number[], at: number): boolean {
+    const row = this.find(frame);
+    if (row < 0) return false;
+    target[at] = this.rows[row + Field.Count];
+    target[at + 1] = this.rows[row + Field.Total];
+    target[at + 2] = this.rows[row + Field.Self];
+    return target[at] > 0 || target[at + 1] > 0;
   }
 
   clear(): void {
@@ -69,7 +78,7 @@ export class ZoneTotals {
 
   /** Frees the rows that a short-lived zone never used. It does so only once, because a zone that ran again may keep coming back. */
   shrink(): void {
-    const used = Math.max(this.lastFrame - this.firstFrame + 1, 0);
+    const used = this.lastFrame - this.firstFrame + 1;
     if (!this.hasShrunk && used < this.frames / 2) this.resize(used);
     this.hasShrunk = true;
   }
@@ -78,7 +87,15 @@ export class ZoneTotals {
   release(): void {
     this.resize(0);
     this.frames = 0;
-    this.firstFrame = this.budget = Infinity;
+    this.lastFrame = -1;
+    this.budget = Infinity;
+  }
+
+  /** Where the row of `frame` begins, or -1 if there is none. */
+  private find(frame: number): number {
+    if (frame < this.firstFrame || frame > this.lastFrame) return -1;
+    const row = this.rowOf(frame);
+    return this.rows[row + Field.FrameNumber] === frame + 1 ? row : -1;
   }
 
   private rowOf(frame: number): number {

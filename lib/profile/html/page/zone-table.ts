@@ -83,6 +83,7 @@ function draw(): void {
   listed.forEach((id, rank) => {
     const [calls, ...times] = figuresOf(id);
     const cells = [
+      // A summarised frame has only some of its zones.
       selected.boxes || own.has(id) ? textOf(own.get(id)) : '?',
       calls === undefined ? '–' : calls < 0.01 ? '< 0.01' : calls.toFixed(2),
       ...times.map(textOf),
