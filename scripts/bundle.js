@@ -122,6 +122,11 @@ try {
 }
 `;
 
+/** The types of that file, which are those of the ES module. */
+const REQUIRE_TYPES = `// @ts-ignore: under "module": "node16", TypeScript does not know that require() loads an ES module.
+export * from './index.js';
+`;
+
 const { exports, bin } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const entryPoints = Object.values(exports)
   .flatMap((entry) => entry.node ?? [])
@@ -132,6 +137,9 @@ await buildPage();
 await bundle([...entryPoints, ...Object.values(bin).map(moduleOf), ...threadModules()], 'esm');
 // For a `require` that cannot load an ES module, such as Jest's. Its threads still run the ES modules beside it.
 await bundle(entryPoints, 'cjs');
-for (const file of entryPoints) writeFileSync(join(DIST, `${nameOf(file)}.cjs`), REQUIRE_ENTRY);
+for (const file of entryPoints) {
+  writeFileSync(join(DIST, `${nameOf(file)}.cjs`), REQUIRE_ENTRY);
+  writeFileSync(join(DIST, `${nameOf(file)}.d.cts`), REQUIRE_TYPES);
+}
 // For `tickwright build`. If this file were in the package's root, package managers would run it on every install.
 copyFileSync(join(ROOT, 'binding.gyp'), join(DIST, 'binding.gyp'));

@@ -51,7 +51,7 @@ function projectWith(context, tool, name) {
 }
 
 describe.each(MANAGERS)('$tool', ({ tool, name, version, exec, node }) => {
-  test('the tarball is native with no compiler and nothing to approve', (context) => {
+  test('the tarball is native with no compiler and nothing to approve', { tags: 'installs' }, (context) => {
     const { shell, backendIn } = projectWith(context, tool, 'tarball');
     expect(shell(`${name} --version`).slice(0, version.length)).toBe(version);
     const output = shell(`${name} add tickwright@file:${tarball}`, NO_COMPILER);
@@ -62,7 +62,7 @@ describe.each(MANAGERS)('$tool', ({ tool, name, version, exec, node }) => {
     expect(shell(`${exec} tickwright --seconds 0.1`)).toMatch(/^backend +native/m);
   });
 
-  test('with no matching prebuild, tickwright build compiles the addon', { tags: 'compiles' }, (context) => {
+  test('with no matching prebuild, tickwright build compiles the addon', { tags: 'installs' }, (context) => {
     const { shell, backendIn } = projectWith(context, tool, 'no binary');
     shell(`${name} add tickwright@file:${bare}`);
     expect(backendIn(node).reason).toMatch(/run: npx tickwright build$/);
@@ -72,7 +72,7 @@ describe.each(MANAGERS)('$tool', ({ tool, name, version, exec, node }) => {
 });
 
 test('npm 12 installs from a git URL with --allow-git, and compiles the addon', {
-  tags: 'compiles',
+  tags: 'installs',
 }, (context) => {
   const { shell, backendIn } = projectWith(context, 'npm12', 'git');
   shell(`git clone --quiet "${root}" ../repository`);
@@ -95,7 +95,9 @@ describe('webpack', () => {
   function bundle(context, project, code, config) {
     writeFileSync(join(project, 'entry.mjs'), code);
     const output = { path: project, filename: 'bundle.cjs' };
-    const options = { mode: 'production', entry: './entry.mjs', output, ...config };
+    // Minifying takes most of the time, and only the check of a page's text needs it.
+    const optimization = { minimize: config.target === 'web' };
+    const options = { mode: 'production', entry: './entry.mjs', output, optimization, ...config };
     const script = `require(process.argv[1])(${JSON.stringify(options)}, (error, stats) =>
       process.stdout.write(error?.stack ?? stats.toString('errors-warnings').replace(/.*compiled successfully/, '')))`;
     expect(run([process.execPath, '-e', script, needTool(context, 'webpack')], project)).toBe('');
@@ -159,6 +161,7 @@ test.for([
   ['node24', 'cjs', '--experimental-vm-modules'],
 ])(
   'Jest on %s loads every entry point and the addon, in a .%s file with the flags %j',
+  { tags: 'installs' },
   ([node, extension, flag], context) => {
     const project = installed(`jest-${node}-${extension}${flag}`);
     const load = extension === 'cjs' ? 'require' : 'await import';
@@ -183,7 +186,9 @@ test.for([
   },
 );
 
-test('tsx can require every entry point from a .cts file, and a pool runs', (context) => {
+test('tsx can require every entry point from a .cts file, and a pool runs', {
+  tags: 'installs',
+}, (context) => {
   const project = installed('tsx');
   writeFileSync(join(project, 'jobs.mjs'), 'export const double = (x) => 2 * x;');
   const code = `
@@ -199,7 +204,7 @@ test('tsx can require every entry point from a .cts file, and a pool runs', (con
   expect(run([process.execPath, needTool(context, 'tsx'), 'main.cts'], project)).toBe('native 42\n');
 });
 
-test('Deno has one copy for import and require', (context) => {
+test('Deno has one copy for import and require', { tags: 'installs' }, (context) => {
   const deno = [needTool(context, 'deno'), 'run', '--allow-all'];
   expect(backendOf(installed('deno'), deno, { DENO_NO_UPDATE_CHECK: '1' }).kind).toBe('native');
 });

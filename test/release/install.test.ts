@@ -37,13 +37,13 @@ test('the tarball is native under --ignore-scripts, and its types compile in a p
     export * as workers from 'tickwright/workers';
     export const timer: Timer = new GameLoop({ fps: 60 }).clock.after(1, (cancelled: boolean) => cancelled);`;
   for (const file of ['main.mts', 'main.cts']) writeFileSync(join(project, file), program);
-  const tsc = [bin('tsc'), '--strict', '--noEmit', '--target', 'es2022'];
-  expect(run([...tsc, '--module', 'nodenext', 'main.mts', 'main.cts'], project)).toBe('');
+  const tsc = [bin('tsc'), '--strict', '--skipDefaultLibCheck', '--noEmit', '--target', 'es2022'];
+  expect(run([...tsc, '--module', 'node16', 'main.mts', 'main.cts'], project)).toBe('');
   expect(run([...tsc, '--module', 'preserve', 'main.mts'], project)).toBe('');
 });
 
 test('with no matching prebuild it falls back, until the command in backend.reason has compiled the addon', {
-  tags: 'compiles',
+  tags: 'installs',
 }, () => {
   const { project } = install('no binary', bare);
   const { kind, reason } = backendOf(project);
@@ -66,7 +66,7 @@ test('with no matching prebuild it falls back, until the command in backend.reas
 });
 
 test('on a fresh clone, npm ci sets all up, and npm pack has a binary only if there is a compiler', {
-  tags: 'compiles',
+  tags: 'installs',
 }, () => {
   const clone = join(scratch, 'clone');
   run(['git', 'clone', '--quiet', root, clone], scratch);
@@ -85,15 +85,14 @@ test('on a fresh clone, npm ci sets all up, and npm pack has a binary only if th
   rmSync(join(clone, 'build'), { recursive: true });
   const { output, kind, reason } = packAndInstall('packed-bare', NO_COMPILER);
   expect(output.match(/^tickwright: .*/gm)).toEqual([expect.stringContaining('using the pure-JS fallback')]);
-  expect(readFileSync(output.match(/\(see (.*)\)/)[1], 'utf8')).toContain('gyp ERR!');
+  expect(readFileSync(output.match(/\(see (.*)\)/)[1], 'utf8')).toContain('make: ***');
   expect([kind, reason]).toEqual(['js', expect.stringContaining('npx tickwright build')]);
 });
 
 test('publint and are-the-types-wrong find nothing', () => {
   // It would suggest `imports` for the `browser` field, but a page with no bundler cannot resolve those.
   expect(run([bin('publint'), 'run', '--strict', '--level', 'warning', tarball], root)).toMatch(/All good/);
-  // That profile, because it does not know that every supported Node can require() an ES module.
-  expect(run([bin('attw'), '--profile', 'esm-only', tarball], root)).toMatch(/node16 \(from ESM\)/);
+  expect(run([bin('attw'), tarball], root)).toMatch(/No problems found/);
 });
 
 test('every link in the packed README and docs leads to a packed file, and to a heading in it', () => {

@@ -9,5 +9,5 @@ export const entryPoints = Object.keys(exports)
   .filter((path) => exports[path].types)
   .map((path) => {
     const specifier = `tickwright${path.slice(1)}`;
-    return { name: basename(specifier), specifier, types: join(root, exports[path].types) };
+    return { name: basename(specifier), specifier, types: join(root, exports[path].types.default) };
   });
