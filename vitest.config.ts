@@ -25,26 +25,29 @@ const maxWorkers = availableParallelism();
 // One more than the cores, because many of these files wait for a program that they started.
 const first = { maxWorkers: maxWorkers + 1, sequence: { groupOrder: 1 } };
 // After the tests that keep the cores busy, so that wake-ups come about when they would in a game.
-const second = { maxWorkers, sequence: { groupOrder: 2 } };
+// Two on each core, because they mostly wait.
+const second = { maxWorkers: 2 * maxWorkers, sequence: { groupOrder: 2 } };
 
 function project(name: string, backend: string, options: object) {
   const shared = { testTimeout: 120_000, execArgv: ['--expose-gc'], setupFiles: ['test/support/seed.ts'] };
-  return { test: { ...shared, name, env: { TICKWRIGHT_BACKEND: backend }, ...options } };
+  // The files share a process, because loading lib/ again for each of them takes longer than most tests.
+  return { test: { ...shared, isolate: false, name, env: { TICKWRIGHT_BACKEND: backend }, ...options } };
 }
 
 export default defineConfig({
   test: {
     tags: [
       { name: 'heavy', description: 'Takes several seconds, so `npm run test:fast` skips it.' },
-      { name: 'compiles', description: 'Installs the package from source, so `.ci/run` reuses its result.' },
+      {
+        name: 'installs',
+        description: 'Depends on the packaging and the loader alone, so `.ci/run` reuses its result.',
+      },
       { name: 'emulated', description: 'Runs in Wine or qemu, so `.ci/run` reuses its result.' },
     ],
     globalSetup: 'test/support/fresh-bundle.ts',
     projects: [
       project('fast', 'native', {
         ...first,
-        // The files share a process, because loading lib/ again for each of them takes longer than most tests.
-        isolate: false,
         include: ['test/**/*.test.ts'],
         exclude: [REAL_TIME, RELEASE, ...slow],
       }),

@@ -1,7 +1,13 @@
 import { chromium } from 'playwright-core';
 import { findProgram } from './programs.js';
 
-export const chromiumPath = findProgram('chromium', 'chromium-browser', 'google-chrome');
+// The headless shell comes first, because it has no browser window to set up, and so needs far less CPU time.
+export const chromiumPath = findProgram(
+  'chromium-headless-shell',
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+);
 
 /** Headless Chromium, which contacts nothing by itself. Use it under `test.skipIf(!chromiumPath)`. */
 export function launchChromium() {
