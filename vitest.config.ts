@@ -42,6 +42,10 @@ export default defineConfig({
         name: 'installs',
         description: 'Depends on the packaging and the loader alone, so `.ci/run` reuses its result.',
       },
+      {
+        name: 'limits',
+        description: 'Fills the profiler, a wheel or a pool, so `.ci/run` reuses its result.',
+      },
       { name: 'emulated', description: 'Runs in Wine or qemu, so `.ci/run` reuses its result.' },
     ],
     globalSetup: 'test/support/fresh-bundle.ts',

@@ -35,7 +35,7 @@ const fill = (frames) => `
   }`;
 
 test('the largest profile gives a page under 30 MB in a 1 GB heap, and its capture is refused', {
-  tags: 'heavy',
+  tags: ['heavy', 'limits'],
 }, () => {
   const printed = runModule(
     `${fill(100_000)}
@@ -50,7 +50,9 @@ test('the largest profile gives a page under 30 MB in a 1 GB heap, and its captu
   expect(printed).toMatch(/^true 300\nRangeError: The capture .* Lower the profiler's frames/);
 });
 
-test('a large capture is given, and the command makes a page under 30 MB from it', { tags: 'heavy' }, () => {
+test('a large capture is given, and the command makes a page under 30 MB from it', {
+  tags: ['heavy', 'limits'],
+}, () => {
   const [capture, html] = ['large.json', 'large.html'].map((name) => join(folder, name));
   runModule(`${fill(8000)} writeFileSync(${JSON.stringify(capture)}, JSON.stringify(profiler.capture()));`);
   run('dist/cli/main.js', 'report', capture, '--html', html);
@@ -81,7 +83,7 @@ test('a frame with very many spans keeps its longest ones, and its exact totals'
   ]);
 });
 
-test('very many long names of every kind give a page under 30 MB', { tags: 'heavy' }, () => {
+test('very many long names of every kind give a page under 30 MB', { tags: ['heavy', 'limits'] }, () => {
   const printed = runModule(`
     import { GameLoop, ManualClock, Profiler } from 'tickwright';
     const source = new ManualClock();

@@ -160,7 +160,7 @@ test('bad arguments change nothing', () => {
   expect([wheel.now, wheel.size]).toEqual([5, 0]);
 });
 
-test('a full wheel refuses at once, and goes on working', { tags: 'heavy' }, () => {
+test('a full wheel refuses at once, and goes on working', { tags: ['heavy', 'limits'] }, () => {
   const wheel = new TimerWheel();
   let id = 0;
   for (let count = 0; count < Entry.Limit; count++) id = wheel.schedule(1e6, nothing);

@@ -22,8 +22,11 @@ test.for([
   ['arguments', 0, `await pool.submit('use', make())`],
   ['results', 1, `await pool.submit('make')`],
   ['the data of forks', 1, `pool.parallelFor('use', 64, { array: make() })`],
-])('fresh shared arrays in %s are freed, with %i threads', { tags: 'heavy' }, ([, threads, call]) => {
-  const program = `import { JobPool } from 'tickwright/workers';
+])(
+  'fresh shared arrays in %s are freed, with %i threads',
+  { tags: ['heavy', 'limits'] },
+  ([, threads, call]) => {
+    const program = `import { JobPool } from 'tickwright/workers';
     const make = () => new Uint8Array(new SharedArrayBuffer(2 ** 21)).fill(1);
     const module = 'data:text/javascript,export function use() {} export const make = ' + make;
     const pool = await JobPool.create({ module, threads: ${threads} });
@@ -34,5 +37,6 @@ test.for([
       peak = Math.max(peak, process.memoryUsage.rss() - before);
     }
     console.log(String(peak / 2 ** 20));`;
-  expect(Number(runModule(program))).toBeLessThan(600);
-});
+    expect(Number(runModule(program))).toBeLessThan(600);
+  },
+);
