@@ -103,6 +103,7 @@ test.each([0, 1])('with %i threads, a write to data and an async job are errors'
 test('a batch cannot fork on its own pool', async () => {
   const source = 'export const call = () => globalThis.inBatch()';
   const pool = await poolOf(0, { module: `data:text/javascript,${source}` });
+  onTestFinished(() => vi.unstubAllGlobals());
   vi.stubGlobal('inBatch', () => pool.parallelFor('call', 1));
   expect(() => pool.parallelFor('call', 1)).toThrow('parallelFor cannot be called from a batch');
 });

@@ -62,6 +62,7 @@ test('a job that waits for a thread which dies in a fork runs on the next', asyn
   const pool = await poolOf(1, { module: `data:text/javascript,${encodeURIComponent(source)}` });
   const gate = ints();
   const jobs = [];
+  onTestFinished(() => vi.unstubAllGlobals());
   vi.stubGlobal('inBatch', () => {
     blockUntil(() => Atomics.load(gate, 0) === 1);
     jobs.push(pool.submit('echo', 1));
