@@ -188,7 +188,8 @@ function showLevel(saved: string | null): void {
       tween(level.clock, notice, { alpha: 0 }, { duration: 2000, ease: 'quadIn' });
     }
   }
-  // A window is also hidden when it closes.
+  // In Electron, a window that closes is not always hidden first.
+  addEventListener('beforeunload', () => void save(), { signal: world.signal });
   document.addEventListener('visibilitychange', () => document.hidden && save(), { signal: world.signal });
 
   if (saved === null) return void world.every(1500, addSlime(), { delay: 0 });
