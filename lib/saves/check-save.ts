@@ -186,10 +186,11 @@ function checkTimer(timer: SavedTimer, keys: Set<string>): void {
 
 /** Asks `migrate` about an entry, and then looks its name up. Throws if neither knows it. */
 function workOf(entry: SavedTimer | MotionRecord, { actions, migrate }: Resolver): Work {
-  const isMotion = entry.type === 'motion';
-  if (entry.action === undefined && entry.data === undefined) return null;
-  const name = checkString('entry.action', entry.action);
-  const data = copyData('entry.data', entry.data);
+  const { type, action, data: saved } = entry;
+  if (action === undefined && saved === undefined) return null;
+  const isMotion = type === 'motion';
+  const name = checkString('entry.action', action);
+  const data = copyData('entry.data', saved);
   let result: ReturnType<Migrate>;
   try {
     result = migrate?.({ action: name, data, key: entry.key });
@@ -205,8 +206,8 @@ function workOf(entry: SavedTimer | MotionRecord, { actions, migrate }: Resolver
     );
   if (typeof known === 'function' && !isMotion) return { name, callback: known, data };
   if (typeof known === 'object' && isMotion) return { loader: known, data };
-  const [saved, given] = isMotion ? ['a motion', 'an action'] : ['an action', 'a motion'];
-  throw new TypeError(`${show(name)} is ${saved} in the save, but ${given} in "actions"`);
+  const [found, given] = isMotion ? ['a motion', 'an action'] : ['an action', 'a motion'];
+  throw new TypeError(`${show(name)} is ${found} in the save, but ${given} in "actions"`);
 }
 
 function migratedAction(result: unknown): ActionCall {
