@@ -205,7 +205,7 @@ export class Channel {
       if (progress === undefined) continue;
       this.#source = track;
       track.startFrom(start, base);
-      return track.valueAt(progress, clip.timing.turned);
+      return track.valueAt(progress, base !== undefined && clip.timing.turned);
     }
     this.#source = this.#segments[0].track;
     return this.#initial;

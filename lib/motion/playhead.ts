@@ -141,7 +141,7 @@ export class Playhead extends MotionTask {
     this.scale = scale;
     this.paused = paused && this.active;
     this.#anchorAt(time);
-    if (this.paused) this.update();
+    if (this.paused) this.clock.collectErrors(() => this.update());
   }
 
   seek(ms: number): void {
@@ -220,9 +220,15 @@ export class Playhead extends MotionTask {
     this.#wakeAtNextCue();
   }
 
+  /** This runs in every frame, and always inside an operation, so it does without the cost of `abortOnError`. */
   update(): void {
     const { time } = this;
-    if (time !== this.#writtenAt) this.abortOnError(() => this.#write(time));
+    try {
+      if (time !== this.#writtenAt) this.#write(time);
+    } catch (error) {
+      this.clock.report(error);
+      this.abort();
+    }
   }
 
   override fire(): void {

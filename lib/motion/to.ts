@@ -28,6 +28,21 @@ class AngleTrack extends Track {
 
 class OffsetTrack extends Track {
   override readonly isOffset = true;
+
+  override get to(): number {
+    return (this.base ?? this.from) + (this.end as number);
+  }
+
+  override startFrom(value: number, base?: number): void {
+    this.start = value;
+    this.base = base;
+  }
+
+  /** A yoyo goes back to `base` and not to `start`. Otherwise yoyos that replace each other would drift. */
+  override valueAt(progress: number, turned?: boolean): unknown {
+    if (!turned || this.base === undefined) return super.valueAt(progress);
+    return this.checkNext(this.base + (this.end as number) * progress);
+  }
 }
 
 type Blend<Value> = (start: Value, end: Value, progress: number) => Value;

@@ -82,7 +82,7 @@ export class Track {
   }
 
   get to(): number {
-    return this.isOffset ? (this.base ?? this.from) + (this.end as number) : (this.end as number);
+    return this.end as number;
   }
 
   get distance(): number {
@@ -103,19 +103,13 @@ export class Track {
   }
 
   /** Takes a value that `check` has returned, and the goal of the motion that this one replaces. */
-  startFrom(value: unknown, base?: number): void {
+  startFrom(value: unknown, _base?: number): void {
     this.start = value;
-    if (this.isOffset) this.base = base;
   }
 
-  /** Once a yoyo has `turned`, an offset goes back to `base` and not to `start`. Otherwise repeated yoyos would drift. */
-  valueAt(progress: number, turned?: boolean): unknown {
-    const base = turned ? this.base : undefined;
-    const distance = base === undefined ? this.distance : this.to - base;
-    const value = progress === 1 ? this.to : (base ?? this.from) + distance * progress;
-    if (!Number.isFinite(value))
-      badNumber(`The next value of ${this.name('target')}`, 'a finite number', value);
-    return value;
+  /** `turned` says that a yoyo is past its first leg. */
+  valueAt(progress: number, _turned?: boolean): unknown {
+    return this.checkNext(progress === 1 ? this.to : this.from + this.distance * progress);
   }
 
   /** The number at a `progress` of 0 or 1, with the whole turns that an angle drops in its last write. */
@@ -170,6 +164,11 @@ export class Track {
     if (typeof saved !== 'object') return saved;
     const text = JSON.stringify(saved);
     return isPlainObject(built) && text === JSON.stringify(built) ? built : JSON.parse(text);
+  }
+
+  protected checkNext(value: number): number {
+    if (Number.isFinite(value)) return value;
+    return badNumber(`The next value of ${this.name('target')}`, 'a finite number', value);
   }
 }
 
