@@ -21,3 +21,8 @@ export function countWhile(count: number, test: (index: number) => boolean): num
 export function clamp(value: number, min: number, max: number): number {
   return Math.min(Math.max(value, min), max);
 }
+
+/** How far `clock` is ahead of `other`. An interruption between the two reads lowers a sample, so the largest counts. */
+export function clockOffset(clock: () => number, other: () => number): number {
+  return Math.max(...Array.from({ length: 16 }, () => clock() - other()));
+}

@@ -1,10 +1,9 @@
-import { checkFinite, checkFiniteNonNegative, checkNumber } from '../checks/arguments.js';
+import { checkFinite, checkFiniteNonNegative } from '../checks/arguments.js';
 import { platform } from '../platform/current.js';
 import { CompensatedSum } from './compensated-sum.js';
 import { Sleepers } from './sleepers.js';
 import {
   checkReachable,
-  checkSleepOptions,
   checkSleepSyncOptions,
   type SleepOptions,
   type SleepSyncOptions,
@@ -41,12 +40,8 @@ export class ManualClock implements TimeSource {
 
   /** Waits until the clock is advanced to `deadline`. An overdue sleep also waits for an advance, which may be of 0. */
   sleepUntil(deadline: number, options?: SleepOptions): Promise<void> {
-    try {
-      if (checkNumber('deadline', deadline) <= this.now()) this.#overdueSleeps++;
-      return this.#sleepers.sleep(deadline, checkSleepOptions(options));
-    } catch (error) {
-      return Promise.reject(error);
-    }
+    if (typeof deadline === 'number' && deadline <= this.now()) this.#overdueSleeps++;
+    return this.#sleepers.sleep(deadline, options);
   }
 
   /** Jumps to `deadline`, unless that has passed. */

@@ -1,14 +1,142 @@
-import { checkNumber } from '../checks/arguments.js';
-import type { SleepPlatform } from '../platform/platform.js';
-import { PreciseSleep, type WakeUp } from './precise-sleep.js';
+import type { Alarm, SleepPlatform } from '../platform/platform.js';
+import { Wait } from '../platform/wait.js';
+import { SleepPlan } from './sleep-plan.js';
+import { Sleeper, Sleepers } from './sleepers.js';
 import {
   checkReachable,
-  checkSleepOptions,
   checkSleepSyncOptions,
-  type SleepOptions,
   type SleepSyncOptions,
   type TimeSource,
 } from './time-source.js';
+
+// All times here are in milliseconds.
+
+/**
+ * The longest sleep that is planned in one piece. It bounds how long a scheduler hint lasts, how far the OS's
+ * timer can drift from our counter, and how long `worker.terminate()` waits for a blocking sleep.
+ */
+const NEAR = 100;
+/** The longest setting of the alarm. */
+const MAX_ALARM = 10_000;
+/**
+ * Async sleeps may hold the thread for this share of the time. Unused time is saved, up to `HOLD_RESERVE`. The two
+ * together stay under 30% of any half second.
+ */
+const HOLD_SHARE = 0.28;
+const HOLD_RESERVE = 10;
+
+/** An async sleep that can be set again and again, and that ends with a call. A loop uses one for all its frames. */
+export interface WakeUp {
+  /** Sets the deadline, in place of any that is pending. Even an overdue wake-up lets I/O and timers run first. */
+  set(deadline: number, maxSpin: number): void;
+  /** Drops the pending deadline, if there is one. */
+  cancel(): void;
+}
+
+/** All the sleeps of one thread. It plans each wait, and the platform carries the plan out. */
+class PreciseSleep {
+  /** The async sleeps. They share one alarm, which is set for the first of them. */
+  readonly sleepers = new Sleepers(() => this.updateAlarm());
+  private readonly blockingPlan: SleepPlan;
+  private readonly alarmPlan: SleepPlan;
+  private alarm: Alarm | undefined;
+  private alarmState: 'off' | 'referenced' | 'unreferenced' | 'ringing' = 'off';
+  /** The sleeper that the alarm's wait was planned for. */
+  private planned: Sleeper | undefined;
+  /** The hold budget, stored as a time: the budget is what has built up since then. Each hold moves this time later. */
+  private budgetEmptyAt = -Infinity;
+
+  constructor(private readonly platform: SleepPlatform) {
+    this.blockingPlan = new SleepPlan(platform.blockingWait, platform.timer);
+    this.alarmPlan = new SleepPlan(platform.alarmWait, platform.timer);
+  }
+
+  sleepSync(deadline: number, options?: SleepSyncOptions): void {
+    checkReachable('deadline', deadline);
+    const maxSpin = checkSleepSyncOptions(options);
+    const { now, block } = this.platform;
+    if (block === undefined) {
+      throw new Error(
+        "This thread may not block, as on a page's main thread; await the async form: sleep(), wait() or run()",
+      );
+    }
+    let time = now();
+    for (; deadline - time > NEAR; time = now()) {
+      this.blockingPlan.plain(Math.min(deadline - NEAR / 2, time + NEAR), false);
+      block();
+    }
+    if (time >= deadline) return;
+    this.blockingPlan.precise(time, deadline, maxSpin);
+    block();
+  }
+
+  wakeUp(wake: (time: number) => void): WakeUp {
+    const sleepers = this.sleepers;
+    const sleeper = new Sleeper(wake, true);
+    return {
+      set: (deadline: number, maxSpin: number): void => {
+        if (sleeper.state !== 'idle') sleepers.remove(sleeper);
+        if (sleeper === this.planned) this.planned = undefined;
+        sleepers.add(sleeper, deadline, maxSpin);
+        this.updateAlarm();
+      },
+      cancel: (): void => {
+        if (sleeper.state === 'idle') return;
+        sleepers.remove(sleeper);
+        this.updateAlarm();
+      },
+    };
+  }
+
+  private updateAlarm(): void {
+    if (this.alarmState === 'ringing') return;
+    const { first, referenced } = this.sleepers;
+    if (first === undefined) {
+      if (this.alarmState !== 'off') this.alarm?.cancel();
+      this.alarmState = 'off';
+      this.planned = undefined;
+      return;
+    }
+    const state = referenced > 0 ? 'referenced' : 'unreferenced';
+    if (first === this.planned && state === this.alarmState) return;
+    this.alarm ??= this.platform.startAlarm(this.onRing);
+    this.alarmState = state;
+    if (first !== this.planned) this.plan(first);
+    this.alarm.set(referenced > 0);
+  }
+
+  private plan(sleeper: Sleeper): void {
+    this.planned = sleeper;
+    const { deadline, maxSpin } = sleeper;
+    const { now, alarmWait } = this.platform;
+    const time = now();
+    if (deadline - time > NEAR) {
+      this.alarmPlan.plain(Math.min(deadline - NEAR / 2, time + MAX_ALARM), false);
+    } else if (maxSpin === 0 || deadline <= time) {
+      this.alarmPlan.plain(deadline, true);
+    } else {
+      const full = time - HOLD_RESERVE / HOLD_SHARE;
+      this.budgetEmptyAt = Math.max(this.budgetEmptyAt, full) + alarmWait[Wait.Held] / HOLD_SHARE;
+      alarmWait[Wait.Held] = 0;
+      const budget = Math.min((deadline - this.budgetEmptyAt) * HOLD_SHARE, HOLD_RESERVE);
+      this.alarmPlan.precise(time, deadline, Math.max(Math.min(maxSpin, budget), 0));
+    }
+  }
+
+  // The spin is started from here, so that the slow way into JS, through code that has left the CPU's cache, comes
+  // before the deadline.
+  private readonly onRing = (): void => {
+    if (this.alarm === undefined || this.alarmState === 'off') return;
+    this.alarmState = 'ringing';
+    this.planned = undefined;
+    try {
+      this.sleepers.wakeUntil(this.alarm.finish());
+    } finally {
+      this.alarmState = 'off';
+      this.updateAlarm();
+    }
+  };
+}
 
 const preciseSleeps = new WeakMap<TimeSource, PreciseSleep>();
 
@@ -17,16 +145,8 @@ export function realTime(platform: SleepPlatform): TimeSource {
   const precise = new PreciseSleep(platform);
   const source: TimeSource = Object.freeze({
     now: platform.now,
-    sleepUntil(deadline: number, options?: SleepOptions): Promise<void> {
-      try {
-        return precise.sleep(checkNumber('deadline', deadline), checkSleepOptions(options));
-      } catch (error) {
-        return Promise.reject(error);
-      }
-    },
-    sleepUntilSync(deadline: number, options?: SleepSyncOptions): void {
-      precise.sleepSync(checkReachable('deadline', deadline), checkSleepSyncOptions(options));
-    },
+    sleepUntil: precise.sleepers.sleep.bind(precise.sleepers),
+    sleepUntilSync: precise.sleepSync.bind(precise),
   });
   preciseSleeps.set(source, precise);
   return source;

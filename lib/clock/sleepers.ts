@@ -1,8 +1,15 @@
 import { onAbort } from '../checks/abort.js';
-import { ErrorCollector } from '../checks/error-collector.js';
+import {
+  checkBoolean,
+  checkNonNegative,
+  checkNumber,
+  checkOptions,
+  checkSignal,
+} from '../checks/arguments.js';
+import { visitAll } from '../checks/error-collector.js';
 import { EntryHeap } from '../wheel/heap.js';
 import { Entry, EntryPool } from '../wheel/pool.js';
-import type { SleepSettings } from './time-source.js';
+import { DEFAULT_MAX_SPIN, type SleepOptions } from './time-source.js';
 
 /** An async sleep. A loop uses the same one for all its frames. */
 export class Sleeper {
@@ -33,7 +40,8 @@ export class Sleepers {
    */
   private readonly heap = new EntryHeap(this.pool);
 
-  constructor(private readonly afterAbort?: () => void) {}
+  /** `changed` is called when `sleep` has queued a sleeper, and when a signal has removed one. */
+  constructor(private readonly changed?: () => void) {}
 
   /** Queues a sleeper that is not queued. */
   add(sleeper: Sleeper, deadline: number, maxSpin: number): void {
@@ -62,22 +70,30 @@ export class Sleepers {
     if (this.heap.size > 0) this.first = this.pool.payload(this.heap.first);
   }
 
-  /** Queues a sleeper that resolves the promise, and that leaves the queue if its signal aborts. */
-  sleep(deadline: number, { maxSpin, signal, ref }: SleepSettings): Promise<void> {
+  /** Queues a sleeper that resolves the promise, and that leaves the queue if its signal aborts. Rejects for a bad argument. */
+  sleep(deadline: number, options?: SleepOptions): Promise<void> {
     return new Promise((resolve, reject) => {
-      signal?.throwIfAborted();
+      const { maxSpin = DEFAULT_MAX_SPIN, signal, ref = true } = options ?? {};
+      checkNumber('deadline', deadline);
+      if (options !== undefined) {
+        checkOptions(options, ['signal', 'maxSpin', 'ref']);
+        checkNonNegative('maxSpin', maxSpin);
+        checkBoolean('ref', ref);
+        checkSignal(signal)?.throwIfAborted();
+      }
       const stopListening =
         signal &&
         onAbort(signal, () => {
           this.remove(sleeper);
           reject(signal.reason);
-          this.afterAbort?.();
+          this.changed?.();
         });
       const sleeper = new Sleeper(() => {
         stopListening?.();
         resolve();
       }, ref);
       this.add(sleeper, deadline, maxSpin);
+      this.changed?.();
     });
   }
 
@@ -101,10 +117,7 @@ export class Sleepers {
       next.state = 'due';
       due.push(next);
     }
-    const errors = new ErrorCollector();
-    errors.collect(() => {
-      for (const sleeper of due) if (sleeper.state === 'due') errors.guard(() => this.wake(sleeper, time));
-    });
+    visitAll(due, (sleeper) => sleeper.state === 'due' && this.wake(sleeper, time));
   }
 
   private addToHeap(sleeper: Sleeper): void {

@@ -1,14 +1,7 @@
-import {
-  badNumber,
-  badType,
-  checkBoolean,
-  checkNonNegative,
-  checkOptions,
-  checkSignal,
-} from '../checks/arguments.js';
+import { badNumber, badType, checkNonNegative, checkOptions } from '../checks/arguments.js';
 
 /** Milliseconds. It covers a timer that counts whole milliseconds and also wakes late. Most sleeps spin for far less. */
-const DEFAULT_MAX_SPIN = 2;
+export const DEFAULT_MAX_SPIN = 2;
 
 /** Options of a blocking sleep. */
 export interface SleepSyncOptions {
@@ -34,31 +27,10 @@ export interface TimeSource {
   sleepUntilSync(deadline: number, options?: SleepSyncOptions): void;
 }
 
-/** `SleepOptions`, checked and with defaults filled in. */
-export interface SleepSettings {
-  readonly maxSpin: number;
-  readonly signal: AbortSignal | undefined;
-  readonly ref: boolean;
-}
-
-const DEFAULTS: SleepSettings = { maxSpin: DEFAULT_MAX_SPIN, signal: undefined, ref: true };
-const SLEEP_KEYS = ['signal', 'maxSpin', 'ref'] as const;
-const SLEEP_SYNC_KEYS = ['maxSpin'] as const;
-
-export function checkSleepOptions(options: SleepOptions | undefined): SleepSettings {
-  if (options === undefined) return DEFAULTS;
-  const { maxSpin = DEFAULT_MAX_SPIN, signal, ref = true } = checkOptions(options, SLEEP_KEYS);
-  return {
-    maxSpin: checkNonNegative('maxSpin', maxSpin),
-    signal: checkSignal(signal),
-    ref: checkBoolean('ref', ref),
-  };
-}
-
 /** Returns `maxSpin`. */
 export function checkSleepSyncOptions(options: SleepSyncOptions | undefined): number {
   if (options === undefined) return DEFAULT_MAX_SPIN;
-  const { maxSpin = DEFAULT_MAX_SPIN } = checkOptions(options, SLEEP_SYNC_KEYS);
+  const { maxSpin = DEFAULT_MAX_SPIN } = checkOptions(options, ['maxSpin']);
   return checkNonNegative('maxSpin', maxSpin);
 }
 

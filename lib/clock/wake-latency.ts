@@ -49,7 +49,7 @@ export class WakeLatency {
     this.samples[this.next] = lateness;
     this.next = (this.next + 1) % SAMPLES;
     if (lateness > this.thirdWorst || replaced >= this.thirdWorst)
-      this.thirdWorst = thirdLargest(this.samples);
+      this.thirdWorst = Math.max(this.samples.toSorted()[SAMPLES - 3], 0);
     // Lateness within one tick of the timer has a fixed bound, so it needs no headroom.
     const gap = this.thirdWorst - Math.max(this.median, this.least);
     const headroom = Math.max(gap * HEADROOM - HARMLESS, 0);
@@ -63,19 +63,4 @@ export class WakeLatency {
   skip(): void {
     if (++this.skips % SKIPS_PER_SAMPLE === 0) this.record(0);
   }
-}
-
-/** Negative values count as 0. */
-function thirdLargest(values: Float64Array): number {
-  let first = 0;
-  let second = 0;
-  let third = 0;
-  for (let index = 0; index < values.length; index++) {
-    const value = values[index];
-    if (value <= third) continue;
-    third = Math.min(value, second);
-    second = Math.max(second, Math.min(value, first));
-    first = Math.max(first, value);
-  }
-  return third;
 }

@@ -1,11 +1,9 @@
-import type { WakeUp } from '../clock/precise-sleep.js';
-import { wakeUpOn } from '../clock/real-time.js';
+import { type WakeUp, wakeUpOn } from '../clock/real-time.js';
 import type { TimeSource } from '../clock/time-source.js';
-import { currentDisplay } from '../platform/display.js';
+import { display } from '../platform/display.js';
 import type { TimestampKind } from './frame-cap.js';
 import { ON_TIME } from './frame-grid.js';
 import type { FrameLimiter } from './frame-limiter.js';
-import { VsyncDetector } from './vsync-detector.js';
 
 // All times here are in milliseconds.
 
@@ -29,7 +27,6 @@ type Poll = (time: number, timestamp: number, sourceTime: number, kind: Timestam
  * source's clock otherwise.
  */
 export class AnimationFrames {
-  private readonly display = currentDisplay();
   private readonly stopper = new AbortController();
   /** Rings when the display's frames have stopped, and then for each frame until they return. */
   private readonly stallTimer: WakeUp;
@@ -44,7 +41,7 @@ export class AnimationFrames {
   /** Turns a timestamp into a time for the loop. */
   private offset: number | undefined;
   private request = 0;
-  /** When the pending frame was requested. Undefined while `#requestTimer` is waiting to request one. */
+  /** When the pending frame was requested. Undefined while `requestTimer` is waiting to request one. */
   private requestedAt: number | undefined = 0;
   private stalled = false;
   private wasHidden = false;
@@ -59,6 +56,8 @@ export class AnimationFrames {
     private readonly limiter: FrameLimiter,
     private readonly poll: Poll,
   ) {
+    if (!display.exists())
+      throw new Error('There are no animation frames here, outside a page or a renderer; use run()');
     const fail = (error: unknown): void => this.fail(error);
     this.sourceTime = source.now();
     this.stallTimer = wakeUpOn(source, () => this.checkForStall(), fail);
@@ -73,14 +72,14 @@ export class AnimationFrames {
       signal.addEventListener('abort', () => resolve());
       this.requestFrame();
       // A game may resume or change speed when its window is shown. So run the time for which it was hidden first.
-      this.display.watch(() => this.ticking || this.catchUpIfAway(), signal);
+      display.watch(() => this.ticking || this.catchUpIfAway(), signal);
       this.setStallTimer();
     });
   }
 
   stop(): void {
     this.stopper.abort();
-    this.display.cancel(this.request);
+    display.cancel(this.request);
     this.stallTimer.cancel();
     this.requestTimer.cancel();
   }
@@ -93,7 +92,7 @@ export class AnimationFrames {
 
   /** Whether a wait of `ms` is made up frame by frame, so that none of it is cut. */
   makesUp(ms: number): boolean {
-    const hidden = this.wasHidden || this.display.hidden;
+    const hidden = this.wasHidden || display.isHidden();
     return ms <= this.limiter.period + (hidden ? MAX_BACKLOG_HIDDEN : MAX_BACKLOG_VISIBLE);
   }
 
@@ -104,7 +103,7 @@ export class AnimationFrames {
   private readonly requestFrame = (): void => {
     if (this.stopped) return;
     this.requestedAt = this.source.now();
-    this.request = this.display.request(this.onFrame);
+    this.request = display.request(this.onFrame);
   };
 
   private readonly onFrame = (timestamp: number): void => {
@@ -120,9 +119,9 @@ export class AnimationFrames {
   };
 
   private setRequestTimer(): void {
-    const { period, maxSpin } = this.limiter;
+    const { period, waiter } = this.limiter;
     this.requestedAt = undefined;
-    if (!this.stopped) this.requestTimer.set(this.sourceTimeOf(this.ranAt + period), maxSpin);
+    if (!this.stopped) this.requestTimer.set(this.sourceTimeOf(this.ranAt + period), waiter.maxSpin);
   }
 
   private tickAt(timestamp: number): boolean {
@@ -159,7 +158,7 @@ export class AnimationFrames {
   }
 
   private catchUpIfAway(): void {
-    this.wasHidden ||= this.display.hidden;
+    this.wasHidden ||= display.isHidden();
     if (this.stalled || this.wasHidden) this.catchUp();
   }
 
@@ -170,7 +169,7 @@ export class AnimationFrames {
   private catchUp(): void {
     const now = this.source.now();
     const { period } = this.limiter;
-    this.wasHidden ||= this.display.hidden;
+    this.wasHidden ||= display.isHidden();
     if (this.time === undefined || !this.makesUp(now - this.sourceTime))
       this.tickFromTimer(this.timeOf(now), now);
     while (this.sourceTime + period <= now && !this.stopped) {
@@ -187,7 +186,7 @@ export class AnimationFrames {
   }
 
   private tickFromTimer(time: number, sourceTime: number = this.sourceTimeOf(time)): boolean {
-    const timestamp = this.display.now() - (this.source.now() - sourceTime);
+    const timestamp = display.now() - (this.source.now() - sourceTime);
     return this.tick(time, sourceTime, timestamp, this.wasHidden ? 'hidden' : 'timer');
   }
 
@@ -199,10 +198,45 @@ export class AnimationFrames {
     try {
       ran = !this.stopped && this.poll(time, timestamp, sourceTime, kind);
     } catch (error) {
-      this.display.reportError(error);
+      reportError(error);
     }
     this.ticking = false;
     if (ran) this.ranAt = time;
     return ran;
+  }
+}
+
+/** With no vsync, a frame that draws nothing is followed by a wait of at least this many milliseconds. */
+const IDLE_WAIT = 12;
+/** With no vsync, a requested frame comes within this many milliseconds. */
+const PROMPT = 3;
+/** How many times in a row each sign must be seen. */
+const SIGNS_OF_NO_VSYNC = 3;
+const SIGNS_OF_VSYNC = 8;
+
+/**
+ * Detects a window that runs with Chromium's frame limit and vsync turned off. In such a window, the next animation
+ * frame comes at once if the last one drew, and after 1/60 s if it did not. So a cap cannot work there by skipping
+ * frames.
+ */
+class VsyncDetector {
+  vsync = true;
+
+  #signs = 0;
+  #lastRan = false;
+  /** If the last frame was skipped, and the one before it ran: the time between the two. */
+  #waitAfterDrawing: number | undefined;
+
+  /** Records an animation frame that came `wait` milliseconds after it was requested. */
+  record(wait: number, ran: boolean): void {
+    const before = this.#waitAfterDrawing;
+    if (!this.vsync) this.#signs = wait > PROMPT ? this.#signs + 1 : 0;
+    else if (before !== undefined)
+      this.#signs = wait > Math.max(IDLE_WAIT, 1.5 * before) ? this.#signs + 1 : 0;
+    this.#waitAfterDrawing = this.#lastRan && !ran ? wait : undefined;
+    this.#lastRan = ran;
+    if (this.#signs < (this.vsync ? SIGNS_OF_NO_VSYNC : SIGNS_OF_VSYNC)) return;
+    this.#signs = 0;
+    this.vsync = !this.vsync;
   }
 }

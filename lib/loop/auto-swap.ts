@@ -29,17 +29,12 @@ export class AutoSwap {
       const returnFailed = this.#sinceReturn < MAX_FITS;
       this.#fitsNeeded = returnFailed ? Math.min(this.#fitsNeeded * 2, MAX_FITS) : MIN_FITS;
       this.#sinceReturn = Infinity;
-      this.#step(1);
+      this.#interval = Math.min(this.#interval + 1, MAX_INTERVAL);
+      this.#misses = this.#fits = 0;
     } else if (this.#fits >= this.#fitsNeeded) {
-      this.#sinceReturn = 0;
-      this.#step(-1);
+      this.#interval--;
+      this.#sinceReturn = this.#misses = this.#fits = 0;
     }
     return this.#interval;
-  }
-
-  #step(by: number): void {
-    this.#interval = Math.min(this.#interval + by, MAX_INTERVAL);
-    this.#misses = 0;
-    this.#fits = 0;
   }
 }

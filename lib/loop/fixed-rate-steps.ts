@@ -2,6 +2,7 @@ import { show } from '../checks/arguments.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { TOLERANCE } from '../game-clock/precision.js';
 import { type Rewind, Task } from '../game-clock/task.js';
+import type { Overload } from './overload.js';
 
 export const MIN_HZ = 1e-6;
 export const MAX_HZ = 1e6;
@@ -27,16 +28,6 @@ export interface SystemRecord extends Readonly<Slots> {
   readonly origin: number;
 }
 
-export interface StepOptions {
-  /** Milliseconds by which every step is delayed. */
-  readonly phase: number;
-  readonly maxSteps: number;
-  /** Undefined once the system has ended, so that it holds nothing of the game. */
-  step: (() => void) | undefined;
-  /** Where it counts the steps that it drops. */
-  readonly totals: { droppedSteps: number };
-}
-
 /** Multiplies, because adding up periods would drift. Dividing last puts step 120 of 120 Hz at exactly 1000. */
 function timeOf({ anchor, hz }: Slots, slot: number): number {
   return anchor + ((slot + 1) * 1000) / hz;
@@ -46,15 +37,13 @@ function firstSlotAfter({ anchor, hz }: Slots, time: number): number {
   return Math.max(Math.floor(((time - anchor) * hz) / 1000), 0);
 }
 
-function recordOf(name: string, steps: number, slots: Slots, due: number): SystemRecord {
-  const { hz, anchor, slot } = slots;
-  return { type: 'system', name, steps, hz, due, anchor, origin: timeOf(slots, 0), slot };
-}
-
 /** The loaded records of each clock whose systems have not been added yet. The records of one name are oldest first. */
-const waitingRecords = new WeakMap<ClockState, Map<string, { records: WaitingRecord[]; taken: number }>>();
+const waitingRecords = new WeakMap<ClockState, Map<string, { records: FixedRateSteps[]; taken: number }>>();
 
-/** The task behind a system with `hz`. It keeps its place in a tie for as long as it lives. */
+/**
+ * The task behind a system with `hz`. It keeps its place in a tie for as long as it lives. One that has no `step` holds a
+ * loaded record until its system is added. It sleeps from its first step on, and the steps that pass are not made up.
+ */
 export class FixedRateSteps extends Task {
   /** How many times the system has been updated. */
   steps = 0;
@@ -75,17 +64,27 @@ export class FixedRateSteps extends Task {
     clock: ClockState,
     readonly name: string | undefined,
     hz: number,
-    private readonly options: StepOptions,
+    /** Undefined once the system has ended, so that it holds nothing of the game. */
+    public step?: () => void,
+    private readonly overload?: Overload,
+    /** Milliseconds by which every step is delayed. */
+    private readonly phase: number = 0,
+    private readonly maxSteps: number = Infinity,
   ) {
     super(clock);
-    const { phase } = options;
     this.#slots = { hz, anchor: clock.now + phase, slot: 0 };
     this.start(1000 / hz + phase);
-    const queue = name === undefined ? undefined : waitingRecords.get(clock)?.get(name);
-    if (queue === undefined || queue.taken === queue.records.length) return;
-    const waiting = queue.records[queue.taken++];
-    this.load(waiting.save(), waiting);
-    waiting.cancel();
+    if (name === undefined) return;
+    const queues = waitingRecords.get(clock) ?? new Map();
+    const queue = queues.get(name) ?? { records: [], taken: 0 };
+    if (step === undefined) {
+      queue.records.push(this);
+      waitingRecords.set(clock, queues.set(name, queue));
+    } else if (queue.taken < queue.records.length) {
+      const waiting = queue.records[queue.taken++];
+      this.load(waiting.save(), waiting);
+      waiting.cancel();
+    }
   }
 
   get hz(): number {
@@ -106,9 +105,9 @@ export class FixedRateSteps extends Task {
     if (this.active && !this.#atLimit) this.wakeIn(Math.max(timeOf(slots, slots.slot) - now, 0));
   }
 
-  /** When the next step is due. It is `Infinity` while the rest of a move is being skipped. */
-  get nextStep(): number {
-    return this.wakeTime;
+  /** Whether another step is due in the present move of its clock. */
+  get hasStepLeft(): boolean {
+    return this.wakeTime <= this.clock.endOfMove + TOLERANCE;
   }
 
   get alpha(): number {
@@ -122,7 +121,9 @@ export class FixedRateSteps extends Task {
   }
 
   override fire(): void {
+    const { step, overload } = this;
     const { tree } = this.clock;
+    if (step === undefined || overload === undefined) return;
     if (tree.catchingUp) {
       this.skipRestOfMove();
       return;
@@ -130,11 +131,12 @@ export class FixedRateSteps extends Task {
     const slots = this.#slots;
     slots.slot++;
     this.#lastStep = undefined;
-    if (this.options.maxSteps < Infinity && this.#stepsInMove++ === 0)
-      tree.afterTimers.push(this.#dropMissedSteps);
+    if (this.maxSteps < Infinity && this.#stepsInMove++ === 0) tree.afterTimers.push(this.#dropMissedSteps);
     if (tree.skipping || this.#atLimit) this.skipRestOfMove();
     else this.wakeAt(timeOf(slots, slots.slot));
-    this.options.step?.();
+    const began = overload.enabled ? overload.source.now() : undefined;
+    step();
+    if (began !== undefined) overload.afterStep(this, overload.source.now() - began);
   }
 
   /** Drops its further steps in the present move. Call it only while timers fire. */
@@ -151,18 +153,26 @@ export class FixedRateSteps extends Task {
 
   rewound({ carryBack }: Rewind): void {
     const slots = this.#slots;
-    slots.anchor -= carryBack(slots.anchor - this.options.phase, 1000 / slots.hz);
-    slots.slot = Math.min(slots.slot, firstSlotAfter(slots, this.clock.now + TOLERANCE));
+    slots.anchor -= carryBack(slots.anchor - this.phase, 1000 / slots.hz);
+    const slot = firstSlotAfter(slots, this.clock.now + TOLERANCE);
+    if (slot < slots.slot || this.wakeTime === Infinity) slots.slot = slot;
     this.wakeAt(timeOf(slots, slots.slot));
     this.#lastStep = undefined;
     this.heldAlpha = this.alpha;
   }
 
   override save(): SystemRecord | undefined {
-    if (this.name === undefined) return undefined;
-    if (!this.#atLimit) return recordOf(this.name, this.steps, this.#slots, this.wakeTime);
-    const slot = Math.max(this.#slots.slot, firstSlotAfter(this.#slots, this.clock.endOfMove + TOLERANCE));
-    return recordOf(this.name, this.steps, { ...this.#slots, slot }, timeOf(this.#slots, slot));
+    const { name, steps, clock } = this;
+    if (name === undefined) return undefined;
+    const slots = { ...this.#slots };
+    let due = this.wakeTime;
+    if (due === Infinity) {
+      const passed = this.#atLimit ? clock.endOfMove : clock.now;
+      slots.slot = Math.max(slots.slot, firstSlotAfter(slots, passed + TOLERANCE));
+      due = timeOf(slots, slots.slot);
+    }
+    const { hz, anchor, slot } = slots;
+    return { type: 'system', name, steps, hz, due, anchor, origin: timeOf(slots, 0), slot };
   }
 
   /** Goes on from `record`. In a tie the system then has the place of `waiting`, or else comes last. */
@@ -177,17 +187,22 @@ export class FixedRateSteps extends Task {
     this.heldAlpha = this.alpha;
   }
 
+  override beforeLoad(): void {
+    waitingRecords.delete(this.clock);
+    if (this.step === undefined) this.cancel();
+  }
+
   override drop(disposing: boolean): void {
     if (disposing) this.cancel();
   }
 
   override cancel(): boolean {
-    this.options.step = undefined;
+    this.step = undefined;
     return super.cancel();
   }
 
   get #atLimit(): boolean {
-    return this.#stepsInMove >= this.options.maxSteps;
+    return this.#stepsInMove >= this.maxSteps;
   }
 
   readonly #dropMissedSteps = (): void => {
@@ -196,60 +211,8 @@ export class FixedRateSteps extends Task {
     if (!wasAtLimit || !this.active) return;
     const slots = this.#slots;
     const missed = Math.max(firstSlotAfter(slots, this.clock.now + TOLERANCE) - slots.slot, 0);
-    if (!this.clock.tree.catchingUp) this.options.totals.droppedSteps += missed;
+    if (this.overload && !this.clock.tree.catchingUp) this.overload.droppedSteps += missed;
     slots.slot += missed;
     this.wakeAt(timeOf(slots, slots.slot));
   };
-}
-
-/** A loaded record whose system has not been added yet. Its entry keeps the system's place in a tie. */
-export class WaitingRecord extends Task {
-  readonly #record: { -readonly [Field in keyof SystemRecord]: SystemRecord[Field] };
-
-  constructor(clock: ClockState, record: SystemRecord) {
-    super(clock);
-    this.#record = { ...record }; // The save still belongs to the caller.
-    this.start();
-    const queues = waitingRecords.get(clock) ?? new Map();
-    const queue = queues.get(record.name) ?? { records: [], taken: 0 };
-    queue.records.push(this);
-    waitingRecords.set(clock, queues.set(record.name, queue));
-  }
-
-  override get description(): string {
-    return `the system ${show(this.#record.name)}`;
-  }
-
-  /** The record as it would be by now. The steps that the clock has passed in the meantime are not made up. */
-  override save(): SystemRecord {
-    const { name, steps, due, ...slots } = this.#record;
-    const { now } = this.clock;
-    if (due >= now) return recordOf(name, steps, slots, due);
-    slots.slot = Math.max(slots.slot + 1, firstSlotAfter(slots, now));
-    return recordOf(name, steps, slots, Math.max(timeOf(slots, slots.slot), now));
-  }
-
-  override beforeLoad(): void {
-    waitingRecords.delete(this.clock);
-    this.cancel();
-  }
-
-  timeJumped(ms: number): void {
-    this.#record.due += ms;
-    this.#record.anchor += ms;
-  }
-
-  rewound({ carryBack }: Rewind): void {
-    const record = this.#record;
-    const { now } = this.clock;
-    this.timeJumped(-carryBack(record.anchor, 1000 / record.hz));
-    const slot = firstSlotAfter(record, now + TOLERANCE);
-    if (slot >= record.slot) return;
-    record.slot = slot;
-    record.due = Math.max(timeOf(record, slot), now);
-  }
-
-  override drop(disposing: boolean): void {
-    if (disposing) this.cancel();
-  }
 }

@@ -1,5 +1,5 @@
 import { type FrameRecord, newFrame } from './frame.js';
-import { DEFAULT_FPS, originSlot, refreshesIn, type Slot, shiftSlot, slotAfter } from './frame-grid.js';
+import { DEFAULT_FPS, originSlot, refreshesIn, type Slot, slotAfter } from './frame-grid.js';
 import { RefreshRate } from './refresh-rate.js';
 
 /** How many milliseconds before its slot a timestamp may pass, to absorb a display's jitter. */
@@ -41,10 +41,10 @@ export class FrameCap {
     const missedRefreshes = this.#countRefreshes(timestamp, kind, fps);
     this.#timestamp = timestamp;
     this.paced = false;
-    let slot: Slot | undefined;
-    if (last === undefined) slot = originSlot(timestamp, fps);
-    else if (fps === Infinity) slot = originSlot(timestamp, fps, missedRefreshes);
-    else slot = this.#slotAt(timestamp, last, fps, stride, missedRefreshes);
+    const slot =
+      last === undefined || fps === Infinity
+        ? originSlot(timestamp, fps, missedRefreshes)
+        : this.#nextSlot(last, fps, stride, missedRefreshes);
     if (slot === undefined) return undefined;
 
     const delta = last === undefined ? 0 : Math.max(timestamp - this.#time, 0);
@@ -71,13 +71,8 @@ export class FrameCap {
     return Math.max(Math.round(interval / refresh) - 1, 0);
   }
 
-  #slotAt(
-    timestamp: number,
-    from: Slot,
-    fps: number,
-    stride: number,
-    missedRefreshes: number,
-  ): Slot | undefined {
+  #nextSlot(from: Slot, fps: number, stride: number, missedRefreshes: number): Slot | undefined {
+    const timestamp = this.#timestamp;
     const last = from.fps === fps ? from : originSlot(from.deadline, fps);
     const period = (stride * 1000) / fps;
     const early = Math.min(EARLY, period / 2);
@@ -95,6 +90,7 @@ export class FrameCap {
     // following the first would move the grid earlier in every frame.
     if (refreshes === 0 || refresh < 2 * early) return slot;
     // Add the difference in rate in full. `PHASE_GAIN` alone would leave a constant phase error.
-    return shiftSlot(slot, (timestamp - slot.deadline) * PHASE_GAIN + refreshes * refresh - period);
+    const shift = (timestamp - slot.deadline) * PHASE_GAIN + refreshes * refresh - period;
+    return { ...slot, origin: slot.origin + shift, deadline: slot.deadline + shift };
   }
 }

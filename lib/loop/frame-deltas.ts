@@ -2,6 +2,7 @@ import { checkPositive } from '../checks/arguments.js';
 import type { FrameRecord } from './frame.js';
 import { ON_TIME } from './frame-grid.js';
 import { type Smoother, type Smoothing, smootherFor } from './smoothing.js';
+import type { Systems } from './systems.js';
 
 /** The options of a `GameLoop` that shape its deltas. Times are in milliseconds. */
 export interface DeltaOptions {
@@ -18,17 +19,8 @@ export interface DeltaOptions {
   smoothingFrames?: number;
 }
 
-/** How the next delta is found. */
-const enum Next {
-  /** There has been no frame, so it is 0. */
-  First,
-  /** From the distance between two timestamps. */
-  Measured,
-  /** It is one period, and the rest of the distance is dropped. */
-  Resync,
-  /** It is one period, because the next timestamp has nothing to do with the last. */
-  NewBase,
-}
+/** How many periods game time may trail or lead. Spreading a whole hitch would run the game fast for a second. */
+const MAX_REMAINDER = 2;
 
 /** Turns the timestamps of a loop's frames into deltas. Times are in milliseconds. */
 export class FrameDeltas {
@@ -36,75 +28,68 @@ export class FrameDeltas {
   readonly maxGap: number;
   /** Whether the latest frame's `dropped` was a gap or a `resync`. False if it was only the excess over `maxDelta`. */
   wasGap = false;
+  /** Whether the next timestamp can be compared with the last. If not, the next delta is one period, or 0 in the first frame. */
+  hasBase = false;
+  /** Whether the next delta is at most one period, with the rest of the distance dropped. */
+  resyncs = false;
 
-  private readonly usualSmoother: Smoother | undefined;
-  private readonly displaySmoother: Smoother | undefined;
-  private smoother: Smoother | undefined;
-  private next = Next.First;
-  private timestamp = 0;
+  private readonly smoother: Smoother | undefined;
+  private readonly alwaysSmooths: boolean;
+  /** Real time that smoothing has not added to game time yet. Negative if game time is ahead. */
+  private remainder = 0;
+  private timestamp: number | undefined;
 
-  /** `widen` raises a limit for the sake of slow systems. Throws a `TypeError` or `RangeError` for a bad option. */
+  /** Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(
     { maxDelta = 250, maxGap = 1000, smoothing, smoothingFrames }: DeltaOptions,
-    private readonly widen: (limit: number) => number,
+    private readonly systems: Systems,
   ) {
     this.maxDelta = checkPositive('maxDelta', maxDelta);
     this.maxGap = checkPositive('maxGap', maxGap);
-    this.usualSmoother = smootherFor(smoothing === undefined ? 'off' : smoothing, smoothingFrames);
-    this.displaySmoother = smoothing === undefined ? smootherFor('snap') : this.usualSmoother;
-  }
-
-  /** Makes the next delta one period. */
-  resync(): void {
-    if (this.next === Next.Measured) this.next = Next.Resync;
-  }
-
-  /** Begins a new series of timestamps. */
-  changeBase(): void {
-    if (this.next !== Next.First) this.next = Next.NewBase;
-  }
-
-  /** Takes every timestamp, including those that a cap leaves out. `onDisplay` says that it is a refresh of the display. */
-  observe(timestamp: number, onDisplay: boolean): void {
-    const smoother = onDisplay ? this.displaySmoother : this.usualSmoother;
-    smoother?.observe(timestamp, this.hasBase && smoother === this.smoother);
-    this.smoother = smoother;
+    this.smoother = smootherFor(smoothing === undefined ? 'snap' : smoothing, smoothingFrames);
+    this.alwaysSmooths = smoothing !== undefined;
   }
 
   /** How much of the time `elapsed` since the last frame the next frame can reach. */
   reach(elapsed: number, period: number): number {
     if (this.isGap(elapsed, period)) return Math.min(elapsed, period);
     if (!this.exceeds(elapsed, this.maxDelta, period)) return elapsed;
-    return this.widen(Math.max(this.maxDelta, period));
+    return this.systems.widen(Math.max(this.maxDelta, period));
   }
 
   /**
    * Sets the frame's `delta` and `dropped`. `paced` says that the frame rate chose its time. Such a delta is not cut,
-   * even if it is a little over a long period.
+   * even if it is a little over a long period. `onDisplay` says that a display paces the frames.
    */
-  measure(frame: FrameRecord, period: number, paced: boolean): void {
-    const elapsed = this.hasBase ? Math.max(frame.timestamp - this.timestamp, 0) : 0;
-    let delta = elapsed;
-    if (this.next === Next.NewBase) delta = period;
-    else if (this.next === Next.Resync || !paced) delta = this.reach(elapsed, period);
+  measure(frame: FrameRecord, period: number, paced: boolean, onDisplay: boolean, refresh?: number): void {
+    const { smoother, timestamp } = this;
+    const elapsed = this.hasBase ? Math.max(frame.timestamp - (timestamp ?? 0), 0) : 0;
+    let delta = paced && !this.resyncs ? elapsed : this.reach(elapsed, period);
+    if (!this.hasBase && timestamp !== undefined) delta = period;
+    frame.delta = delta;
     frame.dropped = Math.max(elapsed - delta, 0);
-    frame.delta = this.smoother?.smooth(delta, period, Math.max(this.maxDelta, period, delta)) ?? delta;
-    this.wasGap = this.isGap(elapsed, period);
+    this.wasGap = frame.dropped > 0 && this.isGap(elapsed, period);
     this.timestamp = frame.timestamp;
-    this.next = Next.Measured;
-  }
+    this.hasBase = true;
+    this.resyncs = false;
+    if (smoother === undefined || delta === 0 || !(onDisplay || this.alwaysSmooths)) return;
 
-  /** Whether the next timestamp can be compared with the last. */
-  get hasBase(): boolean {
-    return this.next === Next.Measured || this.next === Next.Resync;
+    const owed = delta + this.remainder;
+    const slack = MAX_REMAINDER * period;
+    const longest = Math.min(owed + slack, Math.max(this.maxDelta, period, delta));
+    frame.delta = Math.min(
+      Math.max(smoother(delta, this.remainder, slack, refresh), owed - slack, 0),
+      longest,
+    );
+    this.remainder = owed - frame.delta;
   }
 
   private isGap(elapsed: number, period: number): boolean {
-    return this.next === Next.Resync || this.exceeds(elapsed, this.maxGap, period);
+    return this.resyncs || this.exceeds(elapsed, this.maxGap, period);
   }
 
   private exceeds(elapsed: number, limit: number, period: number): boolean {
     const least = Math.max(limit, period);
-    return elapsed > least + ON_TIME && elapsed > this.widen(least) + ON_TIME;
+    return elapsed > least + ON_TIME && elapsed > this.systems.widen(least) + ON_TIME;
   }
 }

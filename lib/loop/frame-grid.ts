@@ -43,11 +43,6 @@ export function slotAfter(last: Slot, steps: number, stride: number, missed: num
   return { origin, fps, index, deadline: origin + (index * 1000) / fps, missed };
 }
 
-/** The same slot of a grid that has moved by `ms`. */
-export function shiftSlot({ origin, fps, index, deadline, missed }: Slot, ms: number): Slot {
-  return { origin: origin + ms, fps, index, deadline: deadline + ms, missed };
-}
-
 /**
  * The slot for a wait that begins at `time`. Only every `stride`th slot is usable. `overran` says that the last frame's
  * own work took longer than a period.

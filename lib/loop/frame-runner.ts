@@ -75,12 +75,8 @@ export class FrameRunner {
     private readonly probe?: LoopProbe,
   ) {
     const root = stateOf(game.parent as GameClock);
-    const systems = new Systems(game, source, probe);
-    this.systems = systems;
-    this.deltas = new FrameDeltas(
-      options,
-      (limit) => Math.max(limit, systems.longestPeriod) + systems.overload.slowWork,
-    );
+    this.systems = new Systems(game, source, probe);
+    this.deltas = new FrameDeltas(options, this.systems);
     this.time = new LoopTime(root, stateOf(game), source, reach);
     this.root = root;
     probe?.observe(root);
@@ -183,7 +179,7 @@ export class FrameRunner {
     this.restAfterFrame = this.frameIsOpen;
     if (this.restAfterFrame) return;
     this.root.tree.lagOf = undefined;
-    this.deltas.changeBase();
+    this.deltas.hasBase = false;
     this.time.stop();
     if (probe) this.root.guard(() => probe.interrupt());
   }

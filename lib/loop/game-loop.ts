@@ -82,14 +82,14 @@ export class GameLoop implements Disposable {
     if (profiler !== undefined && typeof profiler?.loopProbe !== 'function')
       badType('profiler', 'a Profiler', profiler);
     this.#limiter = new FrameLimiter({ fps, pace, whenLate, swapInterval, maxSpin, source });
-    this.#limiter.optionalFps = fps;
+    this.#limiter.setFps(fps);
     this.#source = source;
     this.#realClock = new GameClock({ onError });
     this.#clock = this.#realClock.child({ name: 'game' });
     stateOf(this.#clock).required = true;
     this.#probe = profiler?.loopProbe(source, this);
     this.#runner = new FrameRunner(this.#clock, source, options, this.#reach, this.#probe);
-    this.#steps = new StepTimer(source, this.#runner, (error) => this.#limiter.abortWait(error));
+    this.#steps = new StepTimer(source, this.#runner, (error) => this.#limiter.waiter.abort(error));
   }
 
   /** The clock that keeps real time, also in a pause or a hitch. Use it for menus or a debug camera. */
@@ -108,7 +108,7 @@ export class GameLoop implements Disposable {
   }
 
   set fps(fps: number | undefined) {
-    this.#limiter.optionalFps = fps;
+    this.#limiter.setFps(fps);
     this.#rateChanged();
   }
 
@@ -144,7 +144,7 @@ export class GameLoop implements Disposable {
     return this.#limiter.refreshRate;
   }
 
-  /** Whether one of the `run` methods is under way. */
+  /** Whether one of the `run` methods is under way. It is false from `stop()` on, while the last frame still runs. */
   get running(): boolean {
     return this.#run !== undefined;
   }
@@ -293,7 +293,7 @@ export class GameLoop implements Disposable {
 
   /** Makes `clock` move by one period in the next frame, however late that frame comes. Call it after loading a level. */
   resync(): void {
-    this.#runner.deltas.resync();
+    this.#runner.deltas.resyncs = true;
   }
 
   /**
@@ -323,7 +323,8 @@ export class GameLoop implements Disposable {
   /** Whether timers and fixed steps run on their own deadlines, and not only in frames. */
   #stepsAreOnTime(): boolean {
     const limiter = this.#limiter;
-    return limiter.optionalFps === undefined && limiter.pace === 'start' && limiter.displayState === 'none';
+    if (limiter.optionalFps !== undefined || limiter.pace === 'end') return false;
+    return !limiter.display?.isActive(this.#source.now(), limiter.period);
   }
 
   /** How much of the time `elapsed` since the latest frame `clock` will get. */
@@ -359,8 +360,7 @@ export class GameLoop implements Disposable {
         this.#open(frame);
         // An overdue sleep gives I/O a turn.
         while (!runner.run(this.#stepsAreOnTime() ? SLICE : Infinity)) await source.sleepUntil(source.now());
-        const deadline = this.#realClock.disposed ? undefined : limiter.endFrameOrWait();
-        if (deadline !== undefined) await deadline;
+        if (!this.#realClock.disposed && limiter.markEnd() !== undefined) await limiter.endFrame();
       } finally {
         steps.stop();
         this.#present();
@@ -372,7 +372,7 @@ export class GameLoop implements Disposable {
   /** Begins a new series of frames. A run that begins inside a frame keeps that frame's grid. */
   #changeDriver(): void {
     if (!this.#runner.frameIsOpen || !this.#pacesItself()) this.#limiter.reset();
-    this.#runner.deltas.changeBase();
+    this.#runner.deltas.hasBase = false;
     this.#ticked = false;
   }
 
@@ -432,31 +432,31 @@ export class GameLoop implements Disposable {
    * time base that the listeners get, and `sourceTime` on the source's.
    */
   readonly #poll = (time: number, timestamp: number, sourceTime: number, kind: TimestampKind): boolean => {
+    const limiter = this.#limiter;
+    const { cap } = limiter;
     this.#presentEarly();
-    const frame = this.#limiter.pollFrom(time, kind);
-    this.#runner.deltas.observe(time, !this.#ticked);
+    const frame: FrameRecord | undefined = limiter.pollFrom(time, kind);
     if (frame === undefined) return false;
+    const refresh = kind === 'display' ? cap.display.period : undefined;
+    this.#runner.deltas.measure(frame, limiter.period, cap.paced, !this.#ticked, refresh);
+    const offset = timestamp - time;
+    frame.deadline += offset;
+    frame.time += offset;
+    frame.timestamp += offset;
     if (this.#probe) this.#probe.maker = kind;
-    this.#open(frame, timestamp - time, sourceTime);
+    if (this.#realClock.disposed) this.stop();
+    else this.#runner.open(frame, limiter.period, sourceTime);
     if (this.#ticked) this.#present();
     else this.#runner.present();
     return true;
   };
 
-  /** Gives the limiter's frame its deltas, and opens it. `offset` takes its times to the listeners' time base. */
-  #open(frame: FrameRecord, offset: number = 0, sourceTime: number = frame.timestamp): void {
-    const limiter = this.#limiter;
-    const { deltas } = this.#runner;
-    const { period } = limiter;
-    if (this.#pacesItself()) deltas.observe(frame.timestamp, limiter.displayState === 'followed');
-    deltas.measure(frame, period, limiter.paced);
-    if (offset !== 0) {
-      frame.deadline += offset;
-      frame.time += offset;
-      frame.timestamp += offset;
-    }
+  /** Gives its deltas to a frame that the limiter has waited for, and opens it. */
+  #open(frame: FrameRecord): void {
+    const { period, paced, followsDisplay } = this.#limiter;
+    this.#runner.deltas.measure(frame, period, paced, followsDisplay);
     if (this.#realClock.disposed) this.stop();
-    else this.#runner.open(frame, period, sourceTime);
+    else this.#runner.open(frame, period, frame.timestamp);
   }
 
   /** Finishes the open frame, if there is one. An error that no handler took in it ends the run. */
@@ -478,6 +478,6 @@ export class GameLoop implements Disposable {
 
   #abortWait(): void {
     this.#steps.stop();
-    this.#limiter.abortWait(STOPPED);
+    this.#limiter.waiter.abort(STOPPED);
   }
 }

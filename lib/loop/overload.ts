@@ -1,3 +1,4 @@
+import type { TimeSource } from '../clock/time-source.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { TOLERANCE } from '../game-clock/precision.js';
 import type { FixedRateSteps } from './fixed-rate-steps.js';
@@ -29,7 +30,10 @@ export class Overload {
   /** What this frame has spent on steps after each system's first: on each clock and those below it. */
   private readonly spentOn = new Map<ClockState, number>();
 
-  constructor(private readonly game: ClockState) {}
+  constructor(
+    private readonly game: ClockState,
+    readonly source: TimeSource,
+  ) {}
 
   openFrame(period: number, enabled: boolean): void {
     this.enabled = enabled;
@@ -58,7 +62,7 @@ export class Overload {
     system.lastFrame = this.frame;
     if (system.slowSteps >= TOO_SLOW || (isLong && system.slowSteps === 0)) this.slowWork += work;
     if (system.slowSteps >= TOO_SLOW) {
-      if (hasStepLeft(system)) this.stop(clock, system);
+      if (system.hasStepLeft) this.stop(clock, system);
       return;
     }
     const total = madeUp ? this.charge(clock, work) : 0;
@@ -73,7 +77,7 @@ export class Overload {
       for (const each of this.spentOn.keys()) if (isBelow(each, cause)) this.spentOn.delete(each);
     }
     // If it was one long step and nothing is left to make up, no time need be lost.
-    if (work < spent / 2 || hasStepLeft(system)) this.stop(cause, system);
+    if (work < spent / 2 || system.hasStepLeft) this.stop(cause, system);
   }
 
   /** Adds `work` to a clock and to those above it, and returns the total of the whole tree. */
@@ -102,10 +106,6 @@ export class Overload {
 /** `realClock` and a followed clock must keep their time, so there only the steps are lost. */
 function canStop({ parent, lock }: ClockState): boolean {
   return parent !== undefined && lock === undefined;
-}
-
-function hasStepLeft(system: FixedRateSteps): boolean {
-  return system.nextStep <= system.clock.endOfMove + TOLERANCE;
 }
 
 function isBelow(clock: ClockState | undefined, ancestor: ClockState): boolean {

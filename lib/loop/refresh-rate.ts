@@ -24,14 +24,16 @@ export class RefreshRate {
       : undefined;
   }
 
-  record(interval: number): void {
+  /** Returns the new `period`. */
+  record(interval: number): number {
     if (this.#samples > 0 && Math.abs(interval - this.period) > this.period * OUTLIER) {
-      if (++this.#outliers < Math.min(MAX_OUTLIERS, this.#samples)) return;
+      if (++this.#outliers < Math.min(MAX_OUTLIERS, this.#samples)) return this.period;
       this.#samples = 0;
     }
     this.#outliers = 0;
     this.#samples = Math.min(this.#samples + 1, WINDOW);
     this.period += (interval - this.period) / this.#samples;
     this.#spread += (Math.abs(interval - this.period) - this.#spread) / this.#samples;
+    return this.period;
   }
 }

@@ -40,15 +40,38 @@ interface Measuring {
 }
 
 /** The display refreshes at `phase`, and at every `period` before and after it. */
-interface Steady {
-  readonly is: 'steady';
-  readonly measuredPeriod: number;
-  phase: number;
-  period: number;
-  reports: number;
-  strays: number;
+class Steady {
+  readonly is = 'steady';
+  private readonly measuredPeriod: number;
+  private reports = REPORTS;
+  private strays = 0;
   /** How many reports in a row have been late, or if negative, early. */
-  oneSided: number;
+  private oneSided = 0;
+
+  constructor(
+    public phase: number,
+    public period: number,
+  ) {
+    this.measuredPeriod = period;
+  }
+
+  /** Corrects the estimate by one report. Returns false if it no longer describes the display. */
+  follow(time: number): boolean {
+    const refreshes = Math.round((time - this.phase) / this.period);
+    const expected = this.phase + refreshes * this.period;
+    const error = time - expected;
+    if (Math.abs(error) > this.period * MAX_ERROR) return ++this.strays < MAX_STRAYS;
+    // With these gains, the estimate is the least-squares line through the latest reports.
+    this.reports = Math.min(this.reports + 1, MEMORY);
+    this.phase = expected + (error * 4) / this.reports;
+    this.period += (error * 6) / this.reports ** 2 / Math.max(refreshes, 1);
+    this.strays = Math.max(this.strays - FORGIVEN, 0);
+    const side = Math.abs(error) > NO_ERROR ? Math.sign(error) : 0;
+    this.oneSided = side === Math.sign(this.oneSided) ? this.oneSided + side : side;
+    return (
+      Math.abs(this.oneSided) < MAX_ONE_SIDED && Math.abs(this.period / this.measuredPeriod - 1) < MAX_DRIFT
+    );
+  }
 }
 
 /** The display has no fixed rate, or the swap does not wait for it. */
@@ -86,6 +109,16 @@ export class RefreshTracker {
     return phase + Math.round((time - phase) / period) * period;
   }
 
+  /**
+   * The refresh on which a frame begins at `time`, if the cap is above the display's rate, so that the swap alone paces the
+   * frames. The frame before it began at `previous`.
+   */
+  pacedAt(time: number, previous: number, framePeriod: number): number | undefined {
+    const { period = 0, reportedAt } = this;
+    const paces = period > framePeriod && reportedAt > previous && time - reportedAt < period;
+    return paces ? this.nearestRefresh(reportedAt) : undefined;
+  }
+
   /** How long to delay the next frame, for the measurement. */
   takeDelay(): number {
     const delay = this.#delay;
@@ -99,7 +132,7 @@ export class RefreshTracker {
     if (!(interval > 0)) return;
     let state = this.#state;
     if (state?.is === 'measuring' && !this.isActive(time, framePeriod)) state = undefined;
-    if (state?.is === 'steady' && !follow(state, time)) state = undefined;
+    if (state?.is === 'steady' && !state.follow(time)) state = undefined;
     if (state?.is === 'unsteady' && swapsGotLonger(state, swap)) state = undefined;
     this.reportedAt = time;
     this.#state = state ??= { is: 'measuring', times: [], firstFrame: frame, swapTime: 0 };
@@ -120,37 +153,12 @@ export class RefreshTracker {
     const found = findPeriod(times, Math.min(perFrame, MAX_PERIOD));
     if (found !== undefined) {
       this.#failures = 0;
-      return {
-        is: 'steady',
-        ...found,
-        measuredPeriod: found.period,
-        reports: REPORTS,
-        strays: 0,
-        oneSided: 0,
-      };
+      return found;
     }
     const swap = Math.max(swapTime / REPORTS, 0);
     const usualSwap = this.#failures++ === 0 && swap > WAITING_SWAP ? WAITING_SWAP : 1.5 * swap + 0.25;
     return { is: 'unsteady', usualSwap, reports: 0, swapTime: 0 };
   }
-}
-
-/** Corrects the estimate by one report. Returns false if it no longer describes the display. */
-function follow(state: Steady, time: number): boolean {
-  const refreshes = Math.round((time - state.phase) / state.period);
-  const expected = state.phase + refreshes * state.period;
-  const error = time - expected;
-  if (Math.abs(error) > state.period * MAX_ERROR) return ++state.strays < MAX_STRAYS;
-  // With these gains, the estimate is the least-squares line through the latest reports.
-  state.reports = Math.min(state.reports + 1, MEMORY);
-  state.phase = expected + (error * 4) / state.reports;
-  state.period += (error * 6) / state.reports ** 2 / Math.max(refreshes, 1);
-  state.strays = Math.max(state.strays - FORGIVEN, 0);
-  const side = Math.abs(error) > NO_ERROR ? Math.sign(error) : 0;
-  state.oneSided = side === Math.sign(state.oneSided) ? state.oneSided + side : side;
-  return (
-    Math.abs(state.oneSided) < MAX_ONE_SIDED && Math.abs(state.period / state.measuredPeriod - 1) < MAX_DRIFT
-  );
 }
 
 function swapsGotLonger(state: Unsteady, swap: number): boolean {
@@ -162,10 +170,7 @@ function swapsGotLonger(state: Unsteady, swap: number): boolean {
 }
 
 /** The longest period up to `longest` that all `times` are whole multiples of, apart from jitter. */
-function findPeriod(
-  times: readonly number[],
-  longest: number,
-): { phase: number; period: number } | undefined {
+function findPeriod(times: readonly number[], longest: number): Steady | undefined {
   const last = times[times.length - 1];
   // Each time becomes a point on a circle, which goes round once in a period. At the right period the points gather.
   const step = 1 / (8 * (last - times[0]));
@@ -185,7 +190,7 @@ function findPeriod(
 }
 
 /** Improves a rough phase and period by least squares. */
-function fitLine(times: readonly number[], phase: number, period: number): { phase: number; period: number } {
+function fitLine(times: readonly number[], phase: number, period: number): Steady {
   let [count, sumX, sumY, sumXX, sumXY] = [0, 0, 0, 0, 0];
   for (const time of times) {
     const refresh = Math.round((time - phase) / period);
@@ -198,5 +203,5 @@ function fitLine(times: readonly number[], phase: number, period: number): { pha
     sumXY += refresh * error;
   }
   const slope = (count * sumXY - sumX * sumY) / (count * sumXX - sumX * sumX);
-  return { phase: phase + (sumY - slope * sumX) / count, period: period + slope };
+  return new Steady(phase + (sumY - slope * sumX) / count, period + slope);
 }

@@ -14,51 +14,28 @@ export type Smoothing = 'off' | 'average' | 'snap';
 
 const SMOOTHINGS: readonly Smoothing[] = ['off', 'average', 'snap'];
 const MAX_FRAMES = 1000;
-/** How many periods game time may trail or lead. Spreading a whole hitch would run the game fast for a second. */
-const MAX_REMAINDER = 2;
 
-/** Evens out deltas. What it leaves out of one delta it adds to later ones, so game time does not drift. */
-export abstract class Smoother {
-  /** Real time that has not been added to game time yet. Negative if game time is ahead. */
-  protected remainder = 0;
-
-  /** Gets every timestamp, including those that a cap skips. `follows` is false on a new time base. */
-  observe(_timestamp: number, _follows: boolean): void {}
-
-  /** `period` is the loop's, and `limit` is the longest delta allowed. */
-  smooth(delta: number, period: number, limit: number): number {
-    if (delta === 0) return 0;
-    const owed = delta + this.remainder;
-    const slack = MAX_REMAINDER * period;
-    const smoothed = Math.min(Math.max(this.wanted(delta, slack), owed - slack, 0), owed + slack, limit);
-    this.remainder = owed - smoothed;
-    return smoothed;
-  }
-
-  protected abstract wanted(delta: number, slack: number): number;
-}
+/**
+ * Returns the delta that it wants in place of `delta`. `remainder` is the real time that has not been added to game time
+ * yet, and is kept within `slack` of 0. `refresh` is the display's period, if a cap has measured it.
+ */
+export type Smoother = (delta: number, remainder: number, slack: number, refresh?: number) => number;
 
 /** The smoother for these options of a loop, or undefined for none. Throws for a bad option. */
 export function smootherFor(smoothing: Smoothing, frames?: number): Smoother | undefined {
   if (checkOneOf('smoothing', smoothing, SMOOTHINGS) === 'average')
-    return new Averager(frames === undefined ? 8 : checkInteger('smoothingFrames', frames, 1, MAX_FRAMES));
+    return averager(frames === undefined ? 8 : checkInteger('smoothingFrames', frames, 1, MAX_FRAMES));
   if (frames !== undefined) throw new TypeError("smoothingFrames needs smoothing: 'average'");
-  return smoothing === 'snap' ? new Snapper() : undefined;
+  return smoothing === 'snap' ? snapper() : undefined;
 }
 
-class Averager extends Smoother {
-  #average: number | undefined;
-
-  constructor(private readonly frames: number) {
-    super();
-  }
-
-  protected wanted(delta: number, slack: number): number {
-    const weight = 1 / this.frames;
-    const before = this.#average ?? delta;
-    this.#average = before + Math.min(delta - before, slack) * weight;
-    return this.#average + this.remainder * weight ** 2;
-  }
+function averager(frames: number): Smoother {
+  let average: number | undefined;
+  return (delta: number, remainder: number, slack: number): number => {
+    average ??= delta;
+    average += Math.min(delta - average, slack) / frames;
+    return average + remainder / frames ** 2;
+  };
 }
 
 const COMMON_RATES = [24, 25, 30, 48, 50, 60, 72, 75, 85, 90, 100, 120, 144, 165, 240, 360];
@@ -83,40 +60,27 @@ const MAX_MISFITS = 8;
  * The display's true rate differs a little from the round rate. The difference is corrected slowly, and only once it
  * is larger than any jitter. So the correction never reverses, and a frame crosses each step's time only once.
  */
-class Snapper extends Smoother {
-  readonly #display = new RefreshRate();
-  #lastTimestamp = 0;
-  #refresh = 0;
+function snapper(): Smoother {
+  const ownRate = new RefreshRate();
+  let refresh = 0;
   /** The remainder, without its jitter. */
-  #lag = 0;
-  #misfits = 0;
-
-  override observe(timestamp: number, follows: boolean): void {
-    const interval = timestamp - this.#lastTimestamp;
-    this.#lastTimestamp = timestamp;
-    if (!follows || interval <= 0) return;
-    this.#display.record(interval);
-    const { period } = this.#display;
-    if (Math.abs(this.#refresh / period - 1) > RATE_TOLERANCE)
-      this.#refresh = 1000 / roundRate(1000 / period);
-  }
-
-  protected wanted(delta: number): number {
-    const refresh = this.#refresh;
-    const elapsed = delta + this.remainder - this.#lag;
+  let lag = 0;
+  let misfits = 0;
+  return (delta: number, remainder: number, _slack: number, measured = ownRate.record(delta)): number => {
+    if (Math.abs(refresh / measured - 1) > RATE_TOLERANCE) refresh = 1000 / roundRate(1000 / measured);
+    const elapsed = delta + remainder - lag;
     const snapped = Math.round(elapsed / refresh) * refresh;
     const fits = snapped > 0 && Math.abs(elapsed - snapped) <= refresh * SNAP_RANGE;
-    this.#misfits = Math.min(Math.max(this.#misfits + (fits ? -FORGIVEN : 1), 0), MAX_MISFITS);
+    misfits = Math.min(Math.max(misfits + (fits ? -FORGIVEN : 1), 0), MAX_MISFITS);
     // In heavy jitter a late timestamp looks like a dropped frame, and snapping it would make it worse.
-    const doubtful =
-      this.#misfits >= NOISY || (this.#misfits > 0 && snapped > Math.max(delta, refresh) * 1.05);
+    const doubtful = misfits >= NOISY || (misfits > 0 && snapped > Math.max(delta, refresh) * 1.05);
     if (!fits || doubtful) {
-      this.#lag = this.remainder;
+      lag = remainder;
       return delta;
     }
-    this.#lag += (this.remainder + delta - snapped - this.#lag) * LAG_WEIGHT;
-    return snapped + Math.sign(this.#lag) * Math.max(Math.abs(this.#lag) - refresh * DEAD_BAND, 0) * LAG_GAIN;
-  }
+    lag += (remainder + delta - snapped - lag) * LAG_WEIGHT;
+    return snapped + Math.sign(lag) * Math.max(Math.abs(lag) - refresh * DEAD_BAND, 0) * LAG_GAIN;
+  };
 }
 
 function roundRate(hz: number): number {

@@ -1,5 +1,4 @@
-import type { WakeUp } from '../clock/precise-sleep.js';
-import { wakeUpOn } from '../clock/real-time.js';
+import { type WakeUp, wakeUpOn } from '../clock/real-time.js';
 import type { TimeSource } from '../clock/time-source.js';
 import { outsideAsyncContext } from '../platform/async-context.js';
 import type { FrameRunner } from './frame-runner.js';

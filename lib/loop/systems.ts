@@ -49,7 +49,8 @@ export class Systems {
   /** Kept here, because the default clock leaves the tree if it is disposed. */
   private readonly tree: ClockState['tree'];
   private readonly fixedRate = new Set<FixedRateSteps>();
-  private readonly spreader = new PhaseSpreader();
+  /** For `phase: 'spread'`: how the systems of each `hz` are spread. */
+  private readonly spreads = new Map<number, Spread>();
   /** The per-frame systems, each with its order. */
   private readonly perFrame = new Map<Listener, number>();
   /** The per-frame systems in running order, or undefined after a change. */
@@ -57,18 +58,17 @@ export class Systems {
 
   constructor(
     private readonly defaultClock: GameClock,
-    private readonly source: TimeSource,
+    source: TimeSource,
     private readonly probe: LoopProbe | undefined,
   ) {
-    this.overload = new Overload(stateOf(defaultClock));
+    this.overload = new Overload(stateOf(defaultClock), source);
     this.tree = stateOf(defaultClock).tree;
   }
 
-  /** The longest period of a fixed-rate system, up to a second. A rarer one, such as an autosave, must not lift the limits. */
-  get longestPeriod(): number {
-    let longest = 0;
-    for (const { hz } of this.fixedRate) if (hz >= 1) longest = Math.max(longest, 1000 / hz);
-    return longest;
+  /** Raises a limit on a frame's delta for the sake of slow systems. One below 1 Hz, such as an autosave, does not count. */
+  widen(limit: number): number {
+    for (const { hz } of this.fixedRate) if (hz >= 1) limit = Math.max(limit, 1000 / hz);
+    return limit + this.overload.slowWork;
   }
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
@@ -115,32 +115,30 @@ export class Systems {
 
   private startFixedRate(state: ClockState, options: SystemOptions, run: () => void): FixedRateSteps {
     const { name, order, phase = 0, maxSteps = Infinity } = options;
-    const hz = checkHz(options.hz);
+    const hz = checkBetween('hz', options.hz, MIN_HZ, MAX_HZ);
     if (order !== undefined)
       throw new TypeError('order cannot go with hz: fixed-rate systems run in time order');
     if (phase !== 'spread' && !(Number.isFinite(phase) && phase >= 0)) {
       badNumber('phase', 'a finite number of at least 0, or "spread"', phase);
     }
     checkInteger('maxSteps', maxSteps, 1);
-    const { overload } = this;
-    const step = (): void => {
-      const began = overload.enabled ? this.source.now() : undefined;
-      run();
-      if (began !== undefined) overload.afterStep(task, this.source.now() - began);
-    };
     // A system that is added late in a long wait makes up none of that wait's steps. Whole periods keep its phase.
     const wait = Math.floor((state.lag * hz) / 1000) * (1000 / hz);
-    const start = (ms: number): FixedRateSteps =>
-      new FixedRateSteps(state, name, hz, { phase: wait + ms, maxSteps, step, totals: overload });
-    const task = this.spreader.place(hz, phase, this.defaultClock.now, start);
+    const { now } = this.defaultClock;
+    const spread = this.spreads.get(hz) ?? new Spread(now + (phase === 'spread' ? 0 : phase), 1000 / hz);
+    const place = spread.emptiestPlace();
+    const delay = phase === 'spread' ? spread.delayUntil(place, now) : phase;
+    const task = new FixedRateSteps(state, name, hz, run, this.overload, wait + delay, maxSteps);
+    // A system with a numeric phase takes a place only if it is the first of its rate.
+    if (phase === 'spread' || !this.spreads.has(hz)) {
+      this.spreads.set(hz, spread);
+      spread.add(place, 1);
+      task.onEnd(() => spread.add(place, -1) === 0 && this.spreads.delete(hz));
+    }
     this.fixedRate.add(task);
     task.onEnd(() => this.fixedRate.delete(task));
     return task;
   }
-}
-
-function checkHz(hz: number | undefined): number {
-  return checkBetween('hz', hz, MIN_HZ, MAX_HZ);
 }
 
 class LoopSystem implements System {
@@ -195,7 +193,7 @@ class LoopSystem implements System {
 
   set hz(hz: number | undefined) {
     if (this.#fixed === undefined) throw new TypeError('hz cannot be set on a system that runs once a frame');
-    this.#fixed.hz = checkHz(hz);
+    this.#fixed.hz = checkBetween('hz', hz, MIN_HZ, MAX_HZ);
   }
 
   // While no steps run, the game keeps drawing between the same two states. So alpha must not go back to 0.
@@ -232,45 +230,34 @@ const PLACES = 2 ** 16;
 /** Milliseconds by which a step comes early, so that rounding does not move it across a frame's edge. */
 const MARGIN = 1e-6;
 
-interface Rate {
-  /** A time at which the first system of this rate steps. */
-  readonly origin: number;
+/** Spreads the systems of one rate evenly over their period. */
+class Spread {
   /** Systems in each part of the period. Part 1 is all of it, and part n has the halves 2n and 2n + 1. */
-  readonly counts: Map<number, number>;
-}
+  private readonly counts: number[] = [];
 
-/** Chooses the phases for `phase: 'spread'` in one loop. */
-class PhaseSpreader {
-  readonly #rates = new Map<number, Rate>();
+  /** `origin` is a time at which the first system of this rate steps. */
+  constructor(
+    private readonly origin: number,
+    private readonly period: number,
+  ) {}
 
-  /**
-   * Calls `start` with the phase in milliseconds. A system with a numeric phase takes a place only if it is the first
-   * of its rate.
-   */
-  place(
-    hz: number,
-    phase: number | 'spread',
-    now: number,
-    start: (phase: number) => FixedRateSteps,
-  ): FixedRateSteps {
-    const known = this.#rates.get(hz);
-    if (known !== undefined && phase !== 'spread') return start(phase);
-    const rate: Rate = known ?? { origin: now + (phase === 'spread' ? 0 : phase), counts: new Map() };
-    const countIn = (part: number): number => rate.counts.get(part) ?? 0;
-    let place = 1;
-    while (place < PLACES) place = 2 * place + (countIn(2 * place + 1) < countIn(2 * place) ? 1 : 0);
-    const count = (change: number): void => {
-      for (let part = place; part > 0; part >>= 1) rate.counts.set(part, countIn(part) + change);
-      if (countIn(1) === 0) this.#rates.delete(hz);
-    };
-    const period = 1000 / hz;
+  emptiestPlace(): number {
+    const { counts } = this;
+    let part = 1;
+    while (part < PLACES) part = 2 * part + ((counts[2 * part + 1] ?? 0) < (counts[2 * part] ?? 0) ? 1 : 0);
+    return part;
+  }
+
+  delayUntil(place: number, now: number): number {
+    const { origin, period } = this;
     // Places count backwards, because a frame includes its end and not its start.
-    const turns = (rate.origin - now) / period - (place / PLACES - 1);
-    const spread = (turns - Math.floor(turns)) * period - (Number.isInteger(period) ? 0 : MARGIN);
-    const task = start(phase === 'spread' ? spread : phase);
-    this.#rates.set(hz, rate);
-    count(1);
-    task.onEnd(() => count(-1));
-    return task;
+    const turns = (origin - now) / period - (place / PLACES - 1);
+    return (turns - Math.floor(turns)) * period - (Number.isInteger(period) ? 0 : MARGIN);
+  }
+
+  /** Adds `count` systems to `place`, and returns how many there are in all. */
+  add(place: number, count: number): number {
+    for (let part = place; part > 0; part >>= 1) this.counts[part] = (this.counts[part] ?? 0) + count;
+    return this.counts[1];
   }
 }

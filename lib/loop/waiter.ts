@@ -1,8 +1,7 @@
 import { onAbort } from '../checks/abort.js';
 import { frameWaitListeners } from '../clock/frame-waits.js';
 import { backend, globalClock } from '../clock/global-clock.js';
-import type { WakeUp } from '../clock/precise-sleep.js';
-import { wakeUpOn } from '../clock/real-time.js';
+import { type WakeUp, wakeUpOn } from '../clock/real-time.js';
 import type { TimeSource } from '../clock/time-source.js';
 
 // All times here are in milliseconds.

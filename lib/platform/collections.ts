@@ -1,3 +1,5 @@
+import { clockOffset } from '../base/numbers.js';
+
 /**
  * The watch is suspended once the event loop has been blocked for this many milliseconds. Node queues a report of
  * each collection until the event loop turns, so under a blocking loop the queue would grow without end.
@@ -43,9 +45,8 @@ export function watchCollections(now: () => number, inbox: Inbox): CollectionWat
   function deliver(entries: readonly { startTime: number; duration: number; detail?: unknown }[]): void {
     const target = reference.deref();
     if (target === undefined) observer.disconnect();
-    // The two clocks drift apart, so the offset is taken anew. An interruption between the reads lowers a sample.
-    let offset = -Infinity;
-    for (let sample = 0; sample < 4; sample++) offset = Math.max(offset, now() - performance.now());
+    // The two clocks drift apart, so the offset is taken anew.
+    const offset = clockOffset(now, () => performance.now());
     for (const { startTime, duration, detail } of entries) {
       const name = NAMES[(detail as { kind?: number } | undefined)?.kind ?? 0] ?? 'GC';
       target?.push({ name, start: startTime + offset, end: startTime + offset + duration });

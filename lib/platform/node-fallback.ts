@@ -1,3 +1,4 @@
+import { clockOffset } from '../base/numbers.js';
 import { jsSleeps, runtimeTimers, type Timers } from './js-sleep.js';
 import type { Platform } from './platform.js';
 import { NODE_TIMER, TICKING_TIMER } from './wait.js';
@@ -7,7 +8,8 @@ export function nodeFallback(reason: string): Platform {
   // The module's, because in an Electron renderer the global is Chromium's coarse one.
   const { performance } = process.getBuiltinModule('perf_hooks');
   const read = performance.now.bind(performance);
-  const offset = offsetFromProcessStart(read);
+  // `process.uptime()` has one origin for all threads but is slow, so it only calibrates the fast clock.
+  const offset = clockOffset(() => process.uptime() * 1000, read);
   const now = (): number => read() + offset;
   return {
     backend: { kind: 'js', counter: 'process.hrtime', frequency: 1e9, reason },
@@ -16,17 +18,8 @@ export function nodeFallback(reason: string): Platform {
     ...jsSleeps(nodeTimers(now)),
     nowNs: (): bigint => BigInt(Math.round(now() * 1e6)),
     readCounter: unfaked(process, 'hrtime').bigint,
-    osScheduler: undefined,
     settle,
   };
-}
-
-// `process.uptime()` has one origin for all threads but is slow, so it only calibrates the fast clock.
-// An interruption between the two reads lowers a sample, hence the largest.
-function offsetFromProcessStart(read: () => number): number {
-  let offset = -Infinity;
-  for (let sample = 0; sample < 16; sample++) offset = Math.max(offset, process.uptime() * 1000 - read());
-  return offset;
 }
 
 /** Node's own timers. */

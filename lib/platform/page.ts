@@ -13,7 +13,6 @@ export function pagePlatform(reason: string): Platform {
     ...jsSleeps(runtimeTimers(now, globalThis, messageTask)),
     nowNs,
     readCounter: nowNs,
-    osScheduler: undefined,
     settle: (): Promise<void> => new Promise((resolve) => messageTask(resolve)()),
   };
 }

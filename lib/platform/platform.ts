@@ -60,7 +60,7 @@ export interface Platform extends SleepPlatform {
   /** The CPU time that this thread has used, in milliseconds, or NaN if it is unknown. Only the addon has it. */
   readonly threadCpuTime?: () => number;
   /** Undefined without the addon. */
-  readonly osScheduler: OsScheduler | undefined;
+  readonly osScheduler?: OsScheduler;
   /** Resolves once every promise reaction that can run has run. */
   readonly settle: () => Promise<void>;
 }

@@ -1,3 +1,4 @@
+import { clockOffset } from '../base/numbers.js';
 import { platform } from './current.js';
 
 const IN_PAGE = platform.backend.counter === 'performance.now';
@@ -13,11 +14,9 @@ const runtime = IN_PAGE ? performance : process.getBuiltinModule('perf_hooks').p
  */
 export const timeOrigin: number = IN_PAGE ? runtime.timeOrigin : originOf(() => process.uptime() * 1000);
 
-/** The Unix time at which the clock `read` was 0. An interruption between the two reads raises a sample. */
+/** The Unix time at which the clock `read` was 0. */
 function originOf(read: () => number): number {
-  let offset = Infinity;
-  for (let sample = 0; sample < 8; sample++) offset = Math.min(offset, -read() + runtime.now());
-  return runtime.timeOrigin + offset;
+  return runtime.timeOrigin - clockOffset(read, () => runtime.now());
 }
 
 /** How many milliseconds the system's clock is now ahead of `timeOrigin + now()`. */

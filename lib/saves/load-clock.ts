@@ -7,7 +7,7 @@ import { jump } from '../game-clock/moves.js';
 import { Repeat } from '../game-clock/repeat.js';
 import { fromUnbounded, TimerTask } from '../game-clock/timer-task.js';
 import type { ClockTree } from '../game-clock/tree.js';
-import { FixedRateSteps, WaitingRecord } from '../loop/fixed-rate-steps.js';
+import { FixedRateSteps } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
 import { type Action, actionTable, type Migrate, type SavedMotion } from './action.js';
 import { checkSave, type MotionWork, type Work } from './check-save.js';
@@ -160,6 +160,7 @@ function systemsOf(clock: ClockState): SystemsByName {
   const systems = clock.tasks().filter((task) => task instanceof FixedRateSteps);
   const byName: SystemsByName = new Map();
   for (const system of systems.sort((a, b) => clock.pool.order(b.entry) - clock.pool.order(a.entry))) {
+    if (system.step === undefined) continue;
     if (byName.get(system.name)?.push(system) === undefined) byName.set(system.name, [system]);
   }
   return byName;
@@ -210,7 +211,7 @@ function loadEntries(clock: ClockState, record: ClockRecord, load: Load): void {
       loader.load(clock, entry, data, load);
     } else if (entry.type === 'system') {
       const system = load.systems.get(clock)?.get(entry.name)?.pop();
-      if (system === undefined) new WaitingRecord(clock, entry);
+      if (system === undefined) new FixedRateSteps(clock, entry.name, entry.hz).load(entry);
       else system.load(entry);
     } else {
       const call = work as ActionCall | null;
