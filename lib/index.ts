@@ -34,7 +34,7 @@ export type { AfterOptions, EveryOptions, TimerOptions, WaitOptions } from './ga
 export type { BlendOptions } from './history/blender.js';
 export { History, type HistoryOptions } from './history/history.js';
 export type { Frame } from './loop/frame.js';
-export type { DeltaOptions } from './loop/frame-deltas.js';
+export type { DeltaOptions, Smoothing } from './loop/frame-deltas.js';
 export type { LatePolicy } from './loop/frame-grid.js';
 export {
   FrameLimiter,
@@ -44,7 +44,6 @@ export {
 } from './loop/frame-limiter.js';
 export type { GameLoopStats } from './loop/frame-runner.js';
 export { GameLoop, type GameLoopOptions, type RunOptions } from './loop/game-loop.js';
-export type { Smoothing } from './loop/smoothing.js';
 export type { SystemOptions } from './loop/systems.js';
 export { damp } from './motion/damp.js';
 export { type Easing, type EasingName, easings } from './motion/easings.js';

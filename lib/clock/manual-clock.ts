@@ -71,26 +71,20 @@ export class ManualClock implements TimeSource {
     if (this.#advancing) throw new Error('advanceAsync is already under way; await it first');
     this.#advancing = true;
     try {
-      await this.#runSleepersUntil(end.value);
+      for (let instant = NaN; ; ) {
+        await platform.settle();
+        const next = this.#sleepers.first;
+        if (next === undefined || next.deadline > end.value || this.now() > end.value) break;
+        this.#jumpTo(next.deadline);
+        if (this.now() !== instant) this.#overdueSleeps = 0;
+        instant = this.now();
+        if (this.#overdueSleeps > MAX_WAKES_AT_ONE_INSTANT)
+          throw new Error(`Sleepers keep waking at ${instant} without time passing; is a loop uncapped?`);
+        this.#sleepers.wake(next, instant);
+      }
       if (end.value >= this.now()) this.#time.set(end.value, end.remainder);
     } finally {
       this.#advancing = false;
-    }
-  }
-
-  async #runSleepersUntil(end: number): Promise<void> {
-    for (let instant = NaN; ; ) {
-      await platform.settle();
-      const next = this.#sleepers.first;
-      if (next === undefined || next.deadline > end || this.now() > end) return;
-      this.#jumpTo(next.deadline);
-      if (this.now() !== instant) {
-        instant = this.now();
-        this.#overdueSleeps = 0;
-      } else if (this.#overdueSleeps > MAX_WAKES_AT_ONE_INSTANT) {
-        throw new Error(`Sleepers keep waking at ${instant} without time passing; is a loop uncapped?`);
-      }
-      this.#sleepers.wake(next, instant);
     }
   }
 

@@ -412,8 +412,8 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     // On a display, the swap has already waited for the next refresh, so a late frame starts at once.
     const whenLate = refresh === undefined ? this.#whenLate : 'skip';
     const slot = nextSlot(last, earliest, this.#swapInterval, whenLate, this.#overran);
-    const testDelay = display?.takeDelay() ?? 0;
-    const delay = testDelay > 0 ? Math.max(earliest - slot.deadline, 0) + testDelay : 0;
+    const delay = display?.delay ? Math.max(earliest - slot.deadline, 0) + display.delay : 0;
+    if (display !== undefined) display.delay = 0;
     this.#next = { plannedAt, lead, delay, refresh, whenLate, slot };
     return slot.deadline + delay - (lead ?? 0);
   }

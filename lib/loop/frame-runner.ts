@@ -155,17 +155,13 @@ export class FrameRunner {
 
   /** Finishes the open frame, if there is one, and then throws the errors that no handler took in it. */
   present(): void {
-    const { frame, probe, unhandled } = this;
+    const { frame, unhandled } = this;
     const listeners = this.listeners.present;
     if (this.stage !== Stage.Ended) this.run(Infinity);
     if (this.stage === Stage.Ended && frame !== undefined && listeners.size > 0) {
       this.enter(Infinity);
-      try {
-        if (probe) this.root.guard(() => probe.present(() => listeners.run(frame)));
-        else listeners.run(frame);
-      } finally {
-        this.leave(false);
-      }
+      this.notify(listeners, frame, 'present');
+      this.leave(false);
     }
     this.stage = Stage.Between;
     if (this.restAfterFrame) this.rest();
@@ -234,10 +230,15 @@ export class FrameRunner {
 
   private readonly shouldYield = (): boolean => this.source.now() >= this.yieldAt;
 
-  private notify(listeners: CallbackList<Frame>, frame: Frame): void {
+  /** Never throws, because each listener reports its own errors. */
+  private notify(
+    listeners: CallbackList<Frame>,
+    frame: Frame,
+    zone: 'listeners' | 'present' = 'listeners',
+  ): void {
     if (listeners.size === 0) return;
     const probe = this.probe;
-    if (probe) this.root.guard(() => probe.listeners(() => listeners.run(frame)));
+    if (probe) this.root.guard(() => probe[zone](() => listeners.run(frame)));
     else listeners.run(frame);
   }
 }

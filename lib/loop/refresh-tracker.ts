@@ -87,9 +87,10 @@ interface Unsteady {
 export class RefreshTracker {
   /** The latest report. */
   reportedAt = -Infinity;
+  /** How long to delay the next frame, for the measurement. Whoever plans that frame sets it back to 0. */
+  delay = 0;
 
   #state: Measuring | Steady | Unsteady | undefined;
-  #delay = 0;
   #failures = 0;
 
   /** The time between two refreshes, if it is steady. */
@@ -119,13 +120,6 @@ export class RefreshTracker {
     return paces ? this.nearestRefresh(reportedAt) : undefined;
   }
 
-  /** How long to delay the next frame, for the measurement. */
-  takeDelay(): number {
-    const delay = this.#delay;
-    this.#delay = 0;
-    return delay;
-  }
-
   /** Takes a refresh. `frame` counts the frames so far, and `swap` is how long after the frame's work the refresh came. */
   report(time: number, frame: number, framePeriod: number, swap: number): void {
     const interval = time - this.reportedAt;
@@ -143,7 +137,7 @@ export class RefreshTracker {
     if (count === REPORTS) this.#state = this.#conclude(state, frame);
     else if (count % 2 === 1 && interval < Infinity) {
       const meanInterval = (time - state.times[0]) / Math.max(count - 1, 1);
-      this.#delay = DELAYS[count >> 1] * Math.min(Math.max(framePeriod, meanInterval / 1.25), MAX_PERIOD);
+      this.delay = DELAYS[count >> 1] * Math.min(Math.max(framePeriod, meanInterval / 1.25), MAX_PERIOD);
     }
   }
 

@@ -11,9 +11,11 @@ const MAX_HEAD_START = 0.1;
 const GROW = 0.0025;
 const SHRINK = 0.0005;
 
+type Reject = (reason: unknown) => void;
+
 interface PendingWait {
   readonly end: (time: number) => void;
-  readonly reject: (reason: unknown) => void;
+  readonly reject: Reject;
   readonly stopListening: (() => void) | undefined;
 }
 
@@ -52,12 +54,7 @@ export class Waiter {
    * Calls `end` with the time at which the wait ends, or `reject` if it is aborted. `end` may be called just before
    * that time, so it may resolve a promise, but it must not run the game's code.
    */
-  sleep(
-    deadline: number,
-    end: PendingWait['end'],
-    reject: PendingWait['reject'],
-    signal?: AbortSignal,
-  ): void {
+  sleep(deadline: number, end: (time: number) => void, reject: Reject, signal?: AbortSignal): void {
     const stopListening = signal && onAbort(signal, () => this.abort(signal.reason));
     this.pending = { end, reject, stopListening };
     this.move(deadline);

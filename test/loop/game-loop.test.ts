@@ -301,3 +301,15 @@ describe('a throw', () => {
     ]);
   });
 });
+
+test('running is false from stop() on, while the last frame still runs', () => {
+  const loop = new GameLoop({ source: new ManualClock() });
+  const seen = [];
+  loop.onFrameStart(() => {
+    seen.push(loop.running);
+    loop.stop();
+  });
+  loop.onPresent(() => void seen.push(loop.running));
+  loop.runSync();
+  expect(seen).toEqual([true, false]);
+});
