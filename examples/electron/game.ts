@@ -52,7 +52,7 @@ function openScene(keys: Record<string, (() => void) | undefined>): Scene {
   const { signal } = clock;
   addEventListener('keydown', ({ code, repeat }) => repeat || clock.paused || keys[code]?.(), { signal });
   function close(): void {
-    clock.dispose(); // This comes first, because a tween writes to its target when it ends.
+    clock.dispose();
     view.destroy({ children: true });
   }
   return { clock, view, close };

@@ -348,6 +348,9 @@ export class GameClock implements Disposable {
   /**
    * Stops the clock for good, with all that it and its children own. Setting a timer on it then throws. With
    * `fireOnCancel: false`, no timer makes its `fireOnCancel` call, as for a room that now lives in another process.
+   *
+   * Running motion writes its targets for this instant before `signal` aborts. You may destroy the targets on that
+   * signal, or just before this call: a `TypeError` from that last write, as a destroyed object throws, is ignored.
    */
   dispose(options: DisposeOptions = {}): void {
     const fireOnCancel = checkDisposeOptions(options);
@@ -391,10 +394,19 @@ export function applyPause(state: ClockState): void {
 export function disposeAll(states: readonly ClockState[]): void {
   for (const state of states) state.close();
   for (const state of states) {
-    if (state.controller !== undefined) abortForDisposal(state.controller);
-    for (const child of state.children ?? []) disposeAll([child]);
-    state.dropAll(true);
+    // With nothing in that list, no motion is running.
+    if (state.tree.afterMove.size > 0) for (const each of state.subtree()) each.makeLastWrites();
+    abortAndDrop(state);
   }
+}
+
+function abortAndDrop(state: ClockState): void {
+  if (state.controller !== undefined) abortForDisposal(state.controller);
+  for (const child of state.children ?? []) {
+    child.close();
+    abortAndDrop(child);
+  }
+  state.dropAll(true);
 }
 
 function createState(owner: GameClock, options: GameClockOptions, parent?: ClockState): ClockState {

@@ -128,6 +128,9 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
    */
   beforeLoad(): void {}
 
+  /** Called when its clock or one above it is disposed, before any of their signals aborts. */
+  beforeDispose(): void {}
+
   /** Called when its clock is cleared or disposed. It may outlive a `clear`, but must end if `disposing`. */
   drop(_disposing: boolean): void {
     this.cancel();

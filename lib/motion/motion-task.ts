@@ -75,6 +75,10 @@ export abstract class MotionTask extends Task {
     return this.label?.save();
   }
 
+  override beforeDispose(): void {
+    this.update();
+  }
+
   override beforeLoad(): void {
     this.abort();
   }
