@@ -3,8 +3,27 @@ import { isAsyncFunction } from '../game-clock/callbacks.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { TaskHandle } from '../game-clock/task.js';
 import { RunningCoroutine } from './running-coroutine.js';
-import { isScript } from './waiting.js';
-import type { Coroutine, Script } from './waits.js';
+import { isScript, type Wait } from './waiting.js';
+
+/** What a generator function returns when it is written as a coroutine. */
+export type Script<Result = void> = Generator<Wait, Result, unknown>;
+
+/** A script that is running on a clock. `await` waits for its `finished`. */
+export interface Coroutine<Result = unknown> extends Disposable, PromiseLike<boolean> {
+  /** True until it returns, throws or is cancelled. */
+  readonly active: boolean;
+  /** What it returned, once it has. */
+  readonly result: Result | undefined;
+  /** Resolves with true when it returns, and with false when it is cancelled or throws. Never rejects. */
+  readonly finished: Promise<boolean>;
+  /**
+   * Cancels what it waits for, and then runs its `finally` blocks, in which a `yield` is an error. A promise that it waits
+   * for is ignored. A coroutine that cancels itself runs on to its next `yield`. Returns whether it was active.
+   */
+  cancel(): boolean;
+  /** The same as `cancel`, with no result. */
+  dispose(): void;
+}
 
 /** Options of `spawn`. */
 export interface SpawnOptions {

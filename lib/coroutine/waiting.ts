@@ -1,11 +1,43 @@
 // How each kind of wait is begun and stopped.
-import { badType, checkNonNegative } from '../checks/arguments.js';
+import { badType, checkFunction, checkNonNegative } from '../checks/arguments.js';
 import { visitAll } from '../checks/error-collector.js';
+import { isAsyncFunction } from '../game-clock/callbacks.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { Listener, type Task, TimelessTask, taskOf } from '../game-clock/task.js';
 import { Timer, taskOfTimer } from '../game-clock/timer.js';
+import type { Spring } from '../motion/spring.js';
+import type { Timeline } from '../motion/timeline.js';
+import type { Tween } from '../motion/tween.js';
 import { GameEvent } from './game-event.js';
 import type { RunningCoroutine as Waiter } from './running-coroutine.js';
+import type { Coroutine, Script } from './spawn.js';
+
+/**
+ * What a coroutine can yield. Anything else throws at the `yield`. A coroutine does not resume while its clock is paused.
+ *
+ * | Yield | Resumes | The `yield` gives |
+ * | --- | --- | --- |
+ * | A number | After that many milliseconds of its clock | Nothing |
+ * | Nothing | At the end of the next advance | The clock's `delta` |
+ * | A tween, spring or timeline | When it ends. A timeline that was never played is played | Whether it completed |
+ * | A `GameEvent` | At the game time of its next `emit` | The emitted value |
+ * | A timer | When it is cancelled, or at its last fire | Whether it fired |
+ * | A coroutine or generator | When it ends. A generator is spawned on the same clock | Its result; `undefined` if cancelled |
+ * | A promise | At the start of the first advance after it settles | Its value. A rejection is thrown |
+ * | `until`, `all` or `race` | As those functions say | |
+ */
+export type Wait =
+  | number
+  | undefined
+  | WaitCondition
+  | GameEvent<never>
+  | Timer
+  | Tween
+  | Spring<never>
+  | Timeline
+  | Coroutine
+  | Script<unknown>
+  | PromiseLike<unknown>;
 
 /** A task or a timer. */
 export type Cancellable = Pick<Task, 'active' | 'cancel'>;
@@ -76,25 +108,23 @@ export function prepareWait(name: string, wait: unknown): BeginWait {
   const expected =
     'milliseconds, nothing, until(), all(), race(), or an event, timer, tween, spring, timeline, coroutine or promise';
   const ms = typeof wait === 'number' ? checkNonNegative(name, wait) : badType(name, expected, wait);
-  return ifAlive((waiter, done) => waitForTime(ms, waiter, done));
+  return ifAlive(({ clock }, done) => {
+    const delay = new Delay(clock, ms, done);
+    return (): void => void delay.cancel();
+  });
 }
 
 export function isScript(value: unknown): value is Generator<unknown, unknown, unknown> {
   return (value as Partial<Record<symbol, unknown>> | null | undefined)?.[Symbol.toStringTag] === 'Generator';
 }
 
-export function isThenable(value: unknown): value is PromiseLike<unknown> {
+function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as Partial<PromiseLike<unknown>> | null)?.then === 'function';
 }
 
 /** An earlier member of a group may have disposed the clock, and then nothing new can start on it. */
 function ifAlive(begin: BeginWait): BeginWait {
   return (waiter, done) => (waiter.clock.disposed ? nothingToStop : begin(waiter, done));
-}
-
-function waitForTime(ms: number, { clock }: Waiter, done: Done): StopWaiting {
-  const delay = new Delay(clock, ms, done);
-  return (): void => void delay.cancel();
 }
 
 function waitForTimer(timer: Timer, { clock }: Waiter, done: Done): StopWaiting {
@@ -124,8 +154,20 @@ function waitForAdvance(waiter: Waiter, done: Done): StopWaiting {
   );
 }
 
-/** A wait until `test` returns something truthy. */
-export function conditionOf(test: () => unknown): WaitCondition {
+/**
+ * Waits until `condition` returns something truthy, which the `yield` gives. It is tried at once, and then
+ * after each advance in which the clock runs. Throws a `TypeError` unless it is a function, and for an `async`
+ * function, whose promise would always count as true. If it returns a promise, the `yield` throws that error.
+ *
+ * @example
+ * yield until(() => boss.health <= 0);
+ */
+export function until(condition: () => unknown): Wait {
+  if (isAsyncFunction(checkFunction('condition', condition))) refusePromise();
+  const test = (): unknown => {
+    const value = condition();
+    return isThenable(value) && taskOf(value) === undefined ? refusePromise() : value;
+  };
   const begin: BeginWait = (waiter, done) => {
     const value = test();
     if (value) done(value);
@@ -133,6 +175,12 @@ export function conditionOf(test: () => unknown): WaitCondition {
     return value || waiter.clock.disposed ? nothingToStop : poll(waiter, test, done);
   };
   return new WaitCondition(ifAlive(begin), 0);
+}
+
+function refusePromise(): never {
+  throw new TypeError(
+    'condition must not be an async function or return a promise; to wait for a promise, yield the promise',
+  );
 }
 
 /** Calls `test` after each advance that reaches the clock, until it returns something truthy. */
@@ -170,11 +218,7 @@ function waitForTask(task: Task, waiter: Waiter, done: Done): StopWaiting {
   };
 }
 
-/** A coroutine's wait for a promise. */
-interface PromiseWait {
-  readonly waiter: Waiter;
-  readonly done: Done;
-}
+type PromiseWait = { readonly waiter: Waiter; readonly done: Done };
 
 /** A callback cannot be taken off a promise. So each pending promise gets one, which serves all of its waits. */
 const promiseWaits = new WeakMap<Promise<unknown>, Set<PromiseWait>>();
@@ -202,8 +246,32 @@ function listenTo(promise: Promise<unknown>): Set<PromiseWait> {
   return waits;
 }
 
+/**
+ * Waits for all of `waits`. The `yield` gives their results in order. If one fails, the rest are cancelled.
+ * Throws a `TypeError` or `RangeError` for anything that cannot be waited for, and past 256 levels of nesting.
+ *
+ * @example
+ * yield all([tween(clock, door, { y: 10 }, { duration: 500 }), 800]);
+ */
+export function all(waits: readonly Wait[]): Wait {
+  return groupOf('all', waits);
+}
+
+/**
+ * Waits for the first of `waits`, and cancels the rest. The `yield` gives `{ index, value }` of the winner.
+ * Throws as `all` does, and a `RangeError` if there are none.
+ *
+ * @example
+ * yield race([until(() => boss.health <= 0), 30_000]);
+ */
+export function race(waits: readonly Wait[]): Wait {
+  const group = groupOf('race', waits);
+  if (waits.length === 0) throw new RangeError('waits must hold at least one wait, got an empty array');
+  return group;
+}
+
 /** Checks the members of an `all` or a `race`. */
-export function groupOf(kind: 'all' | 'race', members: readonly unknown[]): WaitCondition {
+function groupOf(kind: 'all' | 'race', members: readonly unknown[]): WaitCondition {
   if (!Array.isArray(members)) badType('waits', 'an array', members);
   const waits = Array.from(members, (wait, index) => ({ wait, begin: prepareWait(`waits[${index}]`, wait) }));
   let depth = 1;

@@ -116,7 +116,7 @@ export function watchResult(clock: ClockState, result: unknown, callback: object
   result.then(forget, (error: unknown): void => {
     forget();
     if (isDisposal(error)) return;
-    if (clock.onError !== undefined || isAsyncFunction(callback)) clock.report(error, system);
+    if (clock.errorHandlers.length > 0 || isAsyncFunction(callback)) clock.report(error, system);
     else
       console.error(
         'tickwright: a callback returned a promise that rejected, and its clock has no onError:',

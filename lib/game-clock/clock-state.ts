@@ -47,8 +47,8 @@ export class ClockState {
 
   name: string | undefined = undefined;
   undoSpan = 0;
-  /** The nearest handler up the tree. A disposed clock keeps it, because a promise can reject later. */
-  onError: ((error: unknown, context: never) => void) | undefined;
+  /** The handlers up the tree, nearest first. A disposed clock keeps them, because a promise can reject later. */
+  errorHandlers: readonly ((error: unknown, context: never) => void)[];
   /** In the order in which their timers fire in a tie. */
   children: Set<ClockState> | undefined = undefined;
   /** Whether `pause()` has stopped it. */
@@ -59,6 +59,8 @@ export class ClockState {
    * message, a rewind of the parent leaves the clock where it is, and a save leaves out the clock's speed.
    */
   lock: string | undefined = undefined;
+  /** Called when a load has set its time. */
+  onLoad: (() => void) | undefined = undefined;
   /** Whether a load that would dispose it must fail. */
   required = false;
   /** The names of the children, dead or alive, that were made before this clock first moved. A save lists them. */
@@ -91,7 +93,7 @@ export class ClockState {
     this.pool = tree.pool;
     this.queue = new TimerQueue(tree.pool);
     this.promises = new PendingPromises(parent?.promises);
-    this.onError = parent?.onError;
+    this.errorHandlers = parent?.errorHandlers ?? [];
   }
 
   get now(): number {
@@ -189,8 +191,14 @@ export class ClockState {
   report(error: unknown, system?: object): void {
     if (this.makingLastWrites && error instanceof TypeError) return;
     this.tree.errors.report(error, () => {
-      if (this.onError === undefined) throw error;
-      this.onError(error, { clock: this.owner, system } as never);
+      for (const handler of this.errorHandlers) {
+        try {
+          return handler(error, { clock: this.owner, system } as never);
+        } catch (thrown) {
+          error = thrown;
+        }
+      }
+      throw error;
     });
   }
 
@@ -240,13 +248,6 @@ export class ClockState {
     this.detach(entry);
     this.pool.setDeadline(entry, deadline);
     this.enqueue(entry);
-  }
-
-  /** Like `armIn`, but in a tie the entry now comes after all that exist. */
-  armLastIn(entry: number, delay: number): void {
-    this.detach(entry);
-    this.pool.setOrder(entry);
-    this.enqueueIn(entry, delay);
   }
 
   /** Frees the entry. `parentEntry` stays as it is, because one empty wake-up is cheaper than moving it each time. */

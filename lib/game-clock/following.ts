@@ -27,15 +27,8 @@ export interface FollowSource {
 /** Milliseconds by which a song's position may be off, because it moves in steps. A larger difference is a seek. */
 const LOOP_TOLERANCE = 300;
 
-/** What each followed clock does when a load has set its time. */
-const loadHandlers = new WeakMap<ClockState, () => void>();
 /** The followed clocks that are still at the time of their save. Each function gives the distance to the source. */
 const backlogs = new WeakMap<ClockState, () => number>();
-
-/** Tells a clock that a load has set its time. One that follows a source catches up in the next frame. */
-export function followAfterLoad(clock: ClockState): void {
-  loadHandlers.get(clock)?.();
-}
 
 function backlogOf(clock: ClockState | undefined): number {
   if (clock === undefined) return 0;
@@ -102,7 +95,8 @@ export function childFollowing(
     return position;
   };
 
-  loadHandlers.set(clock, (): void => {
+  // After a load, the clock catches up with the source in the next frame.
+  clock.onLoad = (): void => {
     time.start = -MAX_TIME;
     clock.paused = false;
     applyPause(clock);
@@ -112,7 +106,7 @@ export function childFollowing(
     // A timer that the game sets before the next frame counts from the source's time, and not from the save's.
     backlogs.set(clock, (): number => Math.max((read() ?? clock.now) - clock.now, 0));
     clock.tree.backlogOf = backlogOf;
-  });
+  };
   new Listener(clock, beforeAdvance, (delta: number): void => {
     const wasReady = target !== undefined;
     setScale(0); // The clock stands still if the source throws.

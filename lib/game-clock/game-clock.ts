@@ -426,22 +426,9 @@ function createState(owner: GameClock, options: GameClockOptions, parent?: Clock
   const state = new ClockState(owner, tree, new LocalTime(tree, parent?.time, start, timeScale), parent);
   state.name = name;
   state.undoSpan = undoSpan;
-  if (onError !== undefined)
-    state.onError = chainHandlers(onError, state.onError as ErrorHandler | undefined);
+  if (onError !== undefined) state.errorHandlers = [onError, ...state.errorHandlers];
   parent?.addChild(state);
   return state;
-}
-
-/** Returns a handler that calls `inner`, and passes what that throws to `outer`. */
-function chainHandlers(inner: ErrorHandler, outer: ErrorHandler | undefined): ErrorHandler {
-  return (error: unknown, context: ErrorContext): void => {
-    try {
-      inner(error, context);
-    } catch (thrown) {
-      if (outer === undefined) throw thrown;
-      outer(thrown, context);
-    }
-  };
 }
 
 function nextTimerTime({ queue, pool }: ClockState): number {

@@ -44,6 +44,9 @@ export interface GlobalTimers {
   clear(): void;
 }
 
+const AFTER_KEYS = ['elapsed', 'fireOnCancel', 'signal'] as const;
+const EVERY_KEYS = ['times', 'delay', 'whenLate', 'fireOnCancel', 'signal'] as const;
+
 /** Makes a set of timers that run on the time of `source`. */
 export function realTimers(source: TimeSource): GlobalTimers {
   const clock = new RealTimeClock(source);
@@ -59,20 +62,14 @@ export function realTimers(source: TimeSource): GlobalTimers {
     return task.handle;
   }
 
-  const timers: GlobalTimers = {
+  return Object.freeze<GlobalTimers>({
     after(ms, callback, options): Timer {
       if (options === undefined) return startPlainTimer(clock, ms, inThisContext(callback));
-      const [ref, rest] = splitRef(options, ['elapsed', 'fireOnCancel', 'signal']);
+      const [ref, rest] = splitRef(options, AFTER_KEYS);
       return handleOf(startOneShot(clock, ms, inThisContext(callback), rest), ref);
     },
     every(ms, callback, options = {}): Timer {
-      const [ref, { whenLate = 'skip', ...rest }] = splitRef(options, [
-        'times',
-        'delay',
-        'whenLate',
-        'fireOnCancel',
-        'signal',
-      ]);
+      const [ref, { whenLate = 'skip', ...rest }] = splitRef(options, EVERY_KEYS);
       return handleOf(startRepeat(clock, ms, inThisContext(callback), { ...rest, whenLate }), ref);
     },
     async wait(ms, options = {}): Promise<void> {
@@ -80,8 +77,7 @@ export function realTimers(source: TimeSource): GlobalTimers {
       return wait(clock, ms, rest, (task) => handleOf(task, ref));
     },
     clear: (): void => clock.collectErrors(() => clock.dropAll(false)),
-  };
-  return Object.freeze(timers);
+  });
 }
 
 /** Checks the options' keys, and separates `ref` from the others. */

@@ -51,7 +51,6 @@ export class Repeat extends TimerTask {
   #overdue = 0;
   /** True from a fire until the end of that advance or step, if its further fires in there are skipped. */
   #skipping = false;
-  #boundEndSkipping: (() => void) | undefined;
 
   constructor(clock: ClockState, period: number, work: TimerWork, settings: RepeatSettings) {
     super(clock, period, work, settings);
@@ -88,8 +87,7 @@ export class Repeat extends TimerTask {
       this.end(true);
     } else if (this.whenLate === 'skip' || (this.clock.tree.skipping && !this.neverSkips)) {
       this.#skipping = true;
-      this.#boundEndSkipping ??= this.#endSkipping.bind(this);
-      this.clock.tree.afterTimers.push(this.#boundEndSkipping);
+      this.clock.tree.afterTimers.push(() => this.#endSkipping());
       this.wakeAt(Infinity);
     } else {
       this.wakeAt(shortened ? Math.max(this.dueTime(this.slot), this.clock.now) : this.dueTime(this.slot));

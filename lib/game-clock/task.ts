@@ -208,7 +208,8 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
 
   /** Like `wakeIn`, but in a tie it now comes after all that already exists on its clock. */
   protected wakeLastIn(delay: number): void {
-    if (this.active) this.clock.armLastIn(this.entry, delay);
+    if (this.active) this.clock.pool.setOrder(this.entry);
+    this.wakeIn(delay);
   }
 
   /** False when it has ended, and inside `fire` until it has asked for a new time. */

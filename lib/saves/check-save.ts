@@ -198,7 +198,9 @@ function workOf(entry: SavedTimer | MotionRecord, { actions, migrate }: Resolver
     throw new Error(`migrate threw for the action ${show(name)}: ${messageOf(cause)}`, { cause });
   }
   if (result === false) return result;
-  if (result !== undefined) return isMotion ? migratedMotion(result) : migratedAction(result);
+  if (result !== undefined && isMotion) return migratedMotion(result);
+  if (result !== undefined)
+    return callOf(result) ?? badType('the result of migrate', "an action's call, false or undefined", result);
   const known = actions.get(name);
   if (known === undefined)
     throw new RangeError(
@@ -208,10 +210,6 @@ function workOf(entry: SavedTimer | MotionRecord, { actions, migrate }: Resolver
   if (typeof known === 'object' && isMotion) return { loader: known, data };
   const [found, given] = isMotion ? ['a motion', 'an action'] : ['an action', 'a motion'];
   throw new TypeError(`${show(name)} is ${found} in the save, but ${given} in "actions"`);
-}
-
-function migratedAction(result: unknown): ActionCall {
-  return callOf(result) ?? badType('the result of migrate', "an action's call, false or undefined", result);
 }
 
 function migratedMotion(result: unknown): MotionWork {

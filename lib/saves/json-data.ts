@@ -10,7 +10,31 @@ const MAX_VALUES = 100_000;
  * any part which that trip would lose or change, and a `RangeError` past the limits.
  */
 export function frozenCopy(name: string, data: unknown): unknown {
-  return copyValue(data, { name, path: [], valuesLeft: MAX_VALUES });
+  /** The keys and indexes on the way to the value that is being copied. */
+  const path: (string | number)[] = [];
+  let valuesLeft = MAX_VALUES;
+
+  function copyValue(value: unknown): unknown {
+    if (--valuesLeft < 0) throw new RangeError(`${name} is too large: the limit is ${MAX_VALUES} values`);
+    // Adding 0 turns -0 into 0, as JSON does.
+    if (typeof value === 'number' && Number.isFinite(value)) return value + 0;
+    if (typeof value === 'string' || typeof value === 'boolean' || value === null) return value;
+    if (!Array.isArray(value) && !isPlainObject(value)) refuse(value, name, path);
+    if (path.length === MAX_DEPTH)
+      throw new RangeError(`${name} contains itself or is too deep: the limit is ${MAX_DEPTH} levels`);
+    const copy = Array.isArray(value) ? [] : {};
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      path.push(key);
+      const member = copyValue((value as Record<string, unknown>)[key]);
+      path.pop();
+      // Assigning to this key would set the copy's prototype.
+      if (key === '__proto__') Object.defineProperty(copy, key, { value: member, enumerable: true });
+      else (copy as Record<string, unknown>)[key] = member;
+    }
+    return Object.freeze(copy);
+  }
+
+  return copyValue(data);
 }
 
 /** Like `frozenCopy`, for the data of an action or a motion, which may be left out. */
@@ -18,37 +42,7 @@ export function copyData(name: string, data: unknown): unknown {
   return data === undefined ? data : frozenCopy(name, data);
 }
 
-/** The state of one copy. */
-interface Copying {
-  readonly name: string;
-  /** The keys and indexes on the way to the value that is being copied. */
-  readonly path: (string | number)[];
-  valuesLeft: number;
-}
-
-function copyValue(value: unknown, copying: Copying): unknown {
-  const { name, path } = copying;
-  if (--copying.valuesLeft < 0)
-    throw new RangeError(`${name} is too large: the limit is ${MAX_VALUES} values`);
-  // Adding 0 turns -0 into 0, as JSON does.
-  if (typeof value === 'number' && Number.isFinite(value)) return value + 0;
-  if (typeof value === 'string' || typeof value === 'boolean' || value === null) return value;
-  if (!Array.isArray(value) && !isPlainObject(value)) refuse(value, copying);
-  if (path.length === MAX_DEPTH)
-    throw new RangeError(`${name} contains itself or is too deep: the limit is ${MAX_DEPTH} levels`);
-  const copy = Array.isArray(value) ? [] : {};
-  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    path.push(key);
-    const member = copyValue((value as Record<string, unknown>)[key], copying);
-    path.pop();
-    // Assigning to this key would set the copy's prototype.
-    if (key === '__proto__') Object.defineProperty(copy, key, { value: member, enumerable: true });
-    else (copy as Record<string, unknown>)[key] = member;
-  }
-  return Object.freeze(copy);
-}
-
-function refuse(value: unknown, { name, path }: Copying): never {
+function refuse(value: unknown, name: string, path: readonly (string | number)[]): never {
   const steps = path.map((key) =>
     typeof key === 'string' && /^\w{1,60}$/.test(key) ? `.${key}` : `[${show(key)}]`,
   );

@@ -1,7 +1,6 @@
 import { checkFunction, checkOptions } from '../checks/arguments.js';
 import type { ActionCall } from '../game-clock/callbacks.js';
 import type { ClockState } from '../game-clock/clock-state.js';
-import { followAfterLoad } from '../game-clock/following.js';
 import { applyPause, disposeAll, type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { jump } from '../game-clock/moves.js';
 import { Repeat } from '../game-clock/repeat.js';
@@ -13,7 +12,7 @@ import { type Action, actionTable, type Migrate, type SavedMotion } from './acti
 import { checkSave, type MotionWork, type Work } from './check-save.js';
 import { type BaseRecord, type ClockRecord, mapOf, type SavedClock, type SaveRecord } from './format.js';
 import type { LoadRanks } from './motion-record.js';
-import { checkAlive, describeClock } from './save-clock.js';
+import { describeClock } from './save-clock.js';
 
 /** Options of `loadClock`. */
 export interface LoadClockOptions {
@@ -71,7 +70,8 @@ const ENDING_ROUNDS = 10;
  * loadClock(loop.clock, JSON.parse(text), { actions: [poison, respawn] });
  */
 export function loadClock(clock: GameClock, saved: SavedClock, options: LoadClockOptions = {}): void {
-  const top = checkAlive(stateOf(clock), 'loadClock');
+  const top = stateOf(clock);
+  top.checkAlive();
   if (top.tree.moving) {
     throw new Error(
       "loadClock cannot be called while time is moving, as in a timer's callback or a fixed-rate system. " +
@@ -83,13 +83,13 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
   const works = checkSave(saved, { actions: actionTable(actions), migrate }, top.depth);
   const { base, clock: record } = saved as SaveRecord;
   // `migrate` is user code, and may have disposed the clock.
-  checkAlive(top, 'loadClock');
+  top.checkAlive();
   checkRequired(top, record);
   checkRoom(top.subtree(), works.length);
 
   top.collectErrors(() => {
     for (let round = 0; round < ENDING_ROUNDS && endOldGame(top); round++);
-    checkAlive(top, 'loadClock');
+    top.checkAlive();
     for (const each of top.subtree()) if (each.time.map.curve) each.changeSpeed((map) => map.endEffects());
     const match: Match = { records: new Map(), surplus: [], keepsSetUp: saved.version > 1 };
     matchClocks(top, record, base.now, match);
@@ -101,7 +101,7 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
       return found !== undefined;
     });
     loadEntries(top, record, { works: works.reverse(), systems });
-    followAfterLoad(top);
+    top.onLoad?.();
     // Disposing runs user code, so it must wait until the load is complete.
     disposeAll(match.surplus);
   });
@@ -203,7 +203,8 @@ function loadEntries(clock: ClockState, record: ClockRecord, load: Load): void {
       else {
         clock.unlistChild(child);
         clock.listChild(child);
-        clock.armLastIn(child.parentEntry, Infinity);
+        clock.pool.setOrder(child.parentEntry);
+        clock.armAt(child.parentEntry, Infinity);
       }
       loadEntries(child, entry.clock, load);
     } else if (entry.type === 'motion') {

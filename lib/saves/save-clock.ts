@@ -49,7 +49,8 @@ export interface SaveClockOptions {
  * localStorage.setItem('clock', JSON.stringify(saveClock(loop.clock)));
  */
 export function saveClock(clock: GameClock, options: SaveClockOptions = {}): SavedClock {
-  const state = checkAlive(stateOf(clock), 'saveClock');
+  const state = stateOf(clock);
+  state.checkAlive();
   const { skipUnsaved = false } = checkOptions(options, ['skipUnsaved']);
   checkBoolean('skipUnsaved', skipUnsaved);
   const isRoot = state.depth === 0;
@@ -138,11 +139,6 @@ export function describeClock(clock: ClockState): string {
     else if (each.depth > 0) names.unshift('(unnamed)');
   }
   return names.length > 0 ? `clock ${names.join(' > ')}` : 'the root clock';
-}
-
-export function checkAlive(clock: ClockState, caller: 'saveClock' | 'loadClock'): ClockState {
-  if (clock.disposed) throw new Error(`${caller} cannot use ${describeClock(clock)}, because it is disposed`);
-  return clock;
 }
 
 /** `detach` measures the parent's time from now, for a clock that is saved without its parent. */
