@@ -83,9 +83,7 @@ export class RunningCoroutine<Result = unknown> extends Task {
     this.#step();
   }
 
-  timeJumped(): void {}
-
-  rewound({ carryBack }: Rewind): void {
+  override rewound({ carryBack }: Rewind): void {
     const { wakeTime } = this;
     if (!(this.#repeats && wakeTime < Infinity && this.#stopWaiting === undefined)) return;
     this.wakeAt(wakeTime - carryBack(wakeTime - this.#delay, this.#delay));

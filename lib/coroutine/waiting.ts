@@ -3,7 +3,7 @@ import { badType, checkFunction, checkNonNegative } from '../checks/arguments.js
 import { visitAll } from '../checks/error-collector.js';
 import { isAsyncFunction } from '../game-clock/callbacks.js';
 import type { ClockState } from '../game-clock/clock-state.js';
-import { Listener, type Task, TimelessTask, taskOf } from '../game-clock/task.js';
+import { Listener, Task, taskOf } from '../game-clock/task.js';
 import { Timer, taskOfTimer } from '../game-clock/timer.js';
 import type { Spring } from '../motion/spring.js';
 import type { Timeline } from '../motion/timeline.js';
@@ -73,7 +73,7 @@ export class WaitCondition {
 }
 
 /** A wait for a number of milliseconds inside `all` or `race`. */
-class Delay extends TimelessTask {
+class Delay extends Task {
   constructor(
     clock: ClockState,
     ms: number,

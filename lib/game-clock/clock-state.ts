@@ -5,7 +5,7 @@ import { PendingPromises, watchResult } from './callbacks.js';
 import type { LocalTime } from './local-time.js';
 import { MIN_DELAY } from './precision.js';
 import { ReadOnlyMap } from './read-only-map.js';
-import type { Rewind, Task } from './task.js';
+import type { Task } from './task.js';
 import type { TimeMap } from './time-map.js';
 import { ClockTree, Phase } from './tree.js';
 
@@ -72,7 +72,7 @@ export class ClockState {
   firesOnCancel = true;
   /** The controller of its `signal`, once that has been read. */
   controller: AbortController | undefined = undefined;
-  rewindListeners: Set<{ rewound(rewind: Rewind): void }> | undefined = undefined;
+  rewindListeners: Set<Task<never>> | undefined = undefined;
 
   private makingLastWrites = false;
   private childrenByName: ReadOnlyMap<object> | undefined = undefined;

@@ -309,7 +309,7 @@ export function rewind(top: ClockState, ms: number, repeats: 'again' | 'carry' |
       const carryBack = (start: number, period: number): number =>
         repeats === 'carry' ? periodsBefore(clock.now, start, period) : 0;
       const details = { before: time, undos, carryBack };
-      if (repeats !== 'once') for (const listener of clock.rewindListeners ?? []) listener.rewound(details);
+      if (repeats !== 'once') for (const listener of clock.rewindListeners ?? []) listener.rewound?.(details);
       clock.updateParentEntry();
     }
     for (const undo of undos.sort((a, b) => b.doneAt - a.doneAt)) undo.run();

@@ -139,10 +139,6 @@ export class Repeat extends TimerTask {
     return elapsed < 0 ? 0 : Math.floor(elapsed / this.duration) + 1;
   }
 
-  protected override get hearsRewinds(): boolean {
-    return true;
-  }
-
   /** Shifts all slots so that the next one is `delay` away. The past slots shift too, because a rewind uses them. */
   protected override fireIn(delay: number, lag: number): void {
     const behind = this.slot * this.duration;

@@ -2,8 +2,8 @@
 //
 // The rules for a task:
 // 1. Time passes in an advance or a step, and what falls due then fires in time order.
-// 2. Time is set in a jump or a rewind, and nothing fires. Every task says what it does in each of the two, and runs
-//    no user code there. A load first ends the old game's tasks, and is then a jump.
+// 2. Time is set in a jump or a rewind, and nothing fires. A task that stores times of its clock has a method for each of
+//    the two, and runs no user code there. A load first ends the old game's tasks, and is then a jump.
 // 3. User code runs only inside an operation (see `ClockState.collectErrors`). `fire` and `run` are already in one.
 //    User code may call anything. So afterwards, check again that the task is active and the clock is not disposed.
 // 4. While timers fire, no clock of the tree may be moved or loaded. A save can come in any callback.
@@ -78,7 +78,7 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
    * silently.
    */
   get description(): string | undefined {
-    return 'a task';
+    return undefined;
   }
 
   /**
@@ -99,14 +99,14 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
    * Called when its clock's time has jumped by `ms`, either way. Its wake-up has already moved along. A task that stores
    * times of its clock must add `ms` to them.
    */
-  abstract timeJumped(ms: number): void;
+  timeJumped(_ms: number): void {}
 
   /** Called when its clock has gone back. Its wake-up keeps its time, unless the task changes that here. */
-  abstract rewound(rewind: Rewind): void;
+  rewound?(rewind: Rewind): void;
 
-  /** A task whose `rewound` would do nothing can return false, and then costs a rewind no time. Read when a run starts. */
+  /** Whether `rewound` is called. If not, the task costs a rewind no time. Read when a run starts. */
   protected get hearsRewinds(): boolean {
-    return true;
+    return this.rewound !== undefined;
   }
 
   /** Its state as plain data, or undefined if a save does not hold it. */
@@ -243,19 +243,8 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
   }
 }
 
-/** A task that stores no time of its clock, and so has nothing to do in a jump or a rewind. */
-export abstract class TimelessTask<Argument = void> extends Task<Argument> {
-  timeJumped(_ms: number): void {}
-
-  rewound(_rewind: Rewind): void {}
-
-  protected override get hearsRewinds(): boolean {
-    return false;
-  }
-}
-
 /** A callback that a list or its owner runs. It lasts until it is cancelled or its clock is disposed, and so outlives a `clear`. */
-export class Listener<Argument = void> extends TimelessTask<Argument> {
+export class Listener<Argument = void> extends Task<Argument> {
   /** Throws if the clock is disposed or the tree is full. */
   constructor(
     clock: ClockState,
@@ -265,10 +254,6 @@ export class Listener<Argument = void> extends TimelessTask<Argument> {
     super(clock);
     this.start();
     if (list !== undefined) this.joinList(list);
-  }
-
-  override get description(): undefined {
-    return undefined;
   }
 
   override run(argument: Argument): void {

@@ -4,7 +4,7 @@ import type { ActionCall, TimerCallback } from './callbacks.js';
 import type { ClockState } from './clock-state.js';
 import { trimRounding } from './precision.js';
 import { ReadOnlyMap } from './read-only-map.js';
-import { TimelessTask } from './task.js';
+import { Task } from './task.js';
 import { Timer, taskOfTimer } from './timer.js';
 
 /** What a timer does when it fires. Null does nothing. */
@@ -54,7 +54,7 @@ export function timerWithKey(clock: ClockState, key: string | undefined): TimerT
 }
 
 /** A timer that fires once, and the base of the other kinds. Users hold its `Timer`. */
-export class TimerTask extends TimelessTask {
+export class TimerTask extends Task {
   readonly key: string | undefined;
   readonly fireOnCancel: boolean;
   /** The delay that it was last given, which can differ from `duration`. */
@@ -69,7 +69,6 @@ export class TimerTask extends TimelessTask {
   isAbsolute = false;
 
   protected undo: (() => void) | undefined;
-  #holdsKey = false;
 
   /** `undo`, and `work` if it is a function, are dropped when the timer ends. */
   constructor(
@@ -298,12 +297,11 @@ export class TimerTask extends TimelessTask {
     if (key === undefined) return;
     timerWithKey(clock, key)?.end(false);
     ReadOnlyMap.put(clock.keyedTimers, key, this.handle);
-    this.#holdsKey = true;
   }
 
   protected releaseKey(): void {
-    if (this.#holdsKey) ReadOnlyMap.remove(this.clock.keyedTimers, this.key as string);
-    this.#holdsKey = false;
+    const { clock, key } = this;
+    if (key !== undefined && timerWithKey(clock, key) === this) ReadOnlyMap.remove(clock.keyedTimers, key);
   }
 
   protected override end(completed: boolean): void {

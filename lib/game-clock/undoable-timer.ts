@@ -51,10 +51,6 @@ export class UndoableTimer extends TimerTask {
     }
   }
 
-  protected override get hearsRewinds(): boolean {
-    return true;
-  }
-
   protected override get canReschedule(): boolean {
     return this.active && (this.#inCallback || !this.#keptForUndo);
   }

@@ -146,12 +146,12 @@ export class FixedRateSteps extends Task {
     this.wakeAt(Infinity);
   }
 
-  timeJumped(ms: number): void {
+  override timeJumped(ms: number): void {
     this.#slots.anchor += ms;
     if (this.#lastStep !== undefined) this.#lastStep += ms;
   }
 
-  rewound({ carryBack }: Rewind): void {
+  override rewound({ carryBack }: Rewind): void {
     const slots = this.#slots;
     slots.anchor -= carryBack(slots.anchor - this.phase, 1000 / slots.hz);
     const slot = firstSlotAfter(slots, this.clock.now + TOLERANCE);

@@ -204,12 +204,12 @@ export class Playhead extends MotionTask {
     if (time > 0) for (const channel of this.#targets.channels) channel.captureBy(time - MIN_DELAY);
   }
 
-  timeJumped(ms: number): void {
+  override timeJumped(ms: number): void {
     this.origin += ms;
     this.#startsAt += ms;
   }
 
-  rewound({ carryBack }: Rewind): void {
+  override rewound({ carryBack }: Rewind): void {
     this.#startsAt = -Infinity;
     if (this.#rate === 0) return;
     if (this.timing.times === Infinity && this.direction > 0) {

@@ -126,12 +126,12 @@ export class RunningTween extends MotionTask {
     if (this.active) this.startMoving();
   }
 
-  timeJumped(ms: number): void {
+  override timeJumped(ms: number): void {
     this.origin += ms;
     if (this.table !== undefined) this.joinTable();
   }
 
-  rewound({ carryBack, before }: Rewind): void {
+  override rewound({ carryBack, before }: Rewind): void {
     if (this.paused) return;
     this.timeJumped(-carryBack(Math.min(this.origin, before), this.timing.cycle));
     if (this.phase === 'waiting') this.wakeAt(this.origin);

@@ -2,7 +2,7 @@ import { badType, checkFunction, checkOptions, checkString, messageOf, show } fr
 import type { ClockState } from '../game-clock/clock-state.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { ReadOnlyMap } from '../game-clock/read-only-map.js';
-import { type Motion, type Task, TimelessTask, taskOf } from '../game-clock/task.js';
+import { type Motion, Task, taskOf } from '../game-clock/task.js';
 import { building, type Label, type Savable } from '../motion/motion-task.js';
 import { cancelledSince, nextRank, reserveRank } from '../motion/property-owners.js';
 import type { MotionState } from '../motion/saved-state.js';
@@ -175,7 +175,7 @@ class MotionCall implements Label {
 }
 
 /** Keeps a spring under its key, and in saves, while it is at rest and so has no entry on its clock. */
-class SpringKeeper extends TimelessTask {
+class SpringKeeper extends Task {
   constructor(
     private readonly spring: Savable,
     private readonly call: MotionCall,
@@ -213,7 +213,7 @@ class SpringKeeper extends TimelessTask {
  * Holds the place of a loaded motion until it is built. That happens as late as possible, so that the game can
  * restore its objects after `loadClock`. It is due at once, so that no move passes it by, and that move builds it first.
  */
-class Unbuilt extends TimelessTask {
+class Unbuilt extends Task {
   readonly #state: MotionState;
   readonly #loadedAt: number;
 

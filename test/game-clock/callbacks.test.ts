@@ -130,7 +130,7 @@ const CHANGES = {
 
 /** What the library rightly throws at a callback that uses a disposed clock, or moves time while it is moving. */
 const REFUSALS =
-  /^(planted|(This|The) clock.* is disposed|(step|rewind|saveClock|loadClock) cannot be called|loadClock cannot use .* disposed|Cannot load the save: it lacks|The timer .* Cancel it first|Cannot save: .*unnamed.* for the action|This clock follows a source|A coroutine cannot wait for itself)/;
+  /^(planted|(This|The) clock.* is disposed|(step|rewind|saveClock|loadClock) cannot be called|Cannot load the save: it lacks|The timer .* Cancel it first|Cannot save: .*unnamed.* for the action|This clock follows a source|A coroutine cannot wait for itself)/;
 
 function play(moves, frames) {
   const errors = [];
