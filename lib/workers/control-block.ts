@@ -28,6 +28,18 @@ export const enum ForkState {
 }
 
 /**
+ * How far a job has come. Two threads race for each change, and `changeState` picks the winner. A worker starts
+ * a queued job, or the owner cancels it. The worker finishes a running job, or the supervisor times it out.
+ */
+export const enum Stage {
+  Queued,
+  Cancelled,
+  Running,
+  Finished,
+  TimedOut,
+}
+
+/**
  * Milliseconds to spin before sleeping. This is about the cost of a sleep and a wake-up, and longer than the
  * usual gap between two forks in one frame.
  */
@@ -39,9 +51,12 @@ export function wakeThread(control: Int32Array): void {
   Atomics.notify(control, Control.WakeCount);
 }
 
-/** Returns false, and changes nothing, if the state is not `from`. */
-export function changeForkState(control: Int32Array, from: ForkState, to: ForkState): boolean {
-  return Atomics.compareExchange(control, Control.ForkState, from, to) === from;
+/**
+ * Changes the first cell, which holds a control block's `ForkState` or a job's `Stage`. Returns false, and changes
+ * nothing, if it does not hold `from`.
+ */
+export function changeState<State extends number>(cells: Int32Array, from: State, to: State): boolean {
+  return Atomics.compareExchange(cells, 0, from, to) === from;
 }
 
 /** Sets the state, and wakes the caller that waits for it to change. */

@@ -1,17 +1,9 @@
 // A fork is one `parallelFor` call. The calling thread shares its batches out (fork), and waits for them (join).
 import { show } from '../checks/arguments.js';
-import { Control, changeForkState, ForkState, waitWhile, wakeThread } from './control-block.js';
+import { Control, changeState, ForkState, waitWhile, wakeThread } from './control-block.js';
 import { checkFinished, type JobFunction } from './job-module.js';
-import { receive } from './node-threads.js';
-import {
-  BatchCell,
-  type Batches,
-  type DataLayout,
-  deathError,
-  sharedBatches,
-  unpackError,
-} from './protocol.js';
-import { type Data, packData, sameLayout } from './shared-data.js';
+import { deathError, receive, unpackError } from './node-threads.js';
+import { BatchCell, copyData, type Data, type DataLayout, sameLayout, sharedBatches } from './shared-data.js';
 import { reportNewBuffers, sharedBuffersIn } from './shared-memory.js';
 import type { ThreadGroup, WorkerHandle } from './thread-group.js';
 
@@ -30,7 +22,10 @@ export class ForkJoin {
   /** Runs one fork, and throws its first error. It returns or throws only after every thread has left its batch. */
   run(name: string, job: JobFunction, count: number, batchSize: number, given: unknown): void {
     const { cells, numbers } = this.batches;
-    const data = packData(given, numbers);
+    const data = copyData(given, (value, index) => {
+      numbers[index] = value;
+      return value;
+    });
     const layout = this.layoutOf(name, data);
     const errors: unknown[] = [];
     this.group?.collect();
@@ -45,7 +40,7 @@ export class ForkJoin {
     try {
       for (const worker of workers)
         if (Atomics.load(cells, BatchCell.Next) < lastBatch) invite(worker, layout);
-      runBatches(this.batches, name, job, data);
+      runBatches(cells, name, job, data);
     } catch (error) {
       errors.push(error);
     }
@@ -72,7 +67,7 @@ export class ForkJoin {
   /** Blocks until the worker has left the fork. Throws if its batch threw, or if it died. */
   private join(worker: WorkerHandle, name: string): void {
     const { control, forks } = worker;
-    if (changeForkState(control, ForkState.Invited, ForkState.None)) return;
+    if (changeState(control, ForkState.Invited, ForkState.None)) return;
     waitWhile(control, Control.ForkState, ForkState.Working);
     const forkState = Atomics.exchange(control, Control.ForkState, ForkState.None);
     if (forkState === ForkState.Failed) throw unpackError(receive(forks));
@@ -95,7 +90,7 @@ function invite({ control, forks, layouts }: WorkerHandle, layout: DataLayout): 
 }
 
 /** Takes and runs batches until none is left. After a batch throws, no thread starts another batch. */
-export function runBatches({ cells }: Batches, name: string, job: JobFunction, data: Data): void {
+export function runBatches(cells: Int32Array, name: string, job: JobFunction, data: Data): void {
   const count = cells[BatchCell.Count];
   const size = cells[BatchCell.Size];
   try {

@@ -9,5 +9,5 @@ export {
   type ParallelForOptions,
   type SubmitOptions,
 } from './job-pool.js';
-export { measureZone } from './measure-zone.js';
+export { measureZone } from './profiler-tracks.js';
 export { ThreadSystem, type ThreadSystemOptions, type ThreadSystemSnapshot } from './thread-system.js';

@@ -1,7 +1,13 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { badType, checkString, show } from '../checks/arguments.js';
-import type { JobSource } from './protocol.js';
+
+/** What every thread of a pool loads. */
+export interface JobSource {
+  readonly module: string;
+  /** The argument of the module's `init`. If it is undefined, `init` is not called. */
+  readonly data?: unknown;
+}
 
 export type JobFunction = (...args: unknown[]) => unknown;
 
@@ -11,7 +17,7 @@ export type JobModule = ReadonlyMap<string, JobFunction>;
 /** The modules that this thread was started to run. */
 const hosted = new Set<string>();
 /** For each module that `loadJobsHere` is waiting for, a function that fails the wait. */
-const loading = new Set<() => void>();
+const loading = new Set<(error: Error) => void>();
 /** The latest import of each module that is being imported. */
 const importing = new Map<string, Promise<unknown>>();
 let instances = 0;
@@ -46,27 +52,23 @@ export async function hostJobs(source: JobSource): Promise<JobModule> {
  * loading, and JavaScript cannot ask whether that is happening. So this rejects when the event loop has nothing
  * left to do, at which point Node would exit with no explanation.
  */
-export async function loadJobsHere(source: JobSource): Promise<JobModule> {
-  let fail = (): void => {};
-  const stalled = new Promise<never>((_, reject) => {
-    fail = (): void =>
-      reject(
-        new Error(`The module of jobs never finished loading. If it awaits a pool of itself, ${OWN_FILE}`),
-      );
+export function loadJobsHere(source: JobSource): Promise<JobModule> {
+  return new Promise((resolve, reject) => {
+    if (loading.size === 0) process.on('beforeExit', failLoading);
+    loading.add(reject);
+    importInTurn(source.module)
+      .then((exports) => initJobs(exports, source.data))
+      .finally(() => {
+        loading.delete(reject);
+        if (loading.size === 0) process.off('beforeExit', failLoading);
+      })
+      .then(resolve, reject);
   });
-  if (loading.size === 0) process.on('beforeExit', failLoading);
-  loading.add(fail);
-  try {
-    const loaded = importInTurn(source.module).then((exports) => initJobs(exports, source.data));
-    return await Promise.race([loaded, stalled]);
-  } finally {
-    loading.delete(fail);
-    if (loading.size === 0) process.off('beforeExit', failLoading);
-  }
 }
 
 function failLoading(): void {
-  for (const fail of loading) fail();
+  const message = `The module of jobs never finished loading. If it awaits a pool of itself, ${OWN_FILE}`;
+  for (const fail of loading) fail(new Error(message));
 }
 
 /** Imports one instance of a module at a time, because they would meet in the cache of CommonJS. */

@@ -11,13 +11,13 @@ import {
 } from '../checks/arguments.js';
 import { now } from '../clock/global-clock.js';
 import type { Profiler } from '../profile/profiler.js';
+import { Stage } from './control-block.js';
 import { ForkJoin, MAX_COUNT } from './fork-join.js';
 import { abortError, Job, JobState, warnOfUnreadErrors } from './job.js';
 import { checkModule, findJob, type JobModule, loadJobsHere } from './job-module.js';
-import { measureOn } from './measure-zone.js';
 import { startTimeout } from './node-threads.js';
-import { checkProfiler } from './profiler-tracks.js';
-import { changeStage, Stage } from './protocol.js';
+import { checkProfiler, measureOn } from './profiler-tracks.js';
+import type { JobCall } from './protocol.js';
 import { refuseDeepArgs, reportNewBuffers, reportResult, sharedBuffersIn } from './shared-memory.js';
 import { ThreadGroup } from './thread-group.js';
 
@@ -207,14 +207,20 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
   ): Job<JobResult<Jobs[Name]>> {
     this.#beginCall();
     findJob(this.#jobs, name);
-    const settings = checkSubmitOptions(options);
-    const sharedBytes = reportNewBuffers(sharedBuffersIn(args, refuseDeepArgs));
-    const { signal, timeout, transfer } = settings;
+    checkOptions(options, ['signal', 'timeout', 'transfer']);
+    const { signal, timeout = Infinity, transfer = [] } = options;
+    checkSignal(signal);
+    const call: JobCall = {
+      args,
+      timeout: checkPositive('timeout', timeout),
+      transfer: checkTransfer(transfer),
+      sharedBytes: reportNewBuffers(sharedBuffersIn(args, refuseDeepArgs)),
+    };
     const job = new JobState(name, this.#group);
     // Such a job is never queued, because a thread could start it before it was cancelled.
     if (signal?.aborted) job.abort(signal.reason);
-    else if (this.#group) this.#group.submit(job, { args, sharedBytes, timeout, transfer });
-    else this.#runHere(job, args, settings);
+    else if (this.#group) this.#group.submit(job, call);
+    else this.#runHere(job, call);
     if (signal) job.cancelOn(signal);
     return new Job(job);
   }
@@ -259,7 +265,7 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
   }
 
   /** Clones the arguments and the result as a thread would, so a job behaves the same with no threads. */
-  #runHere(job: JobState, args: unknown, { timeout, transfer }: JobSettings): void {
+  #runHere(job: JobState, { args, timeout, transfer }: JobCall): void {
     const copy = structuredClone(args, { transfer });
     const deadline = now() + timeout;
     // Nothing can interrupt a job on this thread, so the time is also checked when the job ends.
@@ -269,7 +275,7 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
       if (now() > deadline) job.timeOut(timeout);
       else job.resolve(structuredClone(result));
     };
-    changeStage(job.stage, Stage.Queued, Stage.Running);
+    job.stage[0] = Stage.Running;
     job.listIn(this.#unfinished);
     if (timeout < Infinity) job.whenDone(startTimeout(timeout, () => job.timeOut(timeout)));
     try {
@@ -291,26 +297,10 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
   }
 }
 
-/** `SubmitOptions` after their check. */
-interface JobSettings {
-  readonly signal?: AbortSignal;
-  readonly timeout: number;
-  readonly transfer: ArrayBuffer[];
-}
-
-function checkSubmitOptions(options: SubmitOptions): JobSettings {
-  const {
-    signal,
-    timeout = Infinity,
-    transfer = [],
-  } = checkOptions(options, ['signal', 'timeout', 'transfer']);
+function checkTransfer(transfer: unknown): ArrayBuffer[] {
   if (!Array.isArray(transfer)) badType('transfer', 'an array of ArrayBuffers', transfer);
-  return {
-    signal: checkSignal(signal),
-    timeout: checkPositive('timeout', timeout),
-    // A set, because several arrays of a job may be views of one buffer.
-    transfer: [...new Set(Array.from(transfer, checkTransferable))],
-  };
+  // A set, because several arrays of a job may be views of one buffer.
+  return [...new Set(Array.from(transfer, checkTransferable))];
 }
 
 function checkTransferable(buffer: unknown, index: number): ArrayBuffer {

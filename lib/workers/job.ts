@@ -1,8 +1,8 @@
 import { onAbort } from '../checks/abort.js';
 import { printableLines, show } from '../checks/arguments.js';
 import { now } from '../clock/global-clock.js';
+import { changeState, Stage } from './control-block.js';
 import { startTimeout } from './node-threads.js';
-import { changeStage, Stage } from './protocol.js';
 import { sharedInts } from './shared-data.js';
 
 /**
@@ -128,7 +128,7 @@ export class JobState {
 
   /** Returns false, and changes nothing, if the job has already started or ended. */
   cancel(reason?: unknown): boolean {
-    if (this.outcome || !changeStage(this.stage, Stage.Queued, Stage.Cancelled)) return false;
+    if (this.outcome || !changeState(this.stage, Stage.Queued, Stage.Cancelled)) return false;
     this.abort(reason === undefined ? abortError(this.name, 'it was cancelled') : reason);
     return true;
   }

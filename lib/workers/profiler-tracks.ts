@@ -1,5 +1,6 @@
 import type { Subscription } from '../base/subscription.js';
-import { badType } from '../checks/arguments.js';
+import { badType, checkFunction, checkString } from '../checks/arguments.js';
+import { now } from '../clock/global-clock.js';
 import { Profiler } from '../profile/profiler.js';
 import type { Span } from '../profile/span-ring.js';
 import { sharedFloats, sharedInts } from './shared-data.js';
@@ -66,12 +67,7 @@ export function spanRing(enabled: Int32Array): SpanRing {
   return { numbers: sharedFloats(3 * CAPACITY), names, written, enabled };
 }
 
-export function pushSpan(
-  { numbers, names, written }: SpanRing,
-  name: string,
-  start: number,
-  end: number,
-): void {
+export function pushSpan({ numbers, names, written }: SpanRing, { name, start, end }: Span): void {
   const slot = Number(Atomics.load(written, 0)) % CAPACITY;
   const length = Math.min(name.length, MAX_NAME);
   numbers.set([start, end, length], 3 * slot);
@@ -92,4 +88,60 @@ export function readSpans({ numbers, names, written }: SpanRing): Span[] {
   // Drop the oldest spans, which the writer may have overwritten during this read, and one more that it may
   // be overwriting now.
   return spans.slice(Math.max(Number(Atomics.load(written, 0)) + 1 - CAPACITY - first, 0));
+}
+
+/**
+ * Where zones are recorded: in `spans` on a worker thread, and in `profiler` while the calling thread runs a
+ * job.
+ */
+let spans: SpanRing | undefined;
+let profiler: Profiler | undefined;
+
+/**
+ * Calls `fn` and returns its result. Inside a job or a step of a `ThreadSystem`, it also times the call as a
+ * profiler zone of the thread that runs it. If there is no profiler, it only calls `fn`. Throws a `TypeError`
+ * for a bad argument, and whatever `fn` throws.
+ *
+ * The track of another thread keeps its latest 16,383 zones, with names cut to 55 characters. Those zones are in
+ * the profiler's trace, and not in its report.
+ *
+ * @example
+ * export function sortScores({ scores }: { scores: Int32Array }): void {
+ *   measureZone('sort', () => scores.sort());
+ * }
+ */
+export function measureZone<Result>(name: string, fn: () => Result): Result {
+  checkString('name', name);
+  checkFunction('fn', fn);
+  if (profiler) return profiler.zone(name).measure(fn);
+  const endSpan = beginSpan(name);
+  try {
+    return fn();
+  } finally {
+    endSpan?.();
+  }
+}
+
+/** Runs a job on the calling thread, as a zone of `target`. */
+export function measureOn<Result>(target: Profiler | undefined, name: string, fn: () => Result): Result {
+  const outer = profiler;
+  profiler = target;
+  try {
+    return target ? measureZone(name, fn) : fn();
+  } finally {
+    profiler = outer;
+  }
+}
+
+/** Makes this worker thread record its zones in `target`. */
+export function recordTo(target: SpanRing | undefined): void {
+  spans = target;
+}
+
+/** Returns a function that ends the span, or undefined if nothing is being recorded. */
+export function beginSpan(name: string): (() => void) | undefined {
+  const ring = spans;
+  if (!ring || Atomics.load(ring.enabled, 0) === 0) return undefined;
+  const start = now();
+  return (): void => pushSpan(ring, { name, start, end: now() });
 }

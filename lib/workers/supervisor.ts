@@ -4,15 +4,11 @@
 // Node reports a thread's end only to its parent, and only through the event loop. The pool's owner may have
 // blocked its own event loop. The supervisor runs no jobs, so it is always listening.
 import { MessageChannel, type MessagePort, type Worker, workerData } from 'node:worker_threads';
-import { Control, ForkState, setForkState, wakeThread } from './control-block.js';
-import { receive, startThread, startTimeout } from './node-threads.js';
+import { Control, changeState, ForkState, Stage, setForkState, wakeThread } from './control-block.js';
+import { type PackedError, packError, receive, startThread, startTimeout } from './node-threads.js';
 import {
-  changeStage,
   type JobRequest,
   type Notice,
-  type PackedError,
-  packError,
-  Stage,
   type SupervisorSetup,
   type WorkerSetup,
   WorkerStatus,
@@ -59,15 +55,10 @@ function start(index: number): Thread {
   const control = sharedInts(Control.Length);
   const forks = new MessageChannel();
   const outcomes = new MessageChannel();
-  const setup: WorkerSetup = {
-    ...pool,
-    control,
-    forks: forks.port2,
-    outcomes: outcomes.port2,
-    spans: spans[index],
-  };
+  const ports = { forks: forks.port2, outcomes: outcomes.port2 };
+  const setup: WorkerSetup = { ...pool, ...ports, control, spans: spans[index] };
   const script = new URL('./worker-thread.js', import.meta.url);
-  const worker = startThread(script, setup, [setup.forks, setup.outcomes], (reason) => {
+  const worker = startThread(script, setup, Object.values(ports), (reason) => {
     // A thread that timed out has been replaced already.
     if (threads.get(index) === thread) replaceThread(thread, reason);
   });
@@ -95,7 +86,7 @@ function watchTimeout(thread: Thread): void {
   if (thread.request === undefined) return;
   const { id, stage, timeout } = thread.request;
   thread.stopTimeout = startTimeout(timeout, () => {
-    if (!changeStage(stage, Stage.Running, Stage.TimedOut)) return;
+    if (!changeState(stage, Stage.Running, Stage.TimedOut)) return;
     // Do not wait for the exit, because a thread that is blocked in native code exits only when that returns.
     void thread.worker.terminate();
     endRequest(thread);

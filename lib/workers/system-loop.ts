@@ -6,9 +6,9 @@ import { TOLERANCE } from '../game-clock/precision.js';
 import type { RelayedClock } from './clock-relay.js';
 import { Control } from './control-block.js';
 import { checkFinished, findJob, hostJobs, type JobFunction } from './job-module.js';
-import { measureZone } from './measure-zone.js';
 import { yieldIsDue, yieldToEventLoop } from './node-threads.js';
-import { type Data, packData } from './shared-data.js';
+import { measureZone } from './profiler-tracks.js';
+import { copyData, type Data } from './shared-data.js';
 import { type SharedSlots, TripleBuffer } from './triple-buffer.js';
 
 /** Typed arrays by name. */
@@ -43,7 +43,7 @@ export async function run(setup: SystemSetup): Promise<void> {
   const { name, hz } = setup;
   const state = Object.freeze(setup.state);
   const keys = Object.keys(state);
-  const data = packData(setup.data);
+  const data = copyData(setup.data);
   const published = new TripleBuffer(setup.published, 'writer');
   let steps = 0;
 

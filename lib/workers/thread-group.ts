@@ -1,24 +1,13 @@
 import { MessageChannel, type Worker } from 'node:worker_threads';
 import { show } from '../checks/arguments.js';
 import type { Profiler } from '../profile/profiler.js';
+import { changeState, Stage } from './control-block.js';
 import type { JobState } from './job.js';
-import { receive, startThread } from './node-threads.js';
+import type { JobSource } from './job-module.js';
+import { deathError, receive, startThread, unpackError } from './node-threads.js';
 import { ProfilerTracks } from './profiler-tracks.js';
-import {
-  changeStage,
-  type DataLayout,
-  deathError,
-  type JobOutcome,
-  type JobRequest,
-  type JobSource,
-  type Notice,
-  Stage,
-  type SupervisorSetup,
-  sharedBatches,
-  unpackError,
-  type WorkerLink,
-} from './protocol.js';
-import { sharedInts } from './shared-data.js';
+import type { JobCall, JobOutcome, Notice, SupervisorSetup, WorkerLink } from './protocol.js';
+import { type DataLayout, sharedBatches, sharedInts } from './shared-data.js';
 import { reportSharedBytes } from './shared-memory.js';
 
 const MAX_QUEUED = 65_536;
@@ -82,7 +71,7 @@ export class ThreadGroup {
   }
 
   /** Queues a job. Throws if the group has ended or the queue is full. */
-  submit(job: JobState, call: Omit<JobRequest, 'id' | 'name' | 'stage'>): void {
+  submit(job: JobState, call: JobCall): void {
     const { id, name, stage } = job;
     this.collect();
     this.tracks?.sync();
@@ -90,7 +79,7 @@ export class ThreadGroup {
     if (Atomics.load(this.queueLength, 0) >= MAX_QUEUED) {
       throw new RangeError(`The queue is full: the limit is ${MAX_QUEUED} jobs`);
     }
-    this.queue.port1.postMessage({ id, name, stage, ...call } satisfies JobRequest, call.transfer);
+    this.queue.port1.postMessage({ id, name, stage, ...call }, call.transfer);
     Atomics.add(this.queuedCell, 0, 1);
     Atomics.add(this.queueLength, 0, 1);
     this.notices.port1.postMessage(null);
@@ -98,7 +87,7 @@ export class ThreadGroup {
     job.listIn(this.jobs);
     job.whenDone(() => {
       // No thread may start the job now. If one has started it, that thread took the job off the count.
-      changeStage(stage, Stage.Queued, Stage.Cancelled);
+      changeState(stage, Stage.Queued, Stage.Cancelled);
       if (Atomics.load(stage, 0) === Stage.Cancelled) Atomics.sub(this.queuedCell, 0, 1);
       if (this.jobs.size === 0) this.supervisor.unref();
     });

@@ -13,7 +13,7 @@ import { ClockRelay, relayedClock } from './clock-relay.js';
 import { JobState } from './job.js';
 import { checkModule } from './job-module.js';
 import { checkProfiler } from './profiler-tracks.js';
-import { nameOf, packData, sharedFloats } from './shared-data.js';
+import { copyData, nameOf, sharedFloats } from './shared-data.js';
 import { reportNewBuffers, sharedBuffersIn } from './shared-memory.js';
 import type { Arrays, StateSlot, SystemSetup } from './system-loop.js';
 import { ThreadGroup } from './thread-group.js';
@@ -109,7 +109,7 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
       hz: checkBetween('hz', hz, 1e-6, 1e6),
       maxLead: checkNonNegative('maxLead', maxLead),
       maxLag: checkNonNegative('maxLag', maxLag),
-      data: packData(data),
+      data: copyData(data),
       clock: relayedClock(),
       state: stateSlot(options.state).state,
       published: sharedSlots(() => stateSlot(options.state)),

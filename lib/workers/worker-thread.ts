@@ -4,23 +4,13 @@
 import { writeSync } from 'node:fs';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { sleepSync } from '../clock/global-clock.js';
-import { Control, changeForkState, ForkState, setForkState, waitWhile } from './control-block.js';
+import { Control, changeState, ForkState, Stage, setForkState, waitWhile } from './control-block.js';
 import { runBatches } from './fork-join.js';
 import { findJob, hostJobs } from './job-module.js';
-import { beginSpan, measureZone, recordTo } from './measure-zone.js';
-import { receive, yieldIsDue, yieldToEventLoop } from './node-threads.js';
-import {
-  BatchCell,
-  changeStage,
-  type DataLayout,
-  type JobOutcome,
-  type JobRequest,
-  packError,
-  Stage,
-  type WorkerSetup,
-  WorkerStatus,
-} from './protocol.js';
-import { unpackData } from './shared-data.js';
+import { packError, receive, yieldIsDue, yieldToEventLoop } from './node-threads.js';
+import { beginSpan, measureZone, recordTo } from './profiler-tracks.js';
+import { type JobOutcome, type JobRequest, type WorkerSetup, WorkerStatus } from './protocol.js';
+import { BatchCell, copyData, type DataLayout } from './shared-data.js';
 import { reportResult, reportSharedBytes } from './shared-memory.js';
 
 writeDirectly(process.stdout, 1);
@@ -37,7 +27,7 @@ for (;;) {
   const wakeCount = Atomics.load(control, Control.WakeCount);
   readLayouts();
   // Forks come before jobs, because a frame is waiting for them.
-  if (changeForkState(control, ForkState.Invited, ForkState.Working)) {
+  if (changeState(control, ForkState.Invited, ForkState.Working)) {
     const forkState = helpWithFork();
     // Yield before leaving the fork. If a batch left an unhandled rejection, the thread dies here, while the
     // caller is still waiting and can report it.
@@ -61,9 +51,8 @@ function helpWithFork(): ForkState {
   readLayouts();
   const { name, data } = layouts[batches.cells[BatchCell.Job]];
   try {
-    measureZone(name, () =>
-      runBatches(batches, name, findJob(jobs, name), unpackData(data, batches.numbers)),
-    );
+    const current = copyData(data, (_, index) => batches.numbers[index]);
+    measureZone(name, () => runBatches(batches.cells, name, findJob(jobs, name), current));
     return ForkState.None;
   } catch (error) {
     forks.postMessage(packError(error));
@@ -73,7 +62,7 @@ function helpWithFork(): ForkState {
 
 async function runJob({ name, args, stage, sharedBytes, timeout }: JobRequest): Promise<WorkerStatus> {
   reportSharedBytes(sharedBytes);
-  if (!changeStage(stage, Stage.Queued, Stage.Running)) return WorkerStatus.Skipped;
+  if (!changeState(stage, Stage.Queued, Stage.Running)) return WorkerStatus.Skipped;
   Atomics.sub(queued, 0, 1);
   if (timeout < Infinity) supervisor.postMessage(WorkerStatus.Started);
   const endSpan = beginSpan(name);
@@ -87,7 +76,7 @@ async function runJob({ name, args, stage, sharedBytes, timeout }: JobRequest): 
   // If the job left an unhandled rejection, this yield makes the thread die now, and not during the next job.
   await yieldToEventLoop();
   // After a timeout the supervisor ends this thread. Until then, the thread must not join a fork.
-  if (!changeStage(stage, Stage.Running, Stage.Finished)) Atomics.wait(stage, 0, Stage.TimedOut);
+  if (!changeState(stage, Stage.Running, Stage.Finished)) Atomics.wait(stage, 0, Stage.TimedOut);
   return WorkerStatus.Finished;
 }
 

@@ -79,7 +79,8 @@ test('a system has a track with its steps', async () => {
 
 test('a full ring keeps the latest spans, and cuts long names', () => {
   const spans = spanRing(ints(1));
-  for (let at = 0; at < 40_000; at++) pushSpan(spans, String(at).padEnd(80, '.'), at, at + 1);
+  for (let at = 0; at < 40_000; at++)
+    pushSpan(spans, { name: String(at).padEnd(80, '.'), start: at, end: at + 1 });
   const read = readSpans(structuredClone(spans));
   expect(read).toHaveLength(16_383);
   expect(read[0].start).toBe(40_000 - 16_383);
