@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
-import { DesyncReports } from '../../lib/lockstep/client/desync-reports.js';
+import { StateReporter } from '../../lib/lockstep/client/state-reporter.js';
 
 function reportsAfter(ticks, size = 1) {
   const delivered = [];
-  const reports = new DesyncReports(1, ({ tick, state }) => delivered.push([tick, state?.[0]]));
+  const onDesync = ({ tick, state }) => delivered.push([tick, state?.[0]]);
+  const callbacks = { post: (listener, value) => listener?.(value) };
+  const reports = new StateReporter({ hz: 1 }, { spectator: true, onDesync }, undefined, callbacks);
   for (const tick of ticks) reports.confirm(tick, new Uint8Array(size).fill(tick, 0, 1));
-  const receive = (...about) => about.map((tick) => reports.receive({ tick, players: [0] }));
+  const receive = (...about) => about.map((tick) => reports.receiveDesync({ tick, players: [0] }));
   return { reports, receive, delivered };
 }
 

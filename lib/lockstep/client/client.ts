@@ -1,12 +1,7 @@
 import { badType, checkFunction } from '../../checks/arguments.js';
 import { CallbackQueue } from '../callback-queue.js';
 import type { CloseReason } from '../protocol/messages.js';
-import {
-  type ClientSettings,
-  checkClientOptions,
-  checkInputDelay,
-  type LockstepClientOptions,
-} from './client-options.js';
+import { checkClientOptions, checkInputDelay, type LockstepClientOptions } from './client-options.js';
 import type { Rollback } from './rollback.js';
 import { ServerLink } from './server-link.js';
 
@@ -38,7 +33,6 @@ export interface LockstepClientStats {
  * loop.addSystem({ update: () => client.update() });
  */
 export class LockstepClient implements Disposable {
-  readonly #settings: ClientSettings;
   readonly #callbacks: CallbackQueue;
   readonly #link: ServerLink;
   #closeReason: CloseReason | undefined;
@@ -46,9 +40,9 @@ export class LockstepClient implements Disposable {
 
   /** The client connects in its first `update()`. Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(options: LockstepClientOptions) {
-    this.#settings = checkClientOptions(options);
+    const settings = checkClientOptions(options);
     this.#callbacks = new CallbackQueue(options.onError);
-    this.#link = new ServerLink(this.#settings, this.#callbacks);
+    this.#link = new ServerLink(settings, this.#callbacks);
   }
 
   /** What the client is doing now. */
@@ -131,11 +125,11 @@ export class LockstepClient implements Disposable {
    * value is a whole number from 0 to 30.
    */
   get inputDelay(): number {
-    return this.#settings.inputDelay;
+    return this.#link.settings.inputDelay;
   }
 
   set inputDelay(ticks: number) {
-    this.#settings.inputDelay = checkInputDelay(ticks);
+    this.#link.settings.inputDelay = checkInputDelay(ticks);
   }
 
   /** A copy of the counters. */
@@ -156,7 +150,7 @@ export class LockstepClient implements Disposable {
     if (this.#updating) throw new Error('update() cannot be called from inside update()');
     this.#updating = true;
     try {
-      if (!this.#closeReason) this.#run(this.#settings.source.now());
+      if (!this.#closeReason) this.#run(this.#link.settings.source.now());
     } catch (error) {
       this.#callbacks.fail(error);
       this.#close('error');
@@ -234,6 +228,6 @@ export class LockstepClient implements Disposable {
     this.#closeReason = reason;
     this.#link.close(reason);
     this.#link.session?.close();
-    this.#callbacks.post(this.#settings.onClose, reason, this.#link.rejection);
+    this.#callbacks.post(this.#link.settings.onClose, reason, this.#link.rejection);
   }
 }

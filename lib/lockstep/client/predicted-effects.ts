@@ -34,7 +34,7 @@ export class PredictedEffects {
   }
 
   confirm(tick: number): void {
-    this.byTick.delete(tick - 1);
+    for (const earlier of this.byTick.keys()) if (earlier < tick) this.byTick.delete(earlier);
   }
 
   /** Undoes the ticks from `first` on. Call `cancelUndone` when they have run again. */
@@ -44,12 +44,6 @@ export class PredictedEffects {
       for (const effect of effects.values()) if (effect.tick === tick) this.undone.push(effect);
       this.byTick.delete(tick);
     }
-  }
-
-  /** Undoes the ticks from `first` on, and forgets the earlier ticks, because a snapshot replaces them. */
-  reset(first: number): void {
-    this.undoFrom(first);
-    this.byTick.clear();
   }
 
   /**

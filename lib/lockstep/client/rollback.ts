@@ -1,9 +1,17 @@
 import { copyOf, sameBytes } from '../bytes.js';
 import type { CallbackQueue } from '../callback-queue.js';
-import { FILLED, type FrameShape, FrameView, frameSize, SENT } from '../determinism/input-frame.js';
+import {
+  FILLED,
+  type FrameShape,
+  frameSize,
+  frameViewer,
+  SENT,
+  seatOffset,
+} from '../determinism/input-frame.js';
 import { saveState } from '../determinism/simulation.js';
 import type { ClientSettings } from './client-options.js';
 import { PredictedEffects } from './predicted-effects.js';
+import type { StateReporter } from './state-reporter.js';
 
 /** A tick that has been run. */
 interface SavedTick {
@@ -23,12 +31,16 @@ export class Rollback {
   halted = false;
   /** The functions that the running step has passed to `whenConfirmed`. Undefined outside a step. */
   deferred: (() => void)[] | undefined;
-  /** Undefined for a spectator. */
-  localInputs: LocalInputs | undefined;
+  /**
+   * The local player's inputs that were sent but have not come back in an input frame, each with the tick it is
+   * expected to get. This mirrors the queue that the server keeps in the player's `Seat`.
+   */
+  pendingInputs: { tick: number; readonly data: Uint8Array }[] = [];
   readonly stats = { rollbacks: 0, rolledBackTicks: 0, stalls: 0 };
   readonly effects = new PredictedEffects(this.callbacks, this.settings.rollbackWindow);
 
-  private readonly view = new FrameView(this.shape);
+  private readonly inputsOf = frameViewer(this.shape);
+  private readonly ownSeat = seatOffset(this.shape, this.shape.player);
   /** The server's input frames, from tick `confirmed` on. */
   private frames: Uint8Array[] = [];
   /** The ticks that were run on predicted inputs, from tick `confirmed` on. */
@@ -38,10 +50,10 @@ export class Rollback {
   private mustLoad = false;
 
   constructor(
-    private readonly shape: FrameShape,
+    private readonly shape: FrameShape & { player: number },
     private readonly settings: ClientSettings,
     private readonly callbacks: CallbackQueue,
-    private readonly onConfirmed: (tick: number, state: Uint8Array) => void,
+    private readonly stateReporter: StateReporter,
   ) {}
 
   /** How many ticks have been run. */
@@ -54,14 +66,21 @@ export class Rollback {
     return this.confirmed + this.frames.length;
   }
 
+  /**
+   * Stores the server's next frame, and removes the local input that it used. If an input was too late for that
+   * frame, moves it and the inputs behind it to later ticks, as the server does.
+   */
   receive(frame: Uint8Array): void {
-    this.localInputs?.acknowledge(this.received, frame);
     this.frames.push(frame);
+    if (frame[this.ownSeat] === SENT) this.pendingInputs.shift();
+    for (const [index, input] of this.pendingInputs.entries()) {
+      input.tick = Math.max(input.tick, this.received + index);
+    }
   }
 
   /** Restarts from a snapshot. The next `advance` loads it. */
   reset(ticks: number, state: Uint8Array): void {
-    this.effects.reset(this.confirmed);
+    this.effects.undoFrom(this.confirmed);
     this.confirmed = ticks;
     this.confirmedState = state;
     this.frames = [];
@@ -132,13 +151,12 @@ export class Rollback {
     const { tick } = this;
     const last = this.predictions.at(-1);
     const known = this.frames.length > 0;
-    const frame = known ? this.frames[0] : copyOf(last?.frame ?? this.confirmedFrame);
-    if (!known) this.localInputs?.predict(tick, frame);
+    const frame = known ? this.frames[0] : this.predict(last?.frame ?? this.confirmedFrame);
 
     const deferred: (() => void)[] = [];
     this.deferred = deferred;
     try {
-      this.settings.simulation.step(this.view.show(frame), tick);
+      this.settings.simulation.step(this.inputsOf(frame), tick);
     } finally {
       this.deferred = undefined;
     }
@@ -149,39 +167,21 @@ export class Rollback {
     else this.predictions.push(step);
   }
 
+  /** The next tick's input frame, if the other players repeat their `previous` inputs. */
+  private predict(previous: Uint8Array): Uint8Array {
+    const frame = copyOf(previous);
+    const input = this.pendingInputs.find(({ tick }) => tick === this.tick);
+    frame[this.ownSeat] = input ? SENT : FILLED;
+    if (input) frame.set(input.data, this.ownSeat + 1);
+    return frame;
+  }
+
   private confirm(step: SavedTick): void {
     this.frames.shift();
     this.confirmedFrame = step.frame;
     this.confirmedState = step.state;
     this.effects.confirm(this.confirmed);
     for (const effect of step.deferred) this.callbacks.post(effect);
-    this.onConfirmed(this.confirmed++, step.state);
-  }
-}
-
-/**
- * The local player's inputs that were sent but have not come back in an input frame, each with the tick it is
- * expected to get. This mirrors the queue that the server keeps in the player's `Seat`.
- */
-export class LocalInputs {
-  readonly pending: { tick: number; readonly data: Uint8Array }[] = [];
-
-  /** `at` is the offset of the player's seat in an input frame. */
-  constructor(private readonly at: number) {}
-
-  /**
-   * Removes the input that the server's `frame` used. If an input was too late for that frame, moves it and
-   * the inputs behind it to later ticks, as the server does.
-   */
-  acknowledge(tick: number, frame: Uint8Array): void {
-    if (frame[this.at] === SENT) this.pending.shift();
-    for (const [index, input] of this.pending.entries()) input.tick = Math.max(input.tick, tick + 1 + index);
-  }
-
-  /** Writes the player's expected input for `tick` into `frame`, which is a copy of the previous input frame. */
-  predict(tick: number, frame: Uint8Array): void {
-    const input = this.pending.find((pending) => pending.tick === tick);
-    frame[this.at] = input ? SENT : FILLED;
-    if (input) frame.set(input.data, this.at + 1);
+    this.stateReporter.confirm(this.confirmed++, step.state, this.received);
   }
 }

@@ -13,13 +13,8 @@ import {
   toClient,
   toServer,
 } from '../protocol/messages.js';
-import {
-  checkRoomConfig,
-  DEFAULT_LEAVE_AFTER,
-  DEFAULT_TIMEOUT,
-  TOKEN_SIZE,
-} from '../protocol/room-config.js';
-import { checkTransport, type Transport, tryClose, trySend } from '../transport/transport.js';
+import { checkRoomConfig, DEFAULT_LIMITS, TOKEN_SIZE } from '../protocol/room-config.js';
+import { checkTransport, succeeds, type Transport } from '../transport/transport.js';
 import type { ClientSettings } from './client-options.js';
 import { ClientSession } from './session.js';
 
@@ -41,7 +36,7 @@ export class ServerLink {
   readonly token = this.settings.spectator ? undefined : (this.settings.token ?? newToken());
 
   /** The defaults, until the room has sent its own values. */
-  private limits = { timeout: DEFAULT_TIMEOUT, leaveAfter: DEFAULT_LEAVE_AFTER };
+  private limits = DEFAULT_LIMITS;
   /** The current attempt to connect. Events from earlier attempts are ignored. */
   private attempt: { transport?: Transport } | undefined;
   private lastMessageAt = 0;
@@ -50,7 +45,7 @@ export class ServerLink {
   private tryingSince: number | undefined;
 
   constructor(
-    private readonly settings: ClientSettings,
+    readonly settings: ClientSettings,
     private readonly callbacks: CallbackQueue,
   ) {}
 
@@ -104,7 +99,7 @@ export class ServerLink {
         () => lost(),
       );
       if (isCurrent()) this.sendHello();
-      else tryClose(transport, 'left');
+      else succeeds(() => transport.close('left'));
     };
     this.attempt = attempt;
     this.rejection = undefined;
@@ -171,14 +166,14 @@ export class ServerLink {
 
   private transmit(message: ClientMessage): void {
     const transport = this.attempt?.transport;
-    if (transport && !trySend(transport, toServer.encode(message))) this.drop('disconnected');
+    if (transport && !succeeds(() => transport.send(toServer.encode(message)))) this.drop('disconnected');
   }
 
   private closeConnection(reason: CloseReason): void {
     const transport = this.attempt?.transport;
     this.attempt = undefined;
     this.welcomed = false;
-    if (transport) tryClose(transport, reason);
+    if (transport) succeeds(() => transport.close(reason));
   }
 }
 

@@ -1,13 +1,11 @@
 import { copyOf } from '../bytes.js';
 import type { CallbackQueue } from '../callback-queue.js';
-import { checksum } from '../determinism/checksum.js';
-import { areFrames, frameSize, seatOffset } from '../determinism/input-frame.js';
+import { areFrames, frameSize } from '../determinism/input-frame.js';
 import { checkInput } from '../determinism/simulation.js';
 import type { CloseReason, Message } from '../protocol/messages.js';
 import { historyTicks, maxInputLead } from '../protocol/room-config.js';
 import type { ClientSettings } from './client-options.js';
-import { DesyncReports } from './desync-reports.js';
-import { LocalInputs, Rollback } from './rollback.js';
+import { Rollback } from './rollback.js';
 import type { ServerLink } from './server-link.js';
 import { StateReporter } from './state-reporter.js';
 import { TimeSync } from './time-sync.js';
@@ -19,9 +17,8 @@ const JUST_UNDER_ONE = 1 - Number.EPSILON / 2;
 /** A client's state for one match. It is created at the first welcome, and lasts across reconnects. */
 export class ClientSession {
   readonly player = this.settings.spectator ? undefined : this.config.player;
-  readonly rollback = new Rollback(this.config, this.settings, this.callbacks, (tick, state) =>
-    this.onConfirmed(tick, state),
-  );
+  private readonly stateReporter = new StateReporter(this.config, this.settings, this.link, this.callbacks);
+  readonly rollback = new Rollback(this.config, this.settings, this.callbacks, this.stateReporter);
   readonly timeSync = new TimeSync(this.config.hz, this.settings);
   alpha = 0;
   /** Whether the room is making no ticks, because its match has not started or is paused. */
@@ -37,10 +34,6 @@ export class ClientSession {
   private welcomeTick = 0;
   private pingsSentAt: number[] = [];
   private pingAt = 0;
-  private readonly stateReporter = new StateReporter(this.config, this.link, this.callbacks);
-  private readonly desyncReports =
-    this.settings.onDesync &&
-    new DesyncReports(this.config.hz, (desync) => this.callbacks.post(this.settings.onDesync, desync));
 
   constructor(
     readonly config: Omit<Message<'welcome'>, 'state'>,
@@ -55,14 +48,14 @@ export class ClientSession {
 
   /** Starts a new connection. Returns a reason if the connection must close. */
   onWelcome({ live, from, hasState, state }: Message<'welcome'>): CloseReason | undefined {
-    const { rollback, player } = this;
+    const { rollback } = this;
     if (from > live || (!hasState && from !== rollback.received)) return 'malformed';
     if (hasState) rollback.reset(from, copyOf(state));
     this.arrivedTicks = from;
     this.waiting = live === 0;
     this.welcomeTick = live;
-    if (player !== undefined) rollback.localInputs = new LocalInputs(seatOffset(this.config, player));
-    this.stateReporter.cancelUpload();
+    rollback.pendingInputs = [];
+    this.stateReporter.unsent = undefined;
     this.pingsSentAt = [];
     this.pingAt = -Infinity;
     if (rollback.tick < live) this.beginCatchUp();
@@ -80,7 +73,7 @@ export class ClientSession {
       this.timeSync.pongArrived(message.ticks + message.fraction / 65536, sentAt, now);
     } else if (message.type === 'desync') {
       if (message.tick >= this.arrivedTicks) return 'malformed';
-      this.desyncReports?.receive({ tick: message.tick, players: [...message.players] });
+      this.stateReporter.receiveDesync({ tick: message.tick, players: [...message.players] });
     } else if (this.player !== undefined) {
       this.stateReporter.startUpload(message.ticks, now);
     }
@@ -131,7 +124,7 @@ export class ClientSession {
 
   close(): void {
     this.rollback.halted = true;
-    this.desyncReports?.close();
+    this.stateReporter.close();
   }
 
   private onFrames(frames: Uint8Array, now: number): void {
@@ -166,9 +159,8 @@ export class ClientSession {
   private sendInputs(): void {
     const { timeSync, arrivedTicks, config } = this;
     const { input } = this.settings;
-    const { localInputs } = this.rollback;
-    if (!input || !localInputs || arrivedTicks < this.welcomeTick) return;
-    const { pending } = localInputs;
+    const pending = this.rollback.pendingInputs;
+    if (!input || arrivedTicks < this.welcomeTick) return;
     const limit = Math.min(timeSync.maxPendingInputs, maxInputLead(config));
     const end = Math.min(timeSync.inputsDue, arrivedTicks + limit);
     const nextFree = (pending.at(-1)?.tick ?? -1) + 1;
@@ -182,12 +174,5 @@ export class ClientSession {
     } catch (error) {
       this.callbacks.fail(error);
     }
-  }
-
-  private onConfirmed(tick: number, state: Uint8Array): void {
-    const sum = checksum(state);
-    this.callbacks.post(this.settings.onConfirmed, { tick, state, checksum: sum });
-    this.desyncReports?.confirm(tick, state);
-    if (this.player !== undefined) this.stateReporter.confirm(tick, state, sum, this.rollback.received);
   }
 }

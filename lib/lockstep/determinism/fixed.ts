@@ -60,7 +60,7 @@ export const fixed = /* @__PURE__ */ Object.freeze({
    */
   hypot(x: number, y: number): number {
     const root = Math.round(Math.sqrt(check('x', x) * x + check('y', y) * y));
-    return fit(squareExceeds(root, Math.abs(x), Math.abs(y)) ? root - 1 : root, 'hypot', x, y);
+    return fit(squareExceeds(root, x, y) ? root - 1 : root, 'hypot', x, y);
   },
 
   /**
@@ -103,28 +103,18 @@ function overflow(operation: string, operands: (number | undefined)[]): never {
   throw new RangeError(`fixed.${operation}(${shown}) overflows: a result must be from -32768 to under 32768`);
 }
 
-/** Whether `root² > x² + y²`. The squares have too many bits for a double, so this works on 16-bit halves. */
+/** Whether `root² > x² + y²`. A double loses the low bits of the squares, so a close case compares those bits. */
 function squareExceeds(root: number, x: number, y: number): boolean {
-  const rootHigh = root >>> 16;
-  const xHigh = x >>> 16;
-  const yHigh = y >>> 16;
-  const rootLow = root & 0xffff;
-  const xLow = x & 0xffff;
-  const yLow = y & 0xffff;
-  const high = rootHigh * rootHigh - xHigh * xHigh - yHigh * yHigh;
-  const middle = 2 * (rootHigh * rootLow - xHigh * xLow - yHigh * yLow);
-  const low = rootLow * rootLow - xLow * xLow - yLow * yLow;
-  return (high * ONE + middle) * ONE + low > 0;
+  const rough = root * root - x * x - y * y;
+  if (Math.abs(rough) > 2 ** 30) return rough > 0;
+  return ((Math.imul(root, root) - Math.imul(x, x) - Math.imul(y, y)) | 0) > 0;
 }
 
 // Sine and arctangent from lookup tables with linear interpolation. The tables are computed on first use from
-// power series in BigInt, so no result depends on an engine's Math.sin. Entries are Q2.30, and each result is
-// rounded only once, at the end.
+// power series, with only the four operations that every engine rounds alike, so no result depends on an engine's
+// Math.sin. Entries are Q2.30, and each result is rounded only once, at the end.
 
 const INTERVALS = 512;
-/** The series are summed with 60 bits after the point. */
-const BITS = 60n;
-const HALF_PI_Q60 = 0x1921fb54442d1846n;
 const HALF_PI_Q30 = 1686629713;
 
 /** A phase is an angle in units where a full turn is 2^32. */
@@ -172,31 +162,24 @@ function toQ16(q30: number): number {
 }
 
 /** The table has one extra entry, because a lookup at the very end reads it, with a weight of 0. */
-function tabulate(series: (share: bigint) => bigint): Int32Array {
-  return Int32Array.from({ length: INTERVALS + 2 }, (_, index) =>
-    Number((series((BigInt(index) << BITS) / BigInt(INTERVALS)) + (1n << 29n)) >> 30n),
-  );
+function tabulate(series: (share: number) => number): Int32Array {
+  return Int32Array.from({ length: INTERVALS + 2 }, (_, at) => Math.round(series(at / INTERVALS) * 2 ** 30));
 }
 
 /** The sine by Taylor's series. `share` is the angle as a fraction of a quarter turn. */
-function sineSeries(share: bigint): bigint {
-  const x = (share * HALF_PI_Q60) >> BITS;
-  let sum = 0n;
-  for (let term = x, n = 2n; term !== 0n; n += 2n) {
-    sum += term;
-    term = -((term * x * x) >> (2n * BITS)) / (n * (n + 1n));
-  }
-  return sum;
+function sineSeries(share: number): number {
+  const x = (share * Math.PI) / 2;
+  return sumSeries(x, (n) => -(x * x) / (n * (n + 1)));
 }
 
 /** The arctangent by Euler's series, which converges quickly even at 1, where Taylor's does not. */
-function arctangentSeries(x: bigint): bigint {
-  const square = (x * x) >> BITS;
-  const divisor = (1n << BITS) + square;
-  let sum = 0n;
-  for (let term = (x << BITS) / divisor, n = 2n; term !== 0n; n += 2n) {
-    sum += term;
-    term = (term * square * n) / (divisor * (n + 1n));
-  }
+function arctangentSeries(x: number): number {
+  return sumSeries(x / (1 + x * x), (n) => (x * x * n) / ((1 + x * x) * (n + 1)));
+}
+
+/** Each term is the one before it times `ratio(n)`, for n = 2, 4, 6 and so on. */
+function sumSeries(term: number, ratio: (n: number) => number): number {
+  let sum = 0;
+  for (let n = 2; sum + term !== sum; term *= ratio(n), n += 2) sum += term;
   return sum;
 }

@@ -41,33 +41,23 @@ export function areFrames(shape: FrameShape, bytes: Uint8Array): boolean {
 }
 
 /**
- * Turns input frames into the `inputs` of `Simulation.step`. It reuses the same objects for every tick, and
- * copies the bytes, so that a game cannot damage a stored frame.
+ * Returns a function that turns an input frame into the `inputs` of `Simulation.step`. It reuses the same objects
+ * for every tick, and copies the bytes, so that a game cannot damage a stored frame.
  */
-export class FrameView {
-  readonly #shape: FrameShape;
-  readonly #bytes: Uint8Array;
-  readonly #inputs: readonly { present: boolean; filled: boolean; readonly data: Uint8Array }[];
-
-  constructor(shape: FrameShape) {
-    this.#shape = shape;
-    this.#bytes = new Uint8Array(frameSize(shape));
-    const inputs = Array.from({ length: shape.players }, (_, player) => ({
-      present: false,
-      filled: false,
-      data: this.#bytes.subarray(seatOffset(shape, player) + 1, seatOffset(shape, player + 1)),
-    }));
+export function frameViewer(shape: FrameShape): (frame: Uint8Array) => readonly PlayerInput[] {
+  const bytes = new Uint8Array(frameSize(shape));
+  const inputs = Array.from({ length: shape.players }, (_, player) => {
+    const data = bytes.subarray(seatOffset(shape, player) + 1, seatOffset(shape, player + 1));
     // A game that replaced `data` would never see that player's input again.
-    this.#inputs = inputs.map((input) => Object.defineProperty(input, 'data', { writable: false }));
-  }
-
-  show(frame: Uint8Array): readonly PlayerInput[] {
-    this.#bytes.set(frame);
-    for (let player = 0; player < this.#shape.players; player++) {
-      const status = frame[seatOffset(this.#shape, player)];
-      this.#inputs[player].present = status !== ABSENT;
-      this.#inputs[player].filled = status === FILLED;
+    return Object.defineProperty({ present: false, filled: false, data }, 'data', { writable: false });
+  });
+  return (frame) => {
+    bytes.set(frame);
+    for (let player = 0; player < inputs.length; player++) {
+      const status = frame[seatOffset(shape, player)];
+      inputs[player].present = status !== ABSENT;
+      inputs[player].filled = status === FILLED;
     }
-    return this.#inputs;
-  }
+    return inputs;
+  };
 }

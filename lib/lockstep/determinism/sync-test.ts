@@ -1,7 +1,7 @@
 import { checkInteger, checkOptions } from '../../checks/arguments.js';
 import { copyOf, sameBytes } from '../bytes.js';
 import { checkCallbacks } from '../callback-queue.js';
-import { ABSENT, checkShape, FILLED, FrameView, frameSize, SENT, seatOffset } from './input-frame.js';
+import { ABSENT, checkShape, FILLED, frameSize, frameViewer, SENT, seatOffset } from './input-frame.js';
 import { Random } from './random.js';
 import { checkInput, checkSimulation, type Simulation, saveState } from './simulation.js';
 
@@ -41,21 +41,21 @@ export function syncTest(options: SyncTestOptions): void {
   checkInteger('ticks', ticks, 1, 2 ** 32 - 1);
   checkInteger('rollbackWindow', rollbackWindow, 1, 128);
   checkCallbacks(options, ['input']);
-  const view = new FrameView(checkShape(options));
+  const inputsOf = frameViewer(checkShape(options));
   const nextFrame = randomFrames(options);
   const recent: { tick: number; frame: Uint8Array; before: Uint8Array; after: Uint8Array }[] = [];
 
   let before = saveState(simulation);
   for (let tick = 0; tick < ticks; tick++) {
     const frame = nextFrame(tick);
-    simulation.step(view.show(frame), tick);
+    simulation.step(inputsOf(frame), tick);
     const after = saveState(simulation, before);
     if (recent.push({ tick, frame, before, after }) > rollbackWindow) recent.shift();
     before = after;
 
     simulation.load(copyOf(recent[0].before));
     for (const first of recent) {
-      simulation.step(view.show(first.frame), first.tick);
+      simulation.step(inputsOf(first.frame), first.tick);
       compare(first.tick, first.after, saveState(simulation));
     }
   }

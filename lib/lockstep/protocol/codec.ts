@@ -59,10 +59,7 @@ export class Codec<T extends Record<string, Fields>> {
   /** Returns undefined for an unknown type or a wrong length. */
   decode(bytes: Uint8Array): MessageOf<T> | undefined {
     const type = this.types[bytes[0]];
-    const message: Record<string, unknown> | undefined = type
-      ? unpack(bytes, 1, this.table[type])
-      : undefined;
-    if (message) message.type = type;
-    return message as MessageOf<T> | undefined;
+    const fields = type === undefined ? undefined : unpack(bytes, 1, this.table[type]);
+    return fields && (Object.assign(fields, { type }) as MessageOf<T>);
   }
 }

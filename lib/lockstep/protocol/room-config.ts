@@ -17,8 +17,7 @@ export const UPLOAD_PART_SIZE = 4000;
  */
 export const UPLOAD_RATE = 250;
 export const TOKEN_SIZE = 16;
-export const DEFAULT_TIMEOUT = 10_000;
-export const DEFAULT_LEAVE_AFTER = 30_000;
+export const DEFAULT_LIMITS = { timeout: 10_000, leaveAfter: 30_000 };
 export const MAX_HZ = 240;
 export const MAX_INPUT_DELAY = 30;
 

@@ -84,12 +84,10 @@ export class ReplayWriter {
   }
 }
 
-interface Header extends FrameShape {
+export interface ParsedReplay extends FrameShape {
   readonly hz: number;
   readonly state: Uint8Array | undefined;
-}
-
-export interface ParsedReplay extends Header {
+  readonly bytes: Uint8Array;
   /** The offset in the file of each tick's input frame. */
   readonly frameOffsets: number[];
   /** Each tick's checksum. Undefined if the players did not agree on one. */
@@ -151,10 +149,10 @@ export function parseReplay(bytes: Uint8Array): ParsedReplay {
   const desyncs = [...desynced].map(([tick, players]) =>
     Object.freeze({ tick, players: Object.freeze(players) }),
   );
-  return { ...header, frameOffsets, checksums, desyncs: Object.freeze(desyncs), truncated };
+  return { ...header, bytes, frameOffsets, checksums, desyncs: Object.freeze(desyncs), truncated };
 }
 
-function parseHeader(bytes: Uint8Array): Header {
+function parseHeader(bytes: Uint8Array): Pick<ParsedReplay, keyof FrameShape | 'hz' | 'state'> {
   if (MAGIC.some((byte, at) => bytes[at] !== byte)) throw new Error('This is not a tickwright replay');
   const version = readUint(bytes, MAGIC.length, HEADER.version);
   if (version > REPLAY_VERSION) {

@@ -1,7 +1,7 @@
 import { checkInteger } from '../../checks/arguments.js';
 import { checkBytes, copyOf } from '../bytes.js';
 import { checksum } from '../determinism/checksum.js';
-import { FrameView, frameSize } from '../determinism/input-frame.js';
+import { frameSize, frameViewer } from '../determinism/input-frame.js';
 import {
   checkSimulation,
   type PlayerInput,
@@ -35,9 +35,8 @@ export interface ReplayResult {
  * const { desyncTick } = replay.play(game);
  */
 export class Replay {
-  readonly #bytes: Uint8Array;
   readonly #parsed: ParsedReplay;
-  readonly #view: FrameView;
+  readonly #inputsOf: (frame: Uint8Array) => readonly PlayerInput[];
   #keyframes: Keyframes | undefined;
 
   /**
@@ -45,9 +44,8 @@ export class Replay {
    * damaged, or comes from a newer release.
    */
   constructor(bytes: Uint8Array) {
-    this.#bytes = copyOf(checkBytes('bytes', bytes));
-    this.#parsed = parseReplay(this.#bytes);
-    this.#view = new FrameView(this.#parsed);
+    this.#parsed = parseReplay(copyOf(checkBytes('bytes', bytes)));
+    this.#inputsOf = frameViewer(this.#parsed);
   }
 
   /** Ticks per second. */
@@ -91,7 +89,7 @@ export class Replay {
    */
   inputsAt(tick: number): readonly PlayerInput[] {
     const at = this.#parsed.frameOffsets[checkInteger('tick', tick, 0, this.ticks - 1)];
-    return this.#view.show(this.#bytes.subarray(at, at + frameSize(this.#parsed)));
+    return this.#inputsOf(this.#parsed.bytes.subarray(at, at + frameSize(this.#parsed)));
   }
 
   /**
@@ -136,7 +134,7 @@ export class Replay {
       simulation.step(this.inputsAt(next), next);
       keyframes.passed(next + 1, simulation);
     }
-    keyframes.stoppedAt(tick, simulation);
+    keyframes.last = { ticks: tick, state: copyOf(saveState(simulation)) };
   }
 }
 
@@ -149,12 +147,11 @@ export class Keyframes {
   #states: Uint8Array[];
   #interval: number;
   /** Where the last seek ended. This makes it cheap to move forward a few ticks at a time. */
-  #last: Snapshot;
+  last: Snapshot | undefined;
 
   /** `ticks` is the length of the replay. */
   constructor(firstState: Uint8Array, ticks: number) {
     this.#states = [copyOf(firstState)];
-    this.#last = { ticks: 0, state: this.#states[0] };
     this.#interval = Math.ceil(ticks / MAX_KEYFRAMES) || 1;
   }
 
@@ -162,7 +159,7 @@ export class Keyframes {
   nearest(ticks: number): Snapshot {
     const index = Math.min(Math.floor(ticks / this.#interval), this.#states.length - 1);
     const kept = { ticks: index * this.#interval, state: this.#states[index] };
-    return this.#last.ticks > kept.ticks && this.#last.ticks <= ticks ? this.#last : kept;
+    return this.last && this.last.ticks > kept.ticks && this.last.ticks <= ticks ? this.last : kept;
   }
 
   /** Call this after each step. It saves the state if the next keyframe is due. */
@@ -173,9 +170,5 @@ export class Keyframes {
       this.#interval *= 2;
       this.#states = this.#states.filter((_, index) => index % 2 === 0);
     }
-  }
-
-  stoppedAt(ticks: number, simulation: Simulation): void {
-    this.#last = { ticks, state: copyOf(saveState(simulation)) };
   }
 }

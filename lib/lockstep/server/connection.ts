@@ -9,7 +9,7 @@ import {
   toServer,
 } from '../protocol/messages.js';
 import { MAX_MESSAGE_SIZE, maxInputLead } from '../protocol/room-config.js';
-import { type Transport, tryClose, trySend } from '../transport/transport.js';
+import { succeeds, type Transport } from '../transport/transport.js';
 import type { Seat } from './seat.js';
 import type { ServerSettings } from './server-options.js';
 import type { Upload } from './snapshot-collector.js';
@@ -72,7 +72,7 @@ export class Connection {
   }
 
   sendBytes(bytes: Uint8Array): void {
-    if (this.open && !trySend(this.transport, bytes)) this.close('disconnected');
+    if (this.open && !succeeds(() => this.transport.send(bytes))) this.close('disconnected');
   }
 
   /** Closes the connection if the client is silent or is not reading. `tick` is the room's current tick. */
@@ -89,10 +89,9 @@ export class Connection {
   close(reason: CloseReason): void {
     if (!this.open) return;
     this.open = false;
-    if (reason !== 'disconnected') {
-      trySend(this.transport, toClient.encode({ type: 'bye', reason: CLOSE_REASONS.indexOf(reason) }));
-    }
-    tryClose(this.transport, reason);
+    const bye = toClient.encode({ type: 'bye', reason: CLOSE_REASONS.indexOf(reason) });
+    if (reason !== 'disconnected') succeeds(() => this.transport.send(bye));
+    succeeds(() => this.transport.close(reason));
     this.onClosed(reason);
   }
 

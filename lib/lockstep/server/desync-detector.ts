@@ -4,7 +4,6 @@ import type { Seat } from './seat.js';
 
 /** How many seconds to wait for the last player's checksum before a tick is compared without it. */
 const MAX_WAIT = 5;
-const NO_VOTE = -1;
 
 /**
  * Receives the result of comparing a tick. `checksum` is the one that more than half of the reporting players
@@ -17,11 +16,6 @@ export type ComparisonListener = (tick: number, checksum: number | undefined, de
  * differs.
  */
 export class DesyncDetector {
-  private readonly span = MAX_WAIT * this.hz + 1;
-  /**
-   * A ring buffer of checksums, with a row for each tick that is not yet compared and a column for each seat.
-   */
-  private readonly votes = new Float64Array(this.span * this.seats.length).fill(NO_VOTE);
   private nextToCompare = 0;
 
   constructor(
@@ -37,7 +31,7 @@ export class DesyncDetector {
     if (end === firstTick) return undefined;
     if (end > roomTick) return 'far-future';
     for (let tick = Math.max(firstTick, seat.reported, this.nextToCompare); tick < end; tick++) {
-      this.votes[this.rowOf(tick) + seat.player] = readUint(checksums, 4 * (tick - firstTick), 4);
+      seat.checksums.set(tick, readUint(checksums, 4 * (tick - firstTick), 4));
     }
     seat.reported = Math.max(seat.reported, end);
     seat.activeAt = roomTick;
@@ -48,9 +42,7 @@ export class DesyncDetector {
   resetPlayer(seat: Seat): void {
     if (seat.desync) seat.reported = this.nextToCompare;
     seat.desync = undefined;
-    for (let row = 0; row < this.votes.length; row += this.seats.length) {
-      this.votes[row + seat.player] = NO_VOTE;
-    }
+    seat.checksums.clear();
   }
 
   /**
@@ -63,23 +55,20 @@ export class DesyncDetector {
     for (const seat of this.seats) {
       if (seat.token && !seat.desync) reported = Math.min(reported, seat.reported);
     }
-    this.compareUpTo(Math.max(reported, roomTick - this.span + 1));
+    this.compareUpTo(Math.max(reported, roomTick - MAX_WAIT * this.hz));
   }
 
   compareUpTo(end: number): void {
-    for (; this.nextToCompare < end; this.nextToCompare++) {
-      const row = this.rowOf(this.nextToCompare);
-      this.compare(this.nextToCompare, row);
-      this.votes.fill(NO_VOTE, row, row + this.seats.length);
-    }
+    while (this.nextToCompare < end) this.compare(this.nextToCompare++);
   }
 
-  private compare(tick: number, row: number): void {
-    const voteOf = (seat: Seat): number => this.votes[row + seat.player];
-    const voters = this.seats.filter((seat) => !seat.desync && voteOf(seat) !== NO_VOTE);
+  private compare(tick: number): void {
+    const voteOf = (seat: Seat): number => seat.checksums.get(tick) as number;
+    const voters = this.seats.filter((seat) => !seat.desync && seat.checksums.has(tick));
     const majority = majorityOf(voters.map(voteOf));
     const differing = voters.filter((seat) => voteOf(seat) !== majority);
     for (const seat of differing) seat.desync = { checksum: voteOf(seat), outvoted: majority !== undefined };
+    for (const seat of this.seats) seat.checksums.delete(tick);
     const desynced = differing.map((seat) => seat.player);
     this.listener(tick, majority, desynced);
   }
@@ -92,10 +81,6 @@ export class DesyncDetector {
     const disputed = this.seats.filter(({ token, desync }) => token && desync && !desync.outvoted);
     if (disputed.some((seat) => seat.desync?.checksum !== disputed[0].desync?.checksum)) return;
     for (const seat of disputed) seat.desync = undefined;
-  }
-
-  private rowOf(tick: number): number {
-    return (tick % this.span) * this.seats.length;
   }
 }
 

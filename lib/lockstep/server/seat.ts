@@ -13,6 +13,8 @@ export class Seat {
   disconnectedFor = 0;
   /** The first tick for which a checksum is still expected from this player. */
   reported = 0;
+  /** The player's checksums of the ticks that have not been compared yet, by tick. */
+  readonly checksums = new Map<number, number>();
   /** The room's tick when the player last showed that their game is running. */
   activeAt = 0;
   /** Set once the player's checksum has differed from another player's. With `outvoted`, it differed from a majority's. */

@@ -4,13 +4,7 @@ import { checkSource, type TimeSource } from '../../clock/time-source.js';
 import { checkBytes, copyOf } from '../bytes.js';
 import { checkCallbacks } from '../callback-queue.js';
 import type { CloseReason, Desync } from '../protocol/messages.js';
-import {
-  checkRoomConfig,
-  DEFAULT_LEAVE_AFTER,
-  DEFAULT_TIMEOUT,
-  MAX_HZ,
-  type RoomConfig,
-} from '../protocol/room-config.js';
+import { checkRoomConfig, DEFAULT_LIMITS, MAX_HZ, type RoomConfig } from '../protocol/room-config.js';
 import type { Transport } from '../transport/transport.js';
 
 /** Options of a `LockstepServer`. Times are in milliseconds. Listeners run at the end of `update()`. */
@@ -80,20 +74,12 @@ export type ServerSettings = LockstepServerOptions &
 
 export function checkServerOptions(options: LockstepServerOptions): ServerSettings {
   checkCallbacks(checkOptions(options, [...OTHERS, ...LIMITS, ...LISTENERS]), LISTENERS);
-  const { players, inputSize, hz = 15, minPlayers = players, maxSpectators = 16, initialState } = options;
+  const { players, hz = 15, minPlayers = players, maxSpectators = 16, initialState } = options;
   const { snapshotInterval = 10_000, maxSnapshotSize = 2 ** 20, source = globalClock } = options;
-  const { timeout = DEFAULT_TIMEOUT, leaveAfter = DEFAULT_LEAVE_AFTER } = options;
+  const { timeout = DEFAULT_LIMITS.timeout, leaveAfter = DEFAULT_LIMITS.leaveAfter } = options;
   checkBetween('snapshotInterval', snapshotInterval, 1000, 60_000);
   const snapshotTicks = Math.round((snapshotInterval * checkInteger('hz', hz, 1, MAX_HZ)) / 1000);
-  const config = checkRoomConfig({
-    players,
-    inputSize,
-    hz,
-    snapshotTicks,
-    maxSnapshotSize,
-    timeout,
-    leaveAfter,
-  });
+  const config = checkRoomConfig({ ...options, hz, snapshotTicks, maxSnapshotSize, timeout, leaveAfter });
   if (initialState !== undefined) {
     checkInteger('initialState.length', checkBytes('initialState', initialState).length, 0, maxSnapshotSize);
   }

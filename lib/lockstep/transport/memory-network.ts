@@ -52,7 +52,8 @@ export class MemoryNetwork {
   readonly #conditions: Record<(typeof CONDITIONS)[number], number>;
   readonly #source: TimeSource;
   readonly #random: Random;
-  readonly #connections = new Set<{ pipes: Pipe[]; breaksAt: number }>();
+  /** When the connection of each open pipe breaks. */
+  readonly #breaksAt = new Map<Pipe, number>();
 
   /** Throws a `TypeError` or `RangeError` for a bad option. */
   constructor(options: MemoryNetworkOptions = {}) {
@@ -81,24 +82,22 @@ export class MemoryNetwork {
       (): Pipe => ({ queue: [], stallsAt: this.#randomDeadline(stallEvery), closed: false }),
     );
     server.accept(this.#makeEnd(up, down));
-    this.#connections.add({ pipes: [up, down], breaksAt: this.#randomDeadline(disconnectEvery) });
+    const breaksAt = this.#randomDeadline(disconnectEvery);
+    this.#breaksAt.set(up, breaksAt).set(down, breaksAt);
     return this.#makeEnd(down, up);
   }
 
   /** Delivers the messages that are due. Call it once a frame. */
   update(): void {
     const now = this.#source.now();
-    for (const connection of this.#connections) {
-      const { pipes, breaksAt } = connection;
-      for (const pipe of pipes) {
-        if (now >= breaksAt) closePipe(pipe);
-        while (pipe.onMessage && !pipe.closed && pipe.queue.length > 0 && pipe.queue[0].due <= now) {
-          const message = pipe.queue.shift()?.message;
-          if (message) pipe.onMessage(message);
-          else closePipe(pipe);
-        }
+    for (const [pipe, breaksAt] of this.#breaksAt) {
+      if (now >= breaksAt) closePipe(pipe);
+      while (pipe.onMessage && !pipe.closed && pipe.queue.length > 0 && pipe.queue[0].due <= now) {
+        const message = pipe.queue.shift()?.message;
+        if (message) pipe.onMessage(message);
+        else closePipe(pipe);
       }
-      if (pipes[0].closed && pipes[1].closed) this.#connections.delete(connection);
+      if (pipe.closed) this.#breaksAt.delete(pipe);
     }
   }
 

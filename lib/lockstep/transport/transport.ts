@@ -28,20 +28,12 @@ export function checkTransport(name: string, transport: Transport): Transport {
     : badType(name, 'a Transport, such as webSocketTransport(socket)', transport);
 }
 
-/** Returns false if `send` throws, which counts as a broken connection. */
-export function trySend(transport: Transport, message: Uint8Array): boolean {
+/** Calls a transport's `send` or `close`. Returns false if it throws, which counts as a broken connection. */
+export function succeeds(call: () => void): boolean {
   try {
-    transport.send(message);
+    call();
     return true;
   } catch {
     return false;
-  }
-}
-
-export function tryClose(transport: Transport, reason: string): void {
-  try {
-    transport.close(reason);
-  } catch {
-    // The connection is already broken, so there is nothing left to close.
   }
 }
