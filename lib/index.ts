@@ -67,18 +67,19 @@ export type {
 } from './motion/value-types.js';
 export type { Backend } from './platform/platform.js';
 export { timeOrigin } from './platform/time-origin.js';
-export type { AsyncSpan } from './profile/async-spans.js';
-export type { ClockTime, FunctionTime, ProfileCapture, ZoneTime } from './profile/capture-format.js';
+export type { FunctionTime, ProfileCapture } from './profile/capture-format.js';
 export type { Counter } from './profile/counter.js';
-export { Profiler, type ProfilerOptions, type ZoneOptions } from './profile/profiler.js';
+export { type AsyncSpan, Profiler, type ProfilerOptions, type ZoneOptions } from './profile/profiler.js';
 export type {
   AsyncReport,
   ClockReport,
+  ClockTime,
   FrameReport,
   ProfileReport,
   SlowFrame,
   TimeStatistics,
   ZoneReport,
+  ZoneTime,
 } from './profile/report.js';
 export { mergeTraces } from './profile/trace.js';
 export type { OverBudget, Zone } from './profile/zone.js';

@@ -1,6 +1,7 @@
 import { percentile } from '../base/numbers.js';
-import { type Capture, zonesOf } from '../profile/capture-format.js';
+import type { Capture } from '../profile/capture-format.js';
 import { sorted, sum } from '../profile/lists.js';
+import { seriesOf } from '../profile/report.js';
 import { durationOf } from '../profile/span-ring.js';
 import { row } from '../profile/table.js';
 import { SLEEP } from '../profile/zone-totals.js';
@@ -15,10 +16,8 @@ const MIN_DIFFERENCE = 0.002;
 type Figures = Record<'typical' | 'mean', number>;
 
 /** What a comparison needs of one capture. `zones` has self times, by name. */
-export interface Run {
+export interface Run extends Record<'frame' | 'work', Figures> {
   readonly frames: number;
-  readonly frame: Figures;
-  readonly work: Figures;
   readonly zones: ReadonlyMap<string, Figures>;
 }
 
@@ -28,17 +27,14 @@ type Side = readonly (Figures | undefined)[];
 /** Sums up the whole frames of a capture. */
 export function runOf(capture: Capture): Run {
   const whole = capture.frames.filter(({ partial }) => !partial);
-  const zones = new Map(capture.zones.map((id) => [capture.names[id], new Float64Array(whole.length)]));
-  whole.forEach((frame, at) => {
-    for (const { name, self } of zonesOf(capture, frame))
-      zones.get(name)?.fill(Math.max(self, 0), at, at + 1);
-  });
-  zones.delete(SLEEP);
+  const zones = seriesOf({ ...capture, frames: whole }, 'zones', 3).filter(({ name }) => name !== SLEEP);
+  // A frame in which the zone did not run counts as 0, and so does a self time that rounding took below 0.
+  const padded = (times: Float64Array): number[] => whole.map((_, at) => Math.max(times[at] ?? 0, 0));
   return {
     frames: whole.length,
     frame: figuresOf(whole.map(durationOf)),
     work: figuresOf(whole.map(({ work }) => work)),
-    zones: new Map(Array.from(zones, ([name, times]) => [name, figuresOf(times)])),
+    zones: new Map(zones.map(({ name, values }) => [name, figuresOf(padded(values))])),
   };
 }
 

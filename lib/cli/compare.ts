@@ -14,10 +14,7 @@ import { checkOutputs, write } from './outputs.js';
 import { BIN_BOUNDS, type Pacing, Recording, summarise } from './recording.js';
 
 const CLEAR_LINE = '\r\x1b[K';
-const PROGRESS_WIDTH = 24;
 const BAR_WIDTH = 20;
-/** Seconds between redraws. Drawing counts toward the CPU figure, so it is rare. */
-const PROGRESS_PERIOD = 0.25;
 /** Seconds that are not measured, while the limiter learns how late its wake-ups are and how long the work takes. */
 const WARM_UP = 0.5;
 
@@ -64,24 +61,22 @@ export async function compare(flags: Flags): Promise<void> {
   if (trace) write(trace, mergeTraces(profilers.map((profiler) => profiler.toTrace())));
 }
 
-/** Runs one contender, with a progress line if stderr is a terminal. */
+/** Runs one contender, and names it if stderr is a terminal. It prints nothing meanwhile, which would count as CPU. */
 async function measure(name: string, flags: Flags, profiler: Profiler | undefined): Promise<Pacing> {
   const { fps, seconds, work } = flags;
-  const intervals = Math.ceil(fps * seconds);
-  const redrawEvery = Math.ceil(fps * PROGRESS_PERIOD);
+  if (process.stderr.isTTY) process.stderr.write(`${CLEAR_LINE}Measuring ${name} for ${seconds} s…`);
   // Long work lowers the rate, and the mean work is half the longest.
   const warmUp = Math.ceil(Math.min(fps, 2000 / work) * Math.min(WARM_UP, seconds));
-  const recording = new Recording(now, intervals, seconds * 1000, warmUp);
+  const recording = new Recording(now, Math.ceil(fps * seconds), seconds * 1000, warmUp);
   const probe = profiler?.loopProbe();
   const random = new Random(1); // Both contenders get the same work.
-  let frames = 0;
   let recorded = false;
   const spin = (): void => {
     for (const end = now() + (work * random.nextUint32()) / 2 ** 32; now() < end; );
   };
   const timedWork = (work > 0 && probe?.system('work', spin).run) || spin;
   const begin = (missed: number): void => {
-    if (frames > warmUp) probe?.beginFrame(missed);
+    if (recording.count > warmUp) probe?.beginFrame(missed);
     if (recorded) return;
     if (work > 0) timedWork();
     probe?.endWork(1000 / fps);
@@ -89,18 +84,11 @@ async function measure(name: string, flags: Flags, profiler: Profiler | undefine
   await DRIVERS[name](flags, begin, () => {
     if (recorded) return false;
     recorded = !recording.stamp();
-    if (frames++ % redrawEvery === 0) showProgress(name, frames / (warmUp + intervals));
     // A profiler's last frame ends when one more begins.
     return !recorded || probe !== undefined;
   });
   if (profiler) profiler.enabled = false;
   return summarise(recording.stamps, recording.cpuTime, fps);
-}
-
-function showProgress(name: string, share: number): void {
-  if (!process.stderr.isTTY) return;
-  const bar = '█'.repeat(Math.round(Math.min(share, 1) * PROGRESS_WIDTH)).padEnd(PROGRESS_WIDTH, '░');
-  process.stderr.write(`${CLEAR_LINE}${name} ${bar}`);
 }
 
 function formatSetup({ load, fps, seconds, work, pace }: Flags, hints: Grant, priority?: Grant): string {

@@ -1,6 +1,5 @@
 import { parseArgs } from 'node:util';
 import { show } from '../checks/arguments.js';
-import type { Pace } from '../loop/frame-limiter.js';
 
 const MAX_FPS = 10_000;
 const MAX_SECONDS = 600;
@@ -41,19 +40,9 @@ export class InputError extends Error {}
 export class UsageError extends InputError {}
 
 /** The flags of the command that compares pacing. */
-export interface Flags {
-  fps: number;
-  seconds: number;
-  work: number;
-  load: boolean;
-  priority: boolean;
-  json: boolean;
-  pace: Pace;
-  html?: string;
-  trace?: string;
-}
+export type Flags = ReturnType<typeof parseFlags>;
 
-export function parseFlags(args: string[]): Flags {
+export function parseFlags(args: string[]) {
   const switches = ['load', 'priority', 'json'];
   const { values } = parse(args, ['fps', 'seconds', 'work', 'pace', 'html', 'trace'], switches);
   const numberOf = (
@@ -77,7 +66,7 @@ export function parseFlags(args: string[]): Flags {
   if (pace !== 'start' && pace !== 'end')
     throw new UsageError(`--pace must be start or end, got ${show(pace)}`);
   const [load, priority, json] = switches.map((flag) => flag in values);
-  return { fps, seconds, work, pace, load, priority, json, html, trace };
+  return { fps, seconds, work, pace, load, priority, json, html, trace } as const;
 }
 
 /** Checks the arguments against the flags that take a value (`texts`) and those that take none (`switches`). */

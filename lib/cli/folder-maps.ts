@@ -1,15 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { show } from '../checks/arguments.js';
-import type { Capture, FunctionPlace } from '../profile/capture-format.js';
-import { mapCapture } from '../profile/source-maps/map-capture.js';
-import { findMap, MapProblem, readText } from '../profile/source-maps/map-files.js';
-import { MappedScript, type Warn } from '../profile/source-maps/mapped-script.js';
-import { segmentsOf } from '../profile/source-maps/paths.js';
+import type { Capture } from '../profile/capture-format.js';
+import { type Find, mapCapture } from '../profile/source-maps/map-capture.js';
+import { findMap, MapProblem, readText, segmentsOf } from '../profile/source-maps/map-files.js';
+import { MappedScript, type Originals } from '../profile/source-maps/mapped-script.js';
 import { UsageError } from './flags.js';
 import { codeOf } from './outputs.js';
-
-type Originals = (FunctionPlace | undefined)[];
 
 /** A script that may be the one in the capture. Either its text or its map may be missing. */
 interface Candidate {
@@ -27,11 +24,7 @@ export function applyFolderMaps(capture: Capture, folder: string): Capture {
     throw new UsageError(`--source-maps cannot read the folder ${show(folder)}: ${codeOf(error)}`);
   }
   const warnings = new Set<string>();
-  const mapped = mapCapture(
-    capture,
-    (url, places, warn) => originalsOf(candidatesFor(segmentsOf(url), files), places, folder, warn),
-    (message) => warnings.add(message),
-  );
+  const mapped = mapCapture(capture, finderIn(folder, files), (message) => warnings.add(message));
   for (const message of warnings) console.error(`tickwright: warning: ${message}`);
   return mapped;
 }
@@ -74,28 +67,28 @@ function candidatesFor(url: readonly string[], files: readonly string[]): Candid
   return all.filter((_, at) => scores[at] === best);
 }
 
-function originalsOf(
-  candidates: readonly Candidate[],
-  places: readonly FunctionPlace[],
-  folder: string,
-  warn: Warn,
-): Originals {
-  const fitting = new Map<string, { file: string; originals: Originals; doubts: string[] }>();
-  let problem: unknown = new MapProblem(`is not under ${folder}`);
-  for (const { file, script, map } of candidates) {
-    if (map === undefined) continue;
-    try {
-      const doubts: string[] = [];
-      const originals = new MappedScript(file, script, map, (doubt) => doubts.push(doubt)).originals(places);
-      fitting.set(JSON.stringify(originals), { file, originals, doubts });
-    } catch (error) {
-      problem = error;
+/** Tries each candidate. Those that fit must agree. */
+function finderIn(folder: string, files: readonly string[]): Find {
+  return (url, places, warn) => {
+    const fitting = new Map<string, { file: string; originals: Originals; doubts: string[] }>();
+    let problem: unknown = new MapProblem(`is not under ${folder}`);
+    for (const { file, script, map } of candidatesFor(segmentsOf(url), files)) {
+      if (map === undefined) continue;
+      try {
+        const doubts: string[] = [];
+        const originals = new MappedScript(file, script, map, (doubt) => doubts.push(doubt)).originals(
+          places,
+        );
+        fitting.set(JSON.stringify(originals), { file, originals, doubts });
+      } catch (error) {
+        problem = error;
+      }
     }
-  }
-  const [first, second] = fitting.values();
-  if (first === undefined) throw problem;
-  if (second !== undefined)
-    throw new MapProblem(`could be that of ${first.file} or of ${second.file}; give the folder of one`);
-  for (const doubt of first.doubts) warn(doubt);
-  return first.originals;
+    const [first, second] = fitting.values();
+    if (first === undefined) throw problem;
+    if (second !== undefined)
+      throw new MapProblem(`could be that of ${first.file} or of ${second.file}; give the folder of one`);
+    for (const doubt of first.doubts) warn(doubt);
+    return first.originals;
+  };
 }

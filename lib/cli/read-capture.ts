@@ -9,9 +9,11 @@ import {
   show,
 } from '../checks/arguments.js';
 import { type Check, COUNT, is, listOf, objectOf, optional, orNull } from '../checks/shapes.js';
-import { CAPTURE_FORMAT, CAPTURE_VERSION, type Capture } from '../profile/capture-format.js';
+import { CAPTURE_VERSION, type Capture } from '../profile/capture-format.js';
 import { InputError } from './flags.js';
 import { codeOf } from './outputs.js';
+
+const SAVED = 'JSON.stringify(profiler.capture())';
 
 /** Reads a capture from a JSON file. Throws an `InputError` that names the file and what is wrong with it. */
 export function readCapture(file: string): Capture {
@@ -19,37 +21,30 @@ export function readCapture(file: string): Capture {
     // `show` would cut the end off a long path, and the end is what tells two captures apart.
     throw new InputError(`${show(file.length > 55 ? `…${file.slice(-55)}` : file)} ${problem}`);
   };
-  let text = '';
-  let json: { format?: unknown; version?: unknown; traceEvents?: unknown } | null = null;
+  let text: string | undefined;
+  let json: (Capture & { traceEvents?: unknown }) | null = null;
   try {
     text = decodeText(readFileSync(file));
-  } catch (error) {
-    const code = codeOf(error);
-    fail(
-      code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
-        ? 'is not text in UTF-8 or UTF-16'
-        : `cannot be read: ${code}`,
-    );
-  }
-  try {
     json = JSON.parse(text);
-  } catch {
-    if (text.trim() === '') fail('is empty');
-    fail(`is not valid JSON; it should hold only JSON.stringify(profiler.capture()), and may be cut short`);
+  } catch (error) {
+    if (codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA') fail('is not text in UTF-8 or UTF-16');
+    if (text === undefined) fail(`cannot be read: ${codeOf(error)}`);
+    if (text?.trim() === '') fail('is empty');
+    fail(`is not valid JSON; it should hold only ${SAVED}, and may be cut short`);
   }
-  if (json?.traceEvents !== undefined)
-    fail('is a trace, not a capture; save JSON.stringify(profiler.capture())');
-  if (json?.format !== CAPTURE_FORMAT) fail('is not a capture; save JSON.stringify(profiler.capture())');
-  if (typeof json?.version === 'number' && json.version > CAPTURE_VERSION)
+  if (json?.traceEvents !== undefined) fail(`is a trace, not a capture; save ${SAVED}`);
+  if (json?.format !== 'tickwright-capture') return fail(`is not a capture; save ${SAVED}`);
+  const { version } = json;
+  if (typeof version === 'number' && version > CAPTURE_VERSION)
     fail(
-      `is a capture of version ${json.version}; update tickwright, which reads up to version ${CAPTURE_VERSION}`,
+      `is a capture of version ${version}; update tickwright, which reads up to version ${CAPTURE_VERSION}`,
     );
   try {
-    checkCapture(json as Capture);
+    checkCapture(json);
   } catch (error) {
     fail(`is damaged: ${messageOf(error)}`);
   }
-  return json as Capture;
+  return json;
 }
 
 function indexInto(name: string, list: readonly unknown[]): Check {

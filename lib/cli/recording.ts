@@ -22,9 +22,10 @@ export interface Pacing {
 export class Recording {
   /** Milliseconds of CPU that the process used during the recording. */
   cpuTime = 0;
+  /** How many frames were stamped, with those of the warm-up. */
+  count = 0;
 
   readonly #stamps: Float64Array;
-  #count = 0;
   #cpuAtStart: NodeJS.CpuUsage | undefined;
 
   /** Records for `duration` milliseconds or `intervals` intervals, whichever ends first, after `warmUp` frames. */
@@ -39,22 +40,22 @@ export class Recording {
 
   /** The frames' times, the warm-up left out. */
   get stamps(): Float64Array {
-    return this.#stamps.subarray(this.warmUp, this.#count);
+    return this.#stamps.subarray(this.warmUp, this.count);
   }
 
   /** Whether the latest frame ended an interval that counts. */
   get measuring(): boolean {
-    return this.#count > this.warmUp + 1;
+    return this.count > this.warmUp + 1;
   }
 
   /** Records a frame's time. Returns false when the recording is complete. */
   stamp(): boolean {
     const time = this.now();
-    const index = this.#count++;
+    const index = this.count++;
     this.#stamps[index] = time;
     if (index === this.warmUp) this.#cpuAtStart = process.cpuUsage();
     if (index <= this.warmUp) return true;
-    if (this.#count < this.#stamps.length && time - this.#stamps[this.warmUp] < this.duration) return true;
+    if (this.count < this.#stamps.length && time - this.#stamps[this.warmUp] < this.duration) return true;
     const { user, system } = process.cpuUsage(this.#cpuAtStart);
     this.cpuTime = (user + system) / 1000;
     return false;

@@ -64,14 +64,9 @@ export class HitchWatcher implements FrameWatcher, FrameWaitListener {
   endWork(time: number, due: number): void {
     this.#finder.nextPhase(time, due, true);
     this.#idleUntil = due;
+    if (due === Infinity) this.#collectIfOverdue(time);
     // Present listeners, or the browser's drawing, come first.
-    if (this.#waited(time) >= 0) this.#checkIn(0);
-  }
-
-  rest(time: number): void {
-    this.#finder.nextPhase(time, Infinity, true);
-    this.#idleUntil = Infinity;
-    this.#collectIfOverdue(time);
+    else if (this.#waited(time) >= 0) this.#checkIn(0);
   }
 
   waitBegins(deadline: number, blocks: boolean): void {

@@ -2,10 +2,7 @@
 // field that readers may ignore needs no new version. Any other change does.
 import type { Interval, Span } from './span-ring.js';
 
-export const CAPTURE_FORMAT = 'tickwright-capture';
 export const CAPTURE_VERSION = 1;
-/** How many clocks a slow frame lists. */
-export const CLOCKS_PER_FRAME = 10;
 
 /** What {@link Profiler.capture} returns. Store it as JSON, and open it with `tickwright report`. */
 export interface ProfileCapture {
@@ -100,47 +97,12 @@ export interface Capture extends ProfileCapture {
   readonly threads: readonly { readonly name: string; readonly spans: readonly number[] }[];
 }
 
-/** The time that a zone took in one or more frames, in milliseconds. */
-export interface ZoneTime {
-  /** The zone's name. */
-  readonly name: string;
-  /** How many times the zone ended. */
-  readonly count: number;
-  /** The time including nested zones. If a zone is nested in itself, that time is counted once. */
-  readonly total: number;
-  /** The self time: the time excluding nested zones. */
-  readonly self: number;
-}
-
-/** The time that a named clock's systems and timers took in one frame. */
-export interface ClockTime {
-  /** The names from `loop.clock` down to it, such as `'room 7/player 2'`. */
-  readonly name: string;
-  /** In milliseconds. */
-  readonly time: number;
-}
-
 /** Turns a flat list of spans or garbage collections into objects. */
 export function spansOf({ names }: Capture, flat: readonly number[] = []): Span[] {
   const spans: Span[] = [];
   for (let at = 0; at < flat.length; at += 3)
     spans.push({ name: names[flat[at]], start: flat[at + 1], end: flat[at + 2] });
   return spans;
-}
-
-/** The zones that ran in a frame, highest self time first. */
-export function zonesOf({ names }: Capture, { zones: flat }: CapturedFrame): ZoneTime[] {
-  const zones: ZoneTime[] = [];
-  for (let at = 0; at < flat.length; at += 4)
-    zones.push({ name: names[flat[at]], count: flat[at + 1], total: flat[at + 2], self: flat[at + 3] });
-  return zones.sort((a, b) => b.self - a.self);
-}
-
-/** The named clocks that took the most time in a frame, most time first. */
-export function clocksOf({ names }: Capture, { clocks: flat = [] }: CapturedFrame): ClockTime[] {
-  const clocks: ClockTime[] = [];
-  for (let at = 0; at < flat.length; at += 2) clocks.push({ name: names[flat[at]], time: flat[at + 1] });
-  return clocks.sort((a, b) => b.time - a.time).slice(0, CLOCKS_PER_FRAME);
 }
 
 /** The error for a capture or a trace that is too long for a string. */

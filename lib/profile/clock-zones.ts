@@ -1,18 +1,21 @@
 import type { GameClock } from '../game-clock/game-clock.js';
 import type { FireObserver } from '../game-clock/tree.js';
-import type { ClockAccount, ProfileRecorder } from './profile-recorder.js';
+import type { ProfileRecorder } from './profile-recorder.js';
 import { ProfilerZone } from './zone.js';
 import { MAX_DEPTH } from './zone-stack.js';
-import type { ZoneTotals } from './zone-totals.js';
+import { ZoneTotals } from './zone-totals.js';
 
 /** How many live clocks have a history and a zone. The timers of further clocks count toward "timers". */
 const MAX_CLOCKS = 1000;
 
 /** A named clock, to which the time of the clocks below it may count too. */
-export interface Account extends ClockAccount {
+interface Account {
   readonly clock: GameClock;
   /** How many names there are on the way down to it. */
   readonly depth: number;
+  /** Its name, and its time in this frame for as long as it has no `history`. */
+  readonly totals: ZoneTotals;
+  history?: ProfilerZone;
   zone?: ProfilerZone;
 }
 
@@ -60,17 +63,16 @@ export class ClockZones implements FireObserver {
     const depth = (above?.depth ?? 0) + 1;
     const isLoops = parent === undefined || (name === 'game' && parent.parent === undefined);
     if (name === undefined || isLoops || depth > this.maxDepth) account = above;
-    else account = { clock, name: above ? `${above.name}/${name}` : name, depth, time: 0 };
+    else account = { clock, depth, totals: new ZoneTotals(above ? `${above.totals.name}/${name}` : name, 0) };
     this.#accounts.set(clock, account);
     return account;
   }
 
   addTime(account: Account, time: number): void {
-    const history = this.#historyOf(account);
+    const { totals } = this.#historyOf(account) ?? account;
     if (!(time > 0)) return;
-    if (history !== undefined) history.totals.total += time;
-    if (account.time === 0) this.recorder.clocks.push(account);
-    account.time += time;
+    if (totals.total === 0) this.recorder.clocks.push(totals);
+    totals.total += time;
   }
 
   beforeFire(clock: object): void {
@@ -80,7 +82,7 @@ export class ClockZones implements FireObserver {
     const account = this.accountOf(clock as GameClock);
     if (account === null) return;
     this.#account = account;
-    account.zone ??= this.#historyOf(account) && this.acquire(`timers: ${account.name}`);
+    account.zone ??= this.#historyOf(account) && this.acquire(`timers: ${account.totals.name}`);
     this.#open = account.zone?.totals;
     this.#start = this.#open?.total ?? stack.now();
     this.#depth = stack.depth;
@@ -122,7 +124,7 @@ export class ClockZones implements FireObserver {
 
   #historyOf(account: Account): ProfilerZone | undefined {
     if (account.history === undefined && this.#tracked.size < MAX_CLOCKS) {
-      account.history = this.acquire(account.name, this.recorder.clockHistories);
+      account.history = this.acquire(account.totals.name, this.recorder.clockHistories);
       this.#tracked.add(account);
     }
     return account.history;

@@ -1,7 +1,7 @@
 import type { ClockState } from '../game-clock/clock-state.js';
 import type { GameClock } from '../game-clock/game-clock.js';
 import type { ClockZones } from './clock-zones.js';
-import type { ProfileRecorder } from './profile-recorder.js';
+import type { ProfiledLoop, ProfileRecorder } from './profile-recorder.js';
 import type { FrameMaker } from './slowest-frames.js';
 import type { ProfilerZone } from './zone.js';
 import { SLEEP } from './zone-totals.js';
@@ -16,18 +16,6 @@ export interface Timed {
   release(): void;
 }
 
-/** A loop, as the profiler sees it. */
-export interface ProfiledLoop {
-  readonly running: boolean;
-}
-
-/** Which loop makes a profiler's frames. */
-export interface LoopTurns {
-  current?: ProfiledLoop;
-  /** The loop before it, if that one did not stop and the current one has ticked only once. */
-  displaced?: ProfiledLoop;
-}
-
 /**
  * The part of a profiler that a `GameLoop` calls. The loop imports only this type, so a game that makes no
  * profiler has no profiler code in its bundle.
@@ -36,21 +24,18 @@ export class LoopProbe {
   /** What makes the coming frame. */
   maker: FrameMaker = 'display';
 
-  #timers: ProfilerZone | undefined;
-  #listeners: ProfilerZone | undefined;
-  #present: ProfilerZone | undefined;
-  #sleep: ProfilerZone | undefined;
+  /** The loop's own zones, each made on its first use. */
+  readonly #own: Partial<Record<'timers' | 'listeners' | 'present' | 'sleep', ProfilerZone>> = {};
 
   constructor(
     private readonly recorder: ProfileRecorder,
     private readonly clockZones: ClockZones,
     private readonly loop: ProfiledLoop,
-    private readonly turns: LoopTurns,
   ) {}
 
   /** Call it before a run or a tick. Throws if another loop is running, or if two loops tick in turn. */
   claim(): void {
-    const { turns } = this;
+    const { turns } = this.recorder;
     const other = turns.current === this.loop ? undefined : turns.current;
     if (other !== undefined && (other.running || turns.displaced === this.loop))
       throw new Error('Another GameLoop is running with this profiler; give each loop its own Profiler');
@@ -79,13 +64,13 @@ export class LoopProbe {
    * frame is due `period` milliseconds after this one began.
    */
   endWork(period: number): void {
-    this.#sleep ??= this.clockZones.acquire(SLEEP);
-    if (this.recorder.stack.enabled) this.recorder.beginSleep(this.#sleep.totals, period);
+    this.#own.sleep ??= this.clockZones.acquire(SLEEP);
+    if (this.recorder.stack.enabled) this.recorder.beginSleep(this.#own.sleep.totals, period);
   }
 
   /** Ends the frame when the loop stops. Rethrows errors from `onOverBudget` listeners. */
   interrupt(): void {
-    const { turns } = this;
+    const { turns } = this.recorder;
     if (turns.displaced === this.loop) turns.displaced = undefined;
     if (turns.current !== this.loop) return;
     if (!this.loop.running) turns.current = undefined;
@@ -96,9 +81,9 @@ export class LoopProbe {
 
   /** Runs `advance` in the zone "timers". */
   timers(advance: () => void): void {
-    this.#timers ??= this.clockZones.acquire('timers');
-    this.clockZones.timers = this.#timers.totals;
-    this.#timers.measure(advance);
+    this.#own.timers ??= this.clockZones.acquire('timers');
+    this.clockZones.timers = this.#own.timers.totals;
+    this.#own.timers.measure(advance);
     this.clockZones.checkClosed();
   }
 
@@ -115,14 +100,14 @@ export class LoopProbe {
 
   /** Runs `run` in the zone "listeners". */
   listeners(run: () => void): void {
-    this.#listeners ??= this.clockZones.acquire('listeners');
-    this.#listeners.measure(run);
+    this.#own.listeners ??= this.clockZones.acquire('listeners');
+    this.#own.listeners.measure(run);
   }
 
   /** Runs `run` in the zone "present". It comes after `endWork`, so it is not part of the frame's work. */
   present(run: () => void): void {
-    this.#present ??= this.clockZones.acquire('present');
-    this.#present.measure(run);
+    this.#own.present ??= this.clockZones.acquire('present');
+    this.#own.present.measure(run);
   }
 
   /** Wraps a system's `update`, so that each call runs in the zone `name` and counts toward `clock`. */
@@ -146,7 +131,7 @@ export class LoopProbe {
   // around the system, because otherwise every slow step would show as a spike in both zones.
   #measureOutsideTimers(zone: ProfilerZone, update: () => void): void {
     const { stack } = this.recorder;
-    const timers = this.#timers?.totals;
+    const timers = this.#own.timers?.totals;
     this.clockZones.skipFire();
     if (timers === undefined || stack.top.totals !== timers) {
       zone.measure(update);

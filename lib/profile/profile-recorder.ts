@@ -3,43 +3,41 @@ import { now } from '../clock/global-clock.js';
 import type { TimeSource } from '../clock/time-source.js';
 import { type CollectionWatch, MAX_COLLECTIONS, watchCollections } from '../platform/collections.js';
 import { platform } from '../platform/current.js';
-import { AsyncSpans } from './async-spans.js';
-import { CLOCKS_PER_FRAME } from './capture-format.js';
 import type { ProfilerCounter } from './counter.js';
 import { type FrameRecord, FrameRing } from './frame-ring.js';
-import { wasBlocked } from './report.js';
+import { CLOCKS_PER_FRAME, wasBlocked } from './report.js';
 import type { FrameWatcher, Sample } from './samples.js';
 import { type FrameMaker, type Row, type SavedFrame, SlowestFrames } from './slowest-frames.js';
-import { during, type Span } from './span-ring.js';
+import { during, type Span, SpanRing } from './span-ring.js';
 import type { OverBudget, ProfilerZone } from './zone.js';
 import { ZoneStack } from './zone-stack.js';
 import { SLEEP, type ZoneTotals } from './zone-totals.js';
 
 const MAX_SAMPLES = 10_000;
+/** How many ended async spans are kept, and how many running ones are listed. */
+const MAX_ASYNC_SPANS = 10_000;
 /** One nanosecond. Without it, rounding could put a zone that takes exactly its budget over that budget. */
 const BUDGET_TOLERANCE = 1e-6;
 
-/** A named clock's time in this frame. `history` keeps it for the window. */
-export interface ClockAccount {
-  readonly name: string;
-  time: number;
-  history?: ProfilerZone;
-}
+/** A loop, as the profiler sees it. */
+export type ProfiledLoop = { readonly running: boolean };
 
 /** Divides the measurements of a `ZoneStack` into frames, and holds all of a profiler's recorded data. */
 export class ProfileRecorder {
   readonly stack: ZoneStack;
   readonly frames: FrameRing;
   readonly slowest: SlowestFrames;
-  readonly asyncSpans: AsyncSpans;
+  /** The oldest async spans that are still running, and the latest that have ended. */
+  readonly runningAsync = new Set<Omit<Span, 'end'>>();
+  endedAsync: SpanRing | undefined;
   readonly zones = new Map<string, ProfilerZone>();
   /** Each named clock's time in each frame. They are kept like zones, but are never on the stack. */
   readonly clockHistories = new Map<string, ProfilerZone>();
   /** The zones that no system or clock uses any more. Each is disposed once no recorded frame has it. */
   readonly endedZones = new Set<ProfilerZone>();
   readonly counters = new Map<string, ProfilerCounter>();
-  /** The named clocks that have taken time in this frame. Each `time` is set back to 0 when the frame ends. */
-  readonly clocks: ClockAccount[] = [];
+  /** The totals of the named clocks that have taken time in this frame. */
+  readonly clocks: ZoneTotals[] = [];
   /** The latest garbage collections and samples of the call stack, oldest first. */
   readonly collections: Span[] = [];
   readonly samples: Sample[] = [];
@@ -47,6 +45,8 @@ export class ProfileRecorder {
   watcher: FrameWatcher | undefined;
   /** A loop reports when the thread is idle. Without a loop, the time in a zone named "sleep" counts as idle. */
   hasLoop = false;
+  /** Which loop makes the frames. `displaced` is the one before it, if that did not stop and `current` has ticked only once. */
+  readonly turns: { current?: ProfiledLoop; displaced?: ProfiledLoop } = {};
   /** How long the loop's own steps have run during its present sleep. */
   workInSleep = 0;
 
@@ -76,7 +76,6 @@ export class ProfileRecorder {
     this.stack = new ZoneStack(source, spans);
     this.frames = new FrameRing(frames);
     this.slowest = new SlowestFrames(slowest);
-    this.asyncSpans = new AsyncSpans(this.stack);
     this.stack.enabled = enabled;
     if (source === undefined) this.#gcWatch = watchCollections(now, this.#gcInbox);
     if (enabled) this.#gcWatch?.listen();
@@ -92,6 +91,18 @@ export class ProfileRecorder {
   addSample(sample: Sample): void {
     if (this.samples.push(sample) > MAX_SAMPLES) this.samples.shift();
     this.slowest.addSample(sample);
+  }
+
+  /** Returns the function that ends the span. Call that only once. */
+  beginAsync(name: string, start: number = this.stack.now()): () => void {
+    const span = { name, start };
+    if (this.runningAsync.size < MAX_ASYNC_SPANS) this.runningAsync.add(span);
+    return (): void => {
+      this.runningAsync.delete(span);
+      if (!this.stack.enabled) return;
+      this.endedAsync ??= new SpanRing(MAX_ASYNC_SPANS);
+      this.endedAsync.push(name, start, this.stack.now());
+    };
   }
 
   enable(): void {
@@ -119,7 +130,7 @@ export class ProfileRecorder {
     frame.end = this.stack.now();
     this.#gcWatch?.check(frame.end);
     if (!this.stack.enabled) {
-      this.watcher?.rest(frame.end);
+      this.watcher?.endWork(frame.end, Infinity);
       return;
     }
     this.#recordToEnd(frame, keepEarlyZones, maker);
@@ -140,7 +151,7 @@ export class ProfileRecorder {
     frame.missed = 0;
     frame.partial = true;
     this.#close(frame);
-    this.watcher?.rest(frame.end);
+    this.watcher?.endWork(frame.end, Infinity);
   }
 
   /**
@@ -184,7 +195,7 @@ export class ProfileRecorder {
     this.frames.first = this.frames.next;
     this.slowest.clear();
     for (const list of [this.#overBudget, this.samples, this.collections, this.#gcInbox]) list.length = 0;
-    this.asyncSpans.ended = undefined;
+    this.endedAsync = undefined;
     this.#sweepZones();
   }
 
@@ -232,10 +243,7 @@ export class ProfileRecorder {
     frames.current.start = NaN;
     frames.current.firstSpan = frame.endSpan;
     frames.current.partial = frames.current.gap = false;
-    for (let clock = this.clocks.pop(); clock !== undefined; clock = this.clocks.pop()) {
-      clock.time = 0;
-      clock.history?.totals.clear();
-    }
+    while (this.clocks.length > 0) this.clocks.pop()?.clear();
     if (this.endedZones.size > 0) this.#sweepZones();
   }
 
@@ -253,7 +261,7 @@ export class ProfileRecorder {
         this.#overBudget.push({ name, time: total, budget, frame: index });
     }
     if (this.counters.size > 0) for (const counter of this.counters.values()) counter.store(index);
-    for (let at = 0; at < this.clocks.length; at++) this.clocks[at].history?.totals.store(index);
+    for (let at = 0; at < this.clocks.length; at++) this.clocks[at].store(index);
     this.frames.finish();
     const { slowest } = this;
     if (frame.end - frame.start <= slowest.threshold || (frame.gap && slowest.hidden)) return;
@@ -263,12 +271,12 @@ export class ProfileRecorder {
 
   #copyOf(frame: FrameRecord): SavedFrame {
     const ran = this.stack.ran.slice(0, this.stack.ranCount) as ZoneTotals[];
-    const clocks = this.clocks.toSorted((a, b) => b.time - a.time).slice(0, CLOCKS_PER_FRAME);
+    const clocks = this.clocks.toSorted((a, b) => b.total - a.total).slice(0, CLOCKS_PER_FRAME);
     return {
       ...frame,
       zones: new Map(ran.map(({ name, count, total, self }) => [name, [count, total, self]])),
       counters: Array.from(this.counters, ([name, counter]): Row => [name, [counter.valueIn(frame.index)]]),
-      clocks: clocks.map(({ name, time }) => [name, [time]]),
+      clocks: clocks.map(({ name, total }) => [name, [total]]),
       spans: this.stack.spans.copySince(frame.firstSpan),
       collections: during(frame, this.collections),
       samples: during(frame, this.samples),

@@ -11,13 +11,12 @@ import {
 import { now } from '../clock/global-clock.js';
 import { isRealTimeOf } from '../clock/real-time.js';
 import { checkSource, type TimeSource } from '../clock/time-source.js';
-import type { AsyncSpan } from './async-spans.js';
 import type { Capture, ProfileCapture } from './capture-format.js';
 import { ClockZones } from './clock-zones.js';
 import { type Counter, ProfilerCounter } from './counter.js';
 import { formatHtml } from './html/document.js';
-import { LoopProbe, type LoopTurns, type ProfiledLoop } from './loop-probe.js';
-import { ProfileRecorder } from './profile-recorder.js';
+import { LoopProbe } from './loop-probe.js';
+import { type ProfiledLoop, ProfileRecorder } from './profile-recorder.js';
 import { buildReport, type ProfileReport } from './report.js';
 import { applyProcessMaps } from './source-maps/process-maps.js';
 import { MAX_SPANS } from './span-ring.js';
@@ -66,6 +65,14 @@ export interface ZoneOptions {
   budget?: number;
 }
 
+/** Work that {@link Profiler.beginAsync} is timing. Ending it twice is harmless. */
+export interface AsyncSpan extends Disposable {
+  /** Ends the span, and records it. */
+  end(): void;
+  /** The same as `end`. */
+  dispose(): void;
+}
+
 /** Returns a profiler's recorder, for the overlay and the hitch watch. Throws a `TypeError` for anything else. */
 export let recorderOf: (profiler: Profiler) => ProfileRecorder;
 
@@ -84,7 +91,6 @@ export let recorderOf: (profiler: Profiler) => ProfileRecorder;
 export class Profiler implements Disposable {
   readonly #name: string;
   readonly #clockZones: ClockZones;
-  readonly #turns: LoopTurns = {};
   readonly #recorder: ProfileRecorder;
   readonly #otherThreads = new Set<() => readonly ThreadSpans[]>();
 
@@ -171,8 +177,7 @@ export class Profiler implements Disposable {
    */
   beginAsync(name: string): AsyncSpan {
     checkString('name', name);
-    const { asyncSpans, stack } = this.#recorder;
-    const span = subscription(this.enabled ? asyncSpans.begin(name, stack.now()) : (): void => {});
+    const span = subscription(this.enabled ? this.#recorder.beginAsync(name) : (): void => {});
     return { ...span, end: span.dispose };
   }
 
@@ -304,7 +309,7 @@ export class Profiler implements Disposable {
       recorder.zones.set(USERS_SLEEP, usersSleep).delete(SLEEP);
     }
     recorder.hasLoop = true;
-    return new LoopProbe(recorder, this.#clockZones, loop, this.#turns);
+    return new LoopProbe(recorder, this.#clockZones, loop);
   }
 
   #capture(withSpans: boolean, withThreads: boolean = false): Capture {

@@ -1,20 +1,13 @@
 import { percentile } from '../base/numbers.js';
-import {
-  type Capture,
-  type CapturedFrame,
-  type ClockTime,
-  clocksOf,
-  type FunctionTime,
-  spansOf,
-  type ZoneTime,
-  zonesOf,
-} from './capture-format.js';
+import { type Capture, type CapturedFrame, type FunctionTime, spansOf } from './capture-format.js';
 import { groupBy, sorted, sum } from './lists.js';
 import { functionTimes } from './samples.js';
 import { durationOf } from './span-ring.js';
 
 /** Code that ran for fewer milliseconds did not block the thread. */
 const MIN_BLOCK = 10;
+/** How many clocks a slow frame lists. */
+export const CLOCKS_PER_FRAME = 10;
 
 /**
  * Statistics of a time per frame, in milliseconds. Percentiles use the nearest rank, so each one is a time that
@@ -49,6 +42,26 @@ export interface FrameReport extends TimeStatistics {
   readonly onePercentLow: number;
   /** How many frame deadlines passed without a frame. */
   readonly missed: number;
+}
+
+/** The time that a zone took in one or more frames, in milliseconds. */
+export interface ZoneTime {
+  /** The zone's name. */
+  readonly name: string;
+  /** How many times the zone ended. */
+  readonly count: number;
+  /** The time including nested zones. If a zone is nested in itself, that time is counted once. */
+  readonly total: number;
+  /** The self time: the time excluding nested zones. */
+  readonly self: number;
+}
+
+/** The time that a named clock's systems and timers took in one frame. */
+export interface ClockTime {
+  /** The names from `loop.clock` down to it, such as `'room 7/player 2'`. */
+  readonly name: string;
+  /** In milliseconds. */
+  readonly time: number;
 }
 
 /**
@@ -128,6 +141,13 @@ export function buildReport(capture: Capture): ProfileReport {
   const pauses = sorted(frames.flatMap((frame) => spansOf(capture, frame.collections)).map(durationOf));
   const counted = frames.filter(statisticsFilter(frames));
   const times = sorted(counted.map(durationOf));
+  const window = new Float64Array(frames.length);
+  /** The frames in which a zone or a clock did not run count as 0. */
+  const perFrame = (values: Float64Array): TimeStatistics => {
+    const ran = values.subarray(0, window.length).sort();
+    window.fill(0).set(ran, window.length - ran.length);
+    return statisticsOf(window);
+  };
   return {
     frames: {
       count: frames.length,
@@ -137,8 +157,18 @@ export function buildReport(capture: Capture): ProfileReport {
       missed: sum(frames.map(({ missed }) => missed)),
     },
     work: statisticsOf(sorted(counted.map(({ work }) => work))),
-    zones: zoneReports(capture).sort((a, b) => b.self - a.self),
-    clocks: clockReports(capture).sort((a, b) => b.mean - a.mean),
+    zones: seriesOf(capture, 'zones', 2)
+      .map(({ name, count, self, values }) => ({
+        name,
+        count,
+        total: sum(values),
+        self,
+        ...perFrame(values),
+      }))
+      .sort((a, b) => b.self - a.self),
+    clocks: seriesOf(capture, 'clocks')
+      .map(({ name, values }) => ({ name, ...perFrame(values) }))
+      .sort((a, b) => b.mean - a.mean),
     slowest: capture.slowest.map((frame) => slowFrame(capture, frame)),
     async: asyncReports(capture),
     gc: { count: pauses.length, total: sum(pauses), max: percentile(pauses, 1) },
@@ -169,54 +199,48 @@ export function wasBlocked(wait: number, used: number): boolean {
   return used > Math.max(wait / 4, MIN_BLOCK);
 }
 
-/** The times of a zone or a clock in the frames in which it ran. It is small if there are few such frames. */
-class Series {
-  #times = new Float64Array(8);
-  #length = 0;
-
-  add(time: number): void {
-    if (this.#length === this.#times.length) {
-      const old = this.#times;
-      this.#times = new Float64Array(2 * old.length);
-      this.#times.set(old);
-    }
-    this.#times[this.#length++] = time;
-  }
-
-  /** Overwrites `window`, which has an element for each frame. The frames in which it did not run count as 0. */
-  statistics(window: Float64Array): TimeStatistics {
-    const times = this.#times.subarray(0, Math.min(this.#length, window.length)).sort();
-    window.fill(0).set(times, window.length - times.length);
-    return statisticsOf(window);
-  }
+/** The zones that ran in a frame, highest self time first. */
+export function zonesOf({ names }: Capture, { zones: flat }: CapturedFrame): ZoneTime[] {
+  const zones: ZoneTime[] = [];
+  for (let at = 0; at < flat.length; at += 4)
+    zones.push({ name: names[flat[at]], count: flat[at + 1], total: flat[at + 2], self: flat[at + 3] });
+  return zones.sort((a, b) => b.self - a.self);
 }
 
-function zoneReports({ names, zones, frames }: Capture): ZoneReport[] {
-  const sums = new Map(zones.map((id) => [id, { count: 0, total: 0, self: 0, times: new Series() }]));
-  for (const { zones: rows } of frames) {
-    for (let at = 0; at < rows.length; at += 4) {
-      const zone = sums.get(rows[at]);
-      if (zone === undefined) continue;
-      zone.count += rows[at + 1];
-      zone.total += rows[at + 2];
-      zone.self += rows[at + 3];
-      zone.times.add(rows[at + 2]);
-    }
-  }
-  const window = new Float64Array(frames.length);
-  return Array.from(sums, ([id, { times, ...zone }]) => ({
-    name: names[id],
-    ...zone,
-    ...times.statistics(window),
-  }));
+/** The named clocks that took the most time in a frame, most time first. */
+export function clocksOf({ names }: Capture, { clocks: flat = [] }: CapturedFrame): ClockTime[] {
+  const clocks: ClockTime[] = [];
+  for (let at = 0; at < flat.length; at += 2) clocks.push({ name: names[flat[at]], time: flat[at + 1] });
+  return clocks.sort((a, b) => b.time - a.time).slice(0, CLOCKS_PER_FRAME);
 }
 
-function clockReports({ names, clocks = [], frames }: Capture): ClockReport[] {
-  const series = new Map(clocks.map((id) => [id, new Series()]));
-  for (const { clocks: pairs = [] } of frames)
-    for (let at = 0; at < pairs.length; at += 2) series.get(pairs[at])?.add(pairs[at + 1]);
-  const window = new Float64Array(frames.length);
-  return Array.from(series, ([id, times]) => ({ name: names[id], ...times.statistics(window) }));
+/**
+ * For each zone, clock or counter, lists the figure at `field` of its rows in the window, oldest first. For a zone, it also
+ * adds up `count` and `self`. The lists are typed arrays, because together they may not fit in the heap.
+ */
+export function seriesOf(capture: Capture, list: 'zones' | 'clocks' | 'counters', field: number = 1) {
+  const blank = () => ({ count: 0, self: 0, length: 0, values: new Float64Array(8) });
+  const all = new Map(capture[list]?.map((id) => [id, blank()]));
+  const width = list === 'zones' ? 4 : 2;
+  for (const frame of capture.frames) {
+    const rows = frame[list] ?? [];
+    for (let at = 0; at < rows.length; at += width) {
+      const series = all.get(rows[at]);
+      if (series === undefined) continue;
+      const { values, length } = series;
+      if (length === values.length) {
+        series.values = new Float64Array(2 * length);
+        series.values.set(values);
+      }
+      series.values[series.length++] = rows[at + field];
+      if (width === 2) continue;
+      series.count += rows[at + 1];
+      series.self += rows[at + 3];
+    }
+  }
+  return Array.from(all, ([id, { count, self, values, length }]) => {
+    return { name: capture.names[id], count, self, values: values.subarray(0, length) };
+  });
 }
 
 function asyncReports(capture: Capture): AsyncReport[] {

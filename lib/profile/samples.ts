@@ -14,10 +14,8 @@ export interface Sample extends Interval {
 /** The recorder tells this when frames happen. Times are on the global clock. `tickwright/hitches` implements it. */
 export interface FrameWatcher {
   beginFrame(time: number): void;
-  /** The next frame should begin at `due`. */
+  /** The next frame should begin at `due`, which is `Infinity` if none is expected. */
   endWork(time: number, due: number): void;
-  /** No frame is being recorded, and none is expected. */
-  rest(time: number): void;
   /** Adds the samples of the finished frames to the recorder, if the runtime can hand them over at once. */
   flush(): void;
   dispose(): void;

@@ -1,7 +1,7 @@
 import { printable } from '../checks/arguments.js';
 import type { Capture, CapturedFrame } from './capture-format.js';
 import { sorted, sum } from './lists.js';
-import { buildReport, explainFrame, type SlowFrame, type TimeStatistics } from './report.js';
+import { buildReport, explainFrame, type SlowFrame, seriesOf, type TimeStatistics } from './report.js';
 import { heaviestPaths, pathText } from './samples.js';
 
 const COLUMN_WIDTH = 9;
@@ -21,11 +21,11 @@ export function formatTable(capture: Capture): string {
     row([String(frame.index), frame.time.toFixed(3)], slowestZones(frame)),
     ...causes(capture, capture.slowest[rank], frame, frames.p50),
   ]);
-  const frameRows = [timeRow('(whole frame)', frames)];
-  if (work.mean < frames.mean - 1e-9) frameRows.push(timeRow('(work)', work));
-  const zoneRows = zones.map((zone) =>
-    timeRow(zone.name, zone, (zone.count / count).toFixed(2), (zone.self / count).toFixed(3)),
-  );
+  const timeRows = [timeRow('(whole frame)', frames)];
+  if (work.mean < frames.mean - 1e-9) timeRows.push(timeRow('(work)', work));
+  const mostTimes = timeRows.length + MAX_ROWS;
+  for (const zone of zones)
+    timeRows.push(timeRow(zone.name, zone, (zone.count / count).toFixed(2), (zone.self / count).toFixed(3)));
   const clockRows = clocks.map((clock) => timeRow(clock.name, clock));
   const endedRows = async.flatMap((each) =>
     each.count > 0 ? timeRow(each.name, each, String(each.count)) : [],
@@ -36,13 +36,12 @@ export function formatTable(capture: Capture): string {
     .map(({ running, runningFor, name }) => row([String(running), runningFor.toFixed(1)], name));
   const paragraphs = [
     count > 0 ? headline : 'No frame has finished yet. Call frame(), or give the profiler to a GameLoop.',
-    section(['frame', 'ms'], 'slowest frames, by self time', slowRows),
-    count > 0 &&
-      section(['calls', 'self', ...STATISTICS], 'per frame, in ms', [...frameRows, ...top(zoneRows)]),
-    section(['min', 'mean', 'max', 'last'], 'counters', top(counterRows(capture))),
-    section(['', '', ...STATISTICS], 'clocks: systems and timers', top(clockRows, FEW)),
-    section(['count', '', ...STATISTICS], 'async, in ms', top(endedRows)),
-    section(['count', 'longest'], 'async, still running, in ms', top(runningRows)),
+    section(['frame', 'ms'], 'slowest frames, by self time', slowRows, Infinity),
+    count > 0 && section(['calls', 'self', ...STATISTICS], 'per frame, in ms', timeRows, mostTimes),
+    section(['min', 'mean', 'max', 'last'], 'counters', counterRows(capture)),
+    section(['', '', ...STATISTICS], 'clocks: systems and timers', clockRows, FEW),
+    section(['count', '', ...STATISTICS], 'async, in ms', endedRows),
+    section(['count', 'longest'], 'async, still running, in ms', runningRows),
     gc.count > 0 &&
       `Garbage collections: ${gc.count}, ${gc.total.toFixed(3)} ms in all, longest ${gc.max.toFixed(3)} ms`,
     droppedSpans > 0 &&
@@ -55,14 +54,11 @@ function timeRow(name: string, times: TimeStatistics, calls: string = '', self: 
   return row([calls, self, ...STATISTICS.map((key) => times[key].toFixed(3))], name);
 }
 
-function top(rows: readonly string[], most: number = MAX_ROWS): readonly string[] {
-  const more = rows.length - most;
-  return more > 0 ? [...rows.slice(0, most), row([''], `and ${more} more, which the HTML page lists`)] : rows;
-}
-
-/** Empty if there are no rows. */
-function section(headings: readonly string[], title: string, rows: readonly string[]): string {
-  return rows.length > 0 ? [row(headings, title), ...rows].join('\n') : '';
+/** Lists the first `most` rows. Empty if there are none. */
+function section(headings: string[], title: string, rows: string[], most: number = MAX_ROWS): string {
+  const lines = [row(headings, title), ...rows.slice(0, most)];
+  if (rows.length > most) lines.push(row([''], `and ${rows.length - most} more, which the HTML page lists`));
+  return rows.length > 0 ? lines.join('\n') : '';
 }
 
 /** Aligns the cells to the right, and puts the label after them, as text that is safe in a terminal. */
@@ -70,16 +66,13 @@ export function row(cells: readonly string[], label: string): string {
   return `${cells.map((cell) => ` ${cell}`.padStart(COLUMN_WIDTH)).join('')}  ${printable(label)}`.trimEnd();
 }
 
-function counterRows({ names, counters, frames }: Capture): string[] {
-  const values = new Map(counters.map((id): [number, number[]] => [id, []]));
-  for (const { counters: pairs } of frames)
-    for (let at = 0; at < pairs.length; at += 2) values.get(pairs[at])?.push(pairs[at + 1]);
-  return [...values].flatMap(([id, list]) => {
-    if (list.length === 0) return [];
-    const ordered = sorted(list);
-    const figures = [ordered[0], sum(list) / list.length, ordered[list.length - 1], list[list.length - 1]];
+function counterRows(capture: Capture): string[] {
+  return seriesOf(capture, 'counters').flatMap(({ name, values }) => {
+    if (values.length === 0) return [];
+    const [ordered, last] = [sorted(values), values.length - 1];
+    const figures = [ordered[0], sum(values) / values.length, ordered[last], values[last]];
     const cells = figures.map((value) => String(Number(value.toPrecision(7))));
-    return row(cells, names[id]);
+    return row(cells, name);
   });
 }
 

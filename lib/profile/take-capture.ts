@@ -2,7 +2,6 @@ import { countWhile } from '../base/numbers.js';
 import { clockDrift, timeOrigin } from '../platform/time-origin.js';
 import {
   allFrames,
-  CAPTURE_FORMAT,
   CAPTURE_VERSION,
   type Capture,
   type CapturedFrame,
@@ -14,7 +13,7 @@ import { indexer } from './lists.js';
 import type { ProfileRecorder } from './profile-recorder.js';
 import { keyOf } from './samples.js';
 import type { Row, SavedFrame } from './slowest-frames.js';
-import { during, type Interval, type Span } from './span-ring.js';
+import { during, type Span } from './span-ring.js';
 import { Field } from './zone-totals.js';
 
 /** What another thread did. Spans must nest. Of two with the same start and end, the later in the list is the parent. */
@@ -53,7 +52,7 @@ export function takeCapture(
   threads: readonly ThreadSpans[],
 ): Capture {
   recorder.flush();
-  const { stack, asyncSpans, collections, samples } = recorder;
+  const { stack, collections, samples } = recorder;
   const names: string[] = [];
   const functions: FunctionPlace[] = [];
   const idOf = indexer(names, (text) => text);
@@ -141,10 +140,13 @@ export function takeCapture(
   const collectionsInPauses = pauses.flatMap(({ before, after }) =>
     during({ start: before.end, end: after?.start ?? Infinity }, collections),
   );
-  const isShown = overlapTest(threads.length > 0 ? allFrames({ frames, slowest }) : []);
+  // A thread's span is shown if it overlaps a recorded frame, or the current frame that follows them.
+  const shown = threads.length > 0 ? allFrames({ frames, slowest }) : [];
+  const isShown = ({ start, end }: Span): boolean =>
+    (shown[countWhile(shown.length, (at) => shown[at].end < start)]?.start ?? -Infinity) <= end;
   const end = stack.now();
   return {
-    format: CAPTURE_FORMAT,
+    format: 'tickwright-capture',
     version: CAPTURE_VERSION,
     name,
     timeOrigin: recorder.source === undefined ? timeOrigin : null,
@@ -155,8 +157,8 @@ export function takeCapture(
     droppedSpans: Math.max(stack.spans.first - firstSpan, 0),
     spans: pauses.flatMap(({ before, after }) => readSpans(before.endSpan, after?.firstSpan)),
     collections: flatSpans(collectionsInPauses),
-    async: asyncSpans.ended?.read(idOf) ?? [],
-    running: flatSpans(Array.from(asyncSpans.running, (span) => ({ ...span, end }))),
+    async: recorder.endedAsync?.read(idOf) ?? [],
+    running: flatSpans(Array.from(recorder.runningAsync, (span) => ({ ...span, end }))),
     threads: threads.map((thread) => ({ name: thread.name, spans: flatSpans(thread.spans.filter(isShown)) })),
     names,
     functions,
@@ -165,17 +167,8 @@ export function takeCapture(
   };
 }
 
-/** Returns a test of whether a span overlaps one of `frames`, or the current frame that follows them. */
-function overlapTest(frames: readonly Interval[]): (span: Span) => boolean {
-  const ranges = [...frames, { start: frames.at(-1)?.end ?? -Infinity, end: Infinity }];
-  return ({ start, end }) => ranges[countWhile(ranges.length, (at) => ranges[at].end < start)].start <= end;
-}
-
 /** Returns a flat list of each entry's id and value, without those whose value is NaN. */
-function pairs<Entry extends { id: number }>(
-  list: readonly Entry[],
-  read: (entry: Entry) => number,
-): number[] {
+function pairs<Entry extends { id: number }>(list: Entry[], read: (entry: Entry) => number): number[] {
   const flat: number[] = [];
   for (const entry of list) {
     const value = read(entry);

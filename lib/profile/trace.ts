@@ -32,7 +32,7 @@ export function formatTrace(capture: Capture): string {
 
 /** Yields the events a frame or a track at a time, because all of them together may not fit in the heap. */
 function* eventsOf(capture: Capture): Generator<TraceEvent[]> {
-  const { name, droppedSpans } = capture;
+  const { name, names, droppedSpans } = capture;
   const frames = allFrames(capture);
   const slicesOf = (category: string, flat?: readonly number[]): TraceEvent[] =>
     spansOf(capture, flat).map((span) => slice(category, span));
@@ -47,9 +47,22 @@ function* eventsOf(capture: Capture): Generator<TraceEvent[]> {
     metadata('thread_name', 1, { name, droppedSpans }),
   ];
   for (const frame of frames) {
-    const { index, start, end, missed, cpu } = frame;
+    const { index, start, end, missed, cpu, counters } = frame;
     const whole = slice('frame', { name: 'frame', start, end }, { index, missed, cpu: cpu ?? undefined });
-    yield onTrack(1, [whole].concat(contentsOf(frame))).concat(counterEvents(capture, frame));
+    const events = onTrack(1, [whole].concat(contentsOf(frame)));
+    for (let at = 0; at < counters.length; at += 2) {
+      const args = { value: counters[at + 1] };
+      events.push({
+        name: names[counters[at]],
+        cat: 'counter',
+        ph: 'C',
+        pid: PID,
+        tid: 1,
+        ts: whole.ts,
+        args,
+      });
+    }
+    yield events;
   }
   yield onTrack(1, contentsOf(capture));
   for (const thread of capture.threads) yield track(thread.name, slicesOf('zone', thread.spans).reverse());
@@ -154,14 +167,6 @@ function slice(cat: string, { name, start, end }: Span, args: object = {}): Trac
 function onTrack(tid: number, slices: TraceEvent[]): TraceEvent[] {
   for (const event of slices) event.tid = tid;
   return slices.sort((a, b) => a.ts - b.ts || (b.dur as number) - (a.dur as number));
-}
-
-function counterEvents({ names }: Capture, { start, counters }: CapturedFrame): TraceEvent[] {
-  const ts = micros(start);
-  return Array.from({ length: counters.length / 2 }, (_, at) => {
-    const args = { value: counters[2 * at + 1] };
-    return { name: names[counters[2 * at]], cat: 'counter', ph: 'C', pid: PID, tid: 1, ts, args };
-  });
 }
 
 // Rounds to 1/8 of a microsecond, which is exact both in binary and in nanoseconds. Without this, a rounding error

@@ -124,7 +124,8 @@ export class ZoneStack {
       const elapsed = time - level.start;
       if (!totals.listed) this.#addToRan(totals);
       totals.self += elapsed - level.childTime;
-      if (this.#outermostDepthOf(totals) === depth) totals.total += elapsed;
+      // A zone that is nested in itself counts once.
+      if (levels.findIndex((outer) => outer.totals === totals) === depth) totals.total += elapsed;
       this.spans.push(totals.name, level.start, time);
       levels[depth - 1].childTime += elapsed;
       level.childTime = 0;
@@ -141,12 +142,6 @@ export class ZoneStack {
     }
     this.ranCount = 0;
     this.firstStart = Infinity;
-  }
-
-  #outermostDepthOf(totals: ZoneTotals): number {
-    let depth = 1;
-    while (this.levels[depth].totals !== totals) depth++;
-    return depth;
   }
 
   #addToRan(totals: ZoneTotals): void {

@@ -112,7 +112,7 @@ export class ProfilerZone implements Zone {
     if (leftOpen) throw leftOpen;
     if (!isPlainPromise(result)) return result;
     // The caller gets the new promise, so a rejection that nobody handles is still reported.
-    return result.finally(this.#recorder.asyncSpans.begin(this.totals.name, start)) as Result;
+    return result.finally(this.#recorder.beginAsync(this.totals.name, start)) as Result;
   }
 
   dispose(): void {

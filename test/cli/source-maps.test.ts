@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { applyFolderMaps } from '../../lib/cli/folder-maps.js';
 import type { Capture } from '../../lib/profile/capture-format.js';
-import { sourcePath } from '../../lib/profile/source-maps/paths.js';
+import { sourcePath } from '../../lib/profile/source-maps/map-files.js';
 import { scratchFolder } from '../support/bundle.js';
 import { EXPECTED, labelsOf, minifiedProject, minifiers, watchInNode } from '../support/minified.js';
 import { root, runNode } from '../support/run-node.js';

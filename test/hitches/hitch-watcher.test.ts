@@ -96,7 +96,11 @@ test('it collects once a minute with no hitch, and once soon after a hitch', () 
 test.each([
   ['with idle time', ({ frame }) => frame(5), 6010],
   ['with no idle time', ({ frame }) => frame(20), 7010],
-  ['while disabled', ({ watcher, world, spend }) => [watcher.rest(world.time), spend(20, call('a'))], 7010],
+  [
+    'while disabled',
+    ({ watcher, world, spend }) => [watcher.endWork(world.time, Infinity), spend(20, call('a'))],
+    7010,
+  ],
 ])('samples do not pile up %s, even if the event loop never turns', (_, step, most) => {
   const simulation = simulate();
   for (let at = 0; at < 10_000; at++) step(simulation);
@@ -124,7 +128,7 @@ test('a report in the middle of a frame loses none of its samples', () => {
   spend(20, call('early'));
   watcher.flush();
   spend(99, call('late'));
-  watcher.rest(world.time);
+  watcher.endWork(world.time, Infinity);
   expect(times()).toEqual({ first: 100, early: 30, late: 90 });
 });
 

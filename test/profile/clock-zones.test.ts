@@ -52,3 +52,12 @@ test('only 1,000 clocks get a zone', () => {
   expect(profiler.report().zones).toHaveLength(1002);
   expect(zonesOf(profiler).timers.self).toBe(3);
 });
+
+test('clocks with the same name share one row in a slow frame, as they do in the window', () => {
+  const { profiler, loop, tick, spend } = setUp();
+  for (const ms of [2, 3]) loop.clock.child().child({ name: 'room' }).after(5, spend(ms));
+  tick(3);
+  const { clocks, slowest } = profiler.report();
+  expect(clocks).toMatchObject([{ name: 'room', max: 5 }]);
+  expect(slowest[0].clocks).toEqual([{ name: 'room', time: 5 }]);
+});

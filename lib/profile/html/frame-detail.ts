@@ -1,6 +1,6 @@
-import { type Capture, type CapturedFrame, clocksOf, spansOf, zonesOf } from '../capture-format.js';
+import { type Capture, type CapturedFrame, spansOf } from '../capture-format.js';
 import { groupBy, sum } from '../lists.js';
-import { explainFrame } from '../report.js';
+import { clocksOf, explainFrame, zonesOf } from '../report.js';
 import { callsOf, functionTimes, heaviestPaths, pathText, placeOf } from '../samples.js';
 import { durationOf, type Span } from '../span-ring.js';
 

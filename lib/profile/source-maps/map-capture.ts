@@ -3,10 +3,10 @@ import type { Capture, CapturedFrame, FunctionPlace } from '../capture-format.js
 import { groupBy, indexer } from '../lists.js';
 import { keyOf } from '../samples.js';
 import { MapProblem, problemOf } from './map-files.js';
-import { STALE, type Warn } from './mapped-script.js';
+import { type Originals, STALE, type Warn } from './mapped-script.js';
 
 /** Returns the originals of the functions of one script. Throws a `MapProblem` if it cannot. */
-type Find = (url: string, places: readonly FunctionPlace[], warn: Warn) => (FunctionPlace | undefined)[];
+export type Find = (url: string, places: readonly FunctionPlace[], warn: Warn) => Originals;
 
 /** Returns the capture with the original of each function. It calls `warn` once for each script that has none. */
 export function mapCapture(capture: Capture, find: Find, warn: (message: string) => void): Capture {

@@ -1,10 +1,10 @@
 import type { EncodedSourceMap, SectionedSourceMap, TraceMap } from '@jridgewell/trace-mapping';
 import { decodeText } from '../../base/decode-text.js';
-import { decoded } from './paths.js';
 
 /** Upper estimates of the memory for each byte of a file, and for each character or line of decoded mappings. */
 const BYTES_PER_BYTE = 4;
 const BYTES_PER_MAPPING = 80;
+const URL_START = /^[a-z][\w+.-]+:\/\/[^/]*/i;
 
 /** Why a script's functions stay as they are. The message continues "its source map". */
 export class MapProblem extends Error {}
@@ -89,4 +89,41 @@ function sizeOf({ version, sections, mappings }: SectionedSourceMap & EncodedSou
     throw new Error();
   const lines = sections?.reduce((most, { offset }) => Math.max(most, offset.line), 0);
   return sections?.reduce((size, { map }) => size + sizeOf(map as never), lines) ?? mappings.length;
+}
+
+/** The folders and the file name of a URL, or of a path from any system. */
+export function segmentsOf(location: string): string[] {
+  const isUrl = URL_START.test(location);
+  const path = isUrl ? decoded(location.replace(URL_START, '').replace(/[?#].*/s, '')) : location;
+  const segments: string[] = [];
+  for (const segment of path.split(/[/\\]/)) {
+    if (segment === '..') segments.pop();
+    else if (segment !== '' && segment !== '.') segments.push(segment);
+  }
+  return segments;
+}
+
+/** A map's source as a short path, such as "src/ai.ts". An absolute one loses the folders it shares with `location`. */
+export function sourcePath(source: string, location: string): string {
+  const segments = segmentsOf(URL_START.test(source) ? source : decoded(source));
+  const folders = /^(file:|[/\\]|[a-z]:)/i.test(source) ? segmentsOf(location) : [];
+  let shared = 0;
+  while (shared < segments.length - 1 && segments[shared] === folders[shared]) shared++;
+  return segments.slice(shared).join('/') || source;
+}
+
+/** The path of the file that a URL or path names. A relative one counts from the folder of the file `base`. */
+export function fileOf(location: string, base: string): string {
+  const { dirname, resolve } = process.getBuiltinModule('node:path');
+  if (location.startsWith('file:///')) location = location.replace(/^file:\/\/(\/(?=[a-z]:))?/i, '');
+  return resolve(dirname(base), decoded(location));
+}
+
+/** Replaces percent-escapes. Text with a "%" that begins none stays as it is. */
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }

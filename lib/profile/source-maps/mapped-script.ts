@@ -3,8 +3,7 @@
 import type { TraceMap } from '@jridgewell/trace-mapping';
 import type { FunctionPlace } from '../capture-format.js';
 import { CodeText, type Head } from './code-text.js';
-import { findMap, load, MapProblem, problemOf, readMap, readText } from './map-files.js';
-import { fileOf, sourcePath } from './paths.js';
+import { fileOf, findMap, load, MapProblem, problemOf, readMap, readText, sourcePath } from './map-files.js';
 
 /** How many columns from a function's position its first entry may be. */
 const NEAR = 40;
@@ -14,6 +13,7 @@ export const STALE = 'is from another build';
 
 /** One of a map's entries: a column of the script, and where it came from. */
 type Entry = readonly [column: number, source: number, line: number, column: number, name?: number];
+export type Originals = (FunctionPlace | undefined)[];
 /** Tells of a problem that leaves only some functions as they are. The message continues "its source map". */
 export type Warn = (problem: string) => void;
 
@@ -47,7 +47,7 @@ export class MappedScript {
   }
 
   /** The original of each function, or undefined for one that a bundler added. Throws a `MapProblem`. */
-  originals(places: readonly FunctionPlace[]): (FunctionPlace | undefined)[] {
+  originals(places: readonly FunctionPlace[]): Originals {
     const script = this.#script;
     const lost: Entry[] = [];
     const originals = places.map(({ name, line, column = 0 }) => {

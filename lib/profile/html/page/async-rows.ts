@@ -1,6 +1,6 @@
 import { clamp, countWhile } from '../../../base/numbers.js';
 import { groupBy } from '../../lists.js';
-import type { PageSpan } from '../data.js';
+import type { PageSpan } from '../document.js';
 import { add, addBox, addRow, addTooltip, byId, emptied, formatTime, matching, nameOf } from './elements.js';
 import { data, frames, select, shareOf, state, watch } from './state.js';
 
@@ -66,12 +66,8 @@ function addGroup(body: HTMLElement, longest: PageSpan, count: number, figures: 
     byId('loads').scrollIntoView({ block: 'center' });
   };
   const times = isRunning ? ['–', '–', '–', '–', formatTime(longest.time)] : figures;
-  const name = addRow(
-    body,
-    nameOf(longest.id),
-    [String(count), ...times, when],
-    isInWindow ? open : undefined,
-  );
+  const cells = [String(count), ...times, when];
+  const name = addRow(body, nameOf(longest.id), cells, isInWindow ? open : undefined);
   if (isRunning) add(name, 'b', ' running', 'bad');
 }
 

@@ -24,12 +24,7 @@ export function add<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 /** Appends a table's row, and returns the element that has its name. With `open`, the row can be clicked. */
-export function addRow(
-  body: Element,
-  name: string,
-  cells: readonly string[],
-  open?: () => void,
-): HTMLElement {
+export function addRow(body: Element, name: string, cells: string[], open?: () => void): HTMLElement {
   const row = add(body, 'tr', '', open && 'link');
   const element = add(add(row, 'td'), open ? 'button' : 'span', name, 'name');
   for (const text of cells) add(row, 'td', text);

@@ -1,5 +1,5 @@
 import { SLEEP } from '../../zone-totals.js';
-import type { PageSpan } from '../data.js';
+import type { PageSpan } from '../document.js';
 import { placeSpans } from './async-rows.js';
 import { add, addBox, addTooltip, byId, colourOf, emptied, formatTime, nameOf, ticksOf } from './elements.js';
 import { addPanAndZoom, onKey } from './pan-zoom.js';
@@ -118,15 +118,10 @@ function draw(): void {
  * else to an outermost box of another kind at the same time. Sideways, the outermost boxes of all kinds are one row.
  */
 function neighbour(box: FlameBox, key: string): FlameBox {
-  const contains = (outer: FlameBox, inner: FlameBox): boolean =>
-    Math.abs(inner.start + inner.time / 2 - outer.start - outer.time / 2) < outer.time / 2;
-  const related = boxes.filter((other) => {
-    if (other.kind !== box.kind || box.span)
-      return other.depth === 0 && other.start < box.start + box.time && box.start < other.start + other.time;
-    return other.row === box.row + 1
-      ? contains(box, other)
-      : other.row === box.row - 1 && contains(other, box);
-  });
+  // Rounding may make neighbours overlap a little. So the middle of the shorter box must be inside the longer.
+  const related = boxes.filter(
+    ({ start, time }) => Math.abs(start + time / 2 - box.start - box.time / 2) < Math.max(time, box.time) / 2,
+  );
   if (key === 'ArrowDown') return related.find(({ row }) => row > box.row) ?? box;
   if (key === 'ArrowUp') return related.findLast(({ row }) => row < box.row) ?? box;
   const level = boxes.filter((other) => (box.depth === 0 ? other.depth === 0 : other.row === box.row));

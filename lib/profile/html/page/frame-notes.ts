@@ -18,8 +18,8 @@ export function setUpFrameNotes(): void {
     button.addEventListener('click', () => select(frame));
     watch(['selected'], () => button.setAttribute('aria-pressed', String(frame === state.selected)));
   }
-  watch(['selected'], () => drawNotes(state.selected));
-  watch(['selected'], () => drawCauses(state.selected));
+  watch(['selected'], drawNotes);
+  watch(['selected'], drawCauses);
 }
 
 /** Names the part of a frame that took the most time. The zone "sleep" also holds the code that runs between frames. */
@@ -30,18 +30,8 @@ function partOf({ kind, time, zones }: Frame): string {
   return names[zones[0][0]] === SLEEP ? 'between frames' : nameOf(zones[0][0]);
 }
 
-function drawNotes({
-  at,
-  index,
-  time,
-  cpu,
-  missed,
-  kind,
-  dropped,
-  omitted,
-  explanation,
-  boxes,
-}: Frame): void {
+function drawNotes(): void {
+  const { at, index, time, cpu, missed, kind, dropped, omitted, explanation, boxes } = state.selected;
   const notes = [
     formatTime(time),
     !boxes ? 'summarised' : typeof cpu === 'number' ? `CPU ${formatTime(cpu)}` : 'CPU time unknown',
@@ -56,7 +46,8 @@ function drawNotes({
   byId('explanation').textContent = kind === 'gap' ? GAP : boxes ? (explanation ?? '') : SUMMARISED;
 }
 
-function drawCauses({ clocks = [], paths = [], functions = [] }: Frame): void {
+function drawCauses(): void {
+  const { clocks = [], paths = [], functions = [] } = state.selected;
   const [list, lines, body] = ['clocks', 'paths', 'functions'].map(emptied);
   clocks.forEach(([id, time], rank) => {
     list.append(rank === 0 ? 'Clocks: ' : ', ');

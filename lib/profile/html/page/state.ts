@@ -1,6 +1,6 @@
 // The parts of the page do not call each other. They change `state` with `update`, and redraw in `watch`.
 import { clamp } from '../../../base/numbers.js';
-import type { PageData, PageSpan } from '../data.js';
+import type { PageData, PageSpan } from '../document.js';
 
 export const data: PageData = JSON.parse(document.getElementById('data')?.textContent as string);
 export const { report, names } = data;

@@ -3,18 +3,7 @@ import { clamp } from '../../../base/numbers.js';
 import { highest } from '../../lists.js';
 import { SLEEP } from '../../zone-totals.js';
 import { add, addTooltip, byId, colourOf, formatTime, nameOf, place } from './elements.js';
-import {
-  data,
-  type Frame,
-  frames,
-  names,
-  type State,
-  select,
-  shareOf,
-  state,
-  totalIn,
-  watch,
-} from './state.js';
+import { data, type Frame, frames, names, select, shareOf, state, totalIn, watch } from './state.js';
 
 /** Draws a part of a bar. `bottom` and `height` are shares of the chart. `least` is the smallest size, in pixels. */
 type Fill = (colour: string, bottom: number, height: number, least?: number) => void;
@@ -80,14 +69,10 @@ interface Strip {
 
 /** Draws the counters under the frame times, and the chosen zone's time in each frame above the table. */
 export function setUpStrips(): void {
+  const block = data.counterBlock;
   const format = (value: number): string => String(Number(value.toPrecision(7)));
-  for (const counter of data.counters)
-    addStrip('counters', ['view'], () => ({
-      ...counter,
-      colour: '#5aa9f0aa',
-      block: data.counterBlock,
-      format,
-    }));
+  for (const { name, values } of data.counters)
+    addStrip('counters', ['view'], () => ({ name, values, colour: '#5aa9f0aa', block, format }));
   addStrip('history', ['view', 'chosen'], () => {
     const { chosen } = state;
     byId('history').hidden = chosen < 0;
@@ -98,7 +83,7 @@ export function setUpStrips(): void {
 }
 
 /** Draws what `read` returns, whenever one of the `keys` is set. If several frames share a bar, the highest is drawn. */
-function addStrip(parent: string, keys: (keyof State)[], read: () => Strip): void {
+function addStrip(parent: string, keys: ('view' | 'chosen')[], read: () => Strip): void {
   let strip: Strip;
   let low = 0;
   const valueIn = ({ at }: Frame): number => strip.values[Math.floor(at / strip.block)] ?? -Infinity;
@@ -108,11 +93,8 @@ function addStrip(parent: string, keys: (keyof State)[], read: () => Strip): voi
   const caption = add(byId(parent), 'p', '', 'row');
   const [name, current, max] = [add(caption, 'b'), add(caption, 'span'), add(caption, 'small')];
   const canvas = add(add(byId(parent), 'div', '', 'chart'), 'canvas');
-  addPicking(
-    canvas,
-    (frame) => valueIn(frame) - low,
-    (frame) => [strip.name, describe(frame)],
-  );
+  const heightOf = (frame: Frame): number => valueIn(frame) - low;
+  addPicking(canvas, heightOf, (frame) => [strip.name, describe(frame)]);
   watch(keys, () => {
     strip = read();
     const high = valueIn(highest(frames, valueIn));
