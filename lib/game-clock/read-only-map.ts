@@ -1,36 +1,52 @@
-type Entry<Value> = { readonly key: string; readonly value: Value };
+/** An entry, in a list from the oldest to the newest. It has no value once it is removed. */
+interface Slot<Value> {
+  readonly key: string;
+  value: Value | undefined;
+  next: Slot<Value> | undefined;
+}
 
 /**
  * A map that users can read but not change. Its owner changes it with the static `put` and `remove`.
  *
  * In V8, deleting and setting one key again and again takes time in proportion to the size of the `Map`. So a removed
- * key stays in the underlying `Map` until many can be deleted at once, and a `Set` keeps the order.
+ * key stays in the underlying `Map` until many can be deleted at once, and a list keeps the order.
  */
 export class ReadOnlyMap<Value extends object> extends Map<string, Value> {
-  readonly #entries = new Set<Entry<Value>>();
+  readonly #head: Slot<Value> = { key: '', value: undefined, next: undefined };
+  #tail = this.#head;
+  #size = 0;
+  #removed = 0;
 
   /** Adds a key that `map` does not have. */
   static put<Value extends object>(map: ReadOnlyMap<Value>, key: string, value: Value): void {
-    const entry = { key, value };
-    map.#entries.add(entry);
-    Map.prototype.set.call(map, key, entry);
+    map.#tail.next = { key, value, next: undefined };
+    map.#tail = map.#tail.next;
+    map.#size++;
+    Map.prototype.set.call(map, key, map.#tail);
   }
 
   static remove(map: ReadOnlyMap<object>, key: string): void {
-    const entries = map.#entries;
-    entries.delete(map.#entry(key) as Entry<object>);
-    Map.prototype.set.call(map, key, undefined);
-    if (Reflect.get(Map.prototype, 'size', map) < 2 * entries.size + 16) return;
-    Map.prototype.clear.call(map);
-    for (const entry of entries) Map.prototype.set.call(map, entry.key, entry);
+    const removed = map.#slot(key);
+    if (removed?.value === undefined) return;
+    removed.value = undefined;
+    if (++map.#removed < --map.#size + 16) return;
+    map.#removed = 0;
+    // An iterator may be at any slot. So the last slot stays in the list, and a removed slot keeps its `next`.
+    for (let kept = map.#head, slot = kept.next; slot?.next !== undefined; slot = slot.next) {
+      if (slot.value !== undefined) kept = slot;
+      else {
+        kept.next = slot.next;
+        if (map.#slot(slot.key) === slot) Map.prototype.delete.call(map, slot.key);
+      }
+    }
   }
 
   override get size(): number {
-    return this.#entries.size;
+    return this.#size;
   }
 
   override get(key: string): Value | undefined {
-    return this.#entry(key)?.value;
+    return this.#slot(key)?.value;
   }
 
   override has(key: string): boolean {
@@ -38,7 +54,9 @@ export class ReadOnlyMap<Value extends object> extends Map<string, Value> {
   }
 
   override *entries(): MapIterator<[string, Value]> {
-    for (const { key, value } of this.#entries) yield [key, value];
+    for (let slot = this.#head.next; slot !== undefined; slot = slot.next) {
+      if (slot.value !== undefined) yield [slot.key, slot.value];
+    }
   }
 
   override *keys(): MapIterator<string> {
@@ -73,7 +91,7 @@ export class ReadOnlyMap<Value extends object> extends Map<string, Value> {
     return this.set();
   }
 
-  #entry(key: string): Entry<Value> | undefined {
-    return super.get(key) as Entry<Value> | undefined;
+  #slot(key: string): Slot<Value> | undefined {
+    return super.get(key) as Slot<Value> | undefined;
   }
 }

@@ -69,6 +69,7 @@ export class TimerTask extends Task {
   isAbsolute = false;
 
   protected undo: (() => void) | undefined;
+  #holdsKey = false;
 
   /** `undo`, and `work` if it is a function, are dropped when the timer ends. */
   constructor(
@@ -297,11 +298,12 @@ export class TimerTask extends Task {
     if (key === undefined) return;
     timerWithKey(clock, key)?.end(false);
     ReadOnlyMap.put(clock.keyedTimers, key, this.handle);
+    this.#holdsKey = true;
   }
 
   protected releaseKey(): void {
-    const { clock, key } = this;
-    if (key !== undefined && timerWithKey(clock, key) === this) ReadOnlyMap.remove(clock.keyedTimers, key);
+    if (this.#holdsKey) ReadOnlyMap.remove(this.clock.keyedTimers, this.key as string);
+    this.#holdsKey = false;
   }
 
   protected override end(completed: boolean): void {
