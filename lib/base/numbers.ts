@@ -26,3 +26,13 @@ export function clamp(value: number, min: number, max: number): number {
 export function clockOffset(clock: () => number, other: () => number): number {
   return Math.max(...Array.from({ length: 16 }, () => clock() - other()));
 }
+
+/** Of two middle values, the lower one counts. */
+export function median(values: readonly number[]): number {
+  return percentile(Float64Array.from(values).sort(), 0.5);
+}
+
+/** Appends `item`, and removes the first item if the list is then longer than `limit`. */
+export function pushLimited<Item>(list: Item[], item: Item, limit: number): void {
+  if (list.push(item) > limit) list.shift();
+}

@@ -81,7 +81,7 @@ export class History<Value = number> {
 
   /** Forgets every record. */
   clear(): void {
-    this.#records.clear();
+    this.truncate(-Infinity);
   }
 
   /** Whether a record at `time` would neither replace a record nor push one out of the span. */

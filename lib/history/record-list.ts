@@ -66,10 +66,6 @@ export class RecordList<Value> {
     }
   }
 
-  clear(): void {
-    this.#blocks.length = this.size = 0;
-  }
-
   /** Where a record goes that is just after `time`. An empty list gives a new block. */
   #find(time: number): { blockIndex: number; block: TimedRecord<Value>[]; index: number } {
     const blocks = this.#blocks;

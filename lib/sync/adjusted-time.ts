@@ -1,7 +1,6 @@
 // Times that are functions of local time: one runs at another speed, and one steers toward a target.
-import { clamp } from '../base/numbers.js';
-import { checkBetween } from '../checks/arguments.js';
-import { pushLimited } from './numbers.js';
+import { clamp, pushLimited } from '../base/numbers.js';
+import { checkBetween, checkFinite } from '../checks/arguments.js';
 
 const MAX_SPEED = 1e9;
 /** Enough for a speed that is set in every frame, during a slow round trip. */
@@ -9,6 +8,11 @@ const MAX_CHANGES = 256;
 
 export function checkSpeed(speed: number): number {
   return checkBetween('speed', speed, 0, MAX_SPEED) + 0;
+}
+
+/** A time in milliseconds. The limit keeps every sum and difference of times finite. */
+export function checkTime(name: string, value: unknown): number {
+  return checkBetween(name, checkFinite(name, value), -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
 }
 
 interface Change {
@@ -19,11 +23,7 @@ interface Change {
 
 /** Local time that runs at the other clock's speed. The other clock's offset from it stays the same in a pause. */
 export class ScaledTime {
-  readonly #changes: Change[];
-
-  constructor(speed: number) {
-    this.#changes = [{ local: 0, time: 0, speed }];
-  }
+  readonly #changes: Change[] = [{ local: 0, time: 0, speed: 1 }];
 
   get speed(): number {
     return this.#changes[this.#changes.length - 1].speed;

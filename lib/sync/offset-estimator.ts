@@ -1,5 +1,5 @@
-import { clamp } from '../base/numbers.js';
-import { median, pushLimited } from './numbers.js';
+import { clamp, median, pushLimited } from '../base/numbers.js';
+import type { ScaledTime } from './adjusted-time.js';
 
 /** At five pings a second, 100 seconds. */
 const MAX_SAMPLES = 512;
@@ -21,9 +21,9 @@ const MIN_DRIFT_ERROR = 5e-6;
 /** The range that the offset was in at `time`, which is a `ScaledTime`. The offset is the remote time minus `time`. */
 export interface Bounds {
   readonly time: number;
-  readonly lower: number;
+  lower: number;
   /** `Infinity` for a reading, which shows only that the remote clock has reached some time. */
-  readonly upper: number;
+  upper: number;
 }
 
 /**
@@ -46,7 +46,7 @@ export class OffsetEstimator {
   #driftError = USUAL_DRIFT;
   readonly #delays: number[] = [];
 
-  constructor(private speed: number) {}
+  constructor(private readonly scaled: ScaledTime) {}
 
   /** Notes how long a round trip took, in local milliseconds. */
   addRoundTripTime(ms: number): void {
@@ -68,15 +68,14 @@ export class OffsetEstimator {
     this.#measureDrift();
   }
 
-  /** Widens the samples' bounds, because the offset moved while the news of the change was on its way. */
-  changeSpeed(to: number): void {
-    const ms = Math.abs(to - this.speed) * (this.roundTrip + 4 * this.jitter);
-    this.#samples = this.#samples.map((each) => ({
-      ...each,
-      lower: each.lower - ms,
-      upper: each.upper + ms,
-    }));
-    this.speed = to;
+  /** Sets the scaled time's speed. The samples' bounds widen, because the offset moved while the news was on its way. */
+  changeSpeed(local: number, speed: number): void {
+    const ms = Math.abs(speed - this.scaled.speed) * (this.roundTrip + 4 * this.jitter);
+    for (const sample of this.#samples) {
+      sample.lower -= ms;
+      sample.upper += ms;
+    }
+    this.scaled.setSpeed(local, speed);
   }
 
   /** Forgets the offset, and keeps the drift and what it knows of the link. */
@@ -92,7 +91,7 @@ export class OffsetEstimator {
 
   /** The jitter in the remote clock's milliseconds. Round trips are in local time, so their jitter is scaled. */
   get #noise(): number {
-    return this.roundTrip > 0 ? this.jitter * Math.max(this.speed, 1) : this.jitter;
+    return this.roundTrip > 0 ? this.jitter * Math.max(this.scaled.speed, 1) : this.jitter;
   }
 
   /** The range at `time` that fits all `samples`. A sample's bounds widen by `driftError` for each millisecond of age. */

@@ -1,6 +1,5 @@
-import { percentile } from '../base/numbers.js';
+import { median, percentile, pushLimited } from '../base/numbers.js';
 import { type ScaledTime, SlewedTime } from './adjusted-time.js';
-import { median, pushLimited } from './numbers.js';
 
 /** Milliseconds of delay until arrivals have been measured. It is two snapshots at the usual 20 a second. */
 const FIRST_DELAY = 100;

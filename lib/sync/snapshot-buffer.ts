@@ -1,11 +1,10 @@
-import { clamp } from '../base/numbers.js';
+import { clamp, pushLimited } from '../base/numbers.js';
 import { checkFinite, checkFiniteNonNegative, checkOptions } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
 import { checkSource, type TimeSource } from '../clock/time-source.js';
 import { BLEND_KEYS, Blender, type BlendOptions } from '../history/blender.js';
 import { RecordList, type TimedRecord } from '../history/record-list.js';
-import { checkSpeed, ScaledTime } from './adjusted-time.js';
-import { checkTime, pushLimited } from './numbers.js';
+import { checkSpeed, checkTime, ScaledTime } from './adjusted-time.js';
 import { Playout } from './playout.js';
 import { SpeedMeter } from './speed-meter.js';
 
@@ -58,7 +57,7 @@ export class SnapshotBuffer<State = unknown> {
   readonly #snapshots = new RecordList<State>();
   /** The speed that the game has given. `#scaled` runs at a measured one while the snapshots disagree with that. */
   #speed = 1;
-  readonly #scaled = new ScaledTime(1);
+  readonly #scaled = new ScaledTime();
   readonly #meter = new SpeedMeter(SPEED_PARTS, SPEED_SPAN);
   /** The latest snapshots, if their times do not fit the others. */
   #suspects: Snapshot<State>[] = [];
@@ -142,7 +141,7 @@ export class SnapshotBuffer<State = unknown> {
     this.#playout = undefined;
     this.#suspects = [];
     this.#seen = { from: Infinity, to: -Infinity };
-    this.#snapshots.clear();
+    this.#snapshots.removeAfter(-Infinity);
     this.#time = 0;
     this.#notBefore = -Infinity;
     this.#runAt(this.#speed);
@@ -183,7 +182,7 @@ export class SnapshotBuffer<State = unknown> {
     const wentBack = snapshot.time < (this.#snapshots.last?.time ?? Infinity);
     if (wentBack) this.#notBefore = -Infinity;
     this.#playout = undefined;
-    this.#snapshots.clear();
+    this.#snapshots.removeAfter(-Infinity);
     for (const each of latest) this.#add(each);
   }
 

@@ -1,4 +1,4 @@
-import { pushLimited } from './numbers.js';
+import { pushLimited } from '../base/numbers.js';
 
 const MAX_POINTS = 256;
 /** Milliseconds. A sample that comes sooner after the last one is left out, so that the points cover enough time. */
