@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+export type { QuaternionLike } from './base/rotation.js';
 export type { Subscription } from './base/subscription.js';
 export {
   backend,
@@ -60,7 +61,6 @@ export { type Tween, type TweenOptions, tween } from './motion/tween.js';
 export type { RepeatOptions, TweenTimingOptions } from './motion/tween-timing.js';
 export type {
   EndValue,
-  QuaternionLike,
   StartValues,
   TweenTarget,
   TweenValues,

@@ -8,12 +8,12 @@ export interface ListMember<Argument = void> {
 
 /** Runs its members in the order they were added. Adding and removing are O(1), and allowed during a run. */
 export class CallbackList<Argument = void> {
-  /** Only the list writes this. */
+  /** Only the list writes these. */
   size = 0;
+  running = false;
 
   /** A removed member leaves a gap, so that the others keep their indexes during a run. */
   private readonly members: (ListMember<Argument> | undefined)[] = [];
-  private running = false;
 
   /** A member that is added during a run first runs in the next one. */
   add(member: ListMember<Argument>): void {

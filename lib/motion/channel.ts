@@ -1,5 +1,6 @@
 import { countWhile } from '../base/numbers.js';
 import { type Clip, endOfClip, INSTANT, progressOf } from './clip.js';
+import type { Playhead } from './playhead.js';
 import { freeIfIdle, takeProperty, takePropertyAgain } from './property-owners.js';
 import type { CopyValue, PropertyState } from './saved-state.js';
 import { Claim, type Part, Track } from './track.js';
@@ -13,6 +14,12 @@ interface Segment {
   /** The arguments of its track's `startFrom`. */
   start: unknown;
   base: number | undefined;
+}
+
+/** The segment's track, set to its start value. Other timelines may have used the track since. */
+function trackOf({ track, start, base }: Segment): Track {
+  track.startFrom(start, base);
+  return track;
 }
 
 /** Stands for "no value", because `to.custom` may move a property to or from `undefined`. */
@@ -36,14 +43,17 @@ export class Channel {
   #initial: unknown = NONE;
   /** The goal of the motion that had the property at that time. */
   #base: number | undefined;
+  /** The start value from which the segments are linked. */
+  #linkedFrom: unknown = NONE;
   #written: unknown = NONE;
-  /** The track that gave the latest result of `#valueAt`, and so knows how to write it. */
-  #source: Track;
 
-  /** `part` is the timeline's own part for the object. */
-  constructor(part: Part, first: Track) {
-    this.#source = first;
-    this.slot = new Track(part, first.key, 0);
+  /** `part` is the timeline's own part for the object. `source` is the track of the latest `#valueAt`, which knows how to write it. */
+  constructor(
+    private readonly playhead: Playhead,
+    part: Part,
+    private source: Track,
+  ) {
+    this.slot = new Track(part, source.key, 0);
     this.slot.next = part.tracks;
     part.tracks = this.slot;
   }
@@ -105,10 +115,13 @@ export class Channel {
     return !this.muted && this.#movingAt(time, this.#startedBy(time)) !== undefined;
   }
 
-  /** Where the tween that is on its way at `time` leads. */
-  goalAt(time: number, backward: boolean): number | undefined {
-    if (this.captured) this.#link();
-    return this.captured ? this.#goalAt(time, this.#startedBy(time), backward) : undefined;
+  /** Where the tween that is on its way at `time` leads, or the start if the timeline is a yoyo that returns there. */
+  goalAt(time: number): number | undefined {
+    if (!this.captured || this.muted) return undefined;
+    const { timing, direction } = this.playhead;
+    this.#link();
+    if (timing.yoyo && timing.times % 2 !== 1) return trackOf(this.#segments[0]).goalAt(0, true);
+    return this.#goalAt(time, this.#startedBy(time), direction < 0);
   }
 
   /**
@@ -120,7 +133,7 @@ export class Channel {
     const value = this.#linkedValueAt(time, order);
     if (value === this.#written) return;
     this.#written = value;
-    this.#source.write(value);
+    this.source.write(value);
   }
 
   getState(time: number, copy: CopyValue): PropertyState {
@@ -166,6 +179,11 @@ export class Channel {
 
   /** Each tween starts from wherever those before it have brought the property. */
   #link(): void {
+    // After a yoyo has turned, an offset starts from its base. Otherwise yoyos that replace each other would drift.
+    const fromBase = this.#base !== undefined && this.#segments[0].track.isOffset && this.playhead.turned;
+    const from = fromBase ? this.#base : this.#initial;
+    if (from !== this.#linkedFrom) this.#linked = 0;
+    this.#linkedFrom = from;
     for (; this.#linked < this.#segments.length; this.#linked++) {
       const count = this.#linked;
       const segment = this.#segments[count];
@@ -192,22 +210,20 @@ export class Channel {
   #goalAt(time: number, count: number, backward: boolean): number | undefined {
     const segment = this.#movingAt(time, count);
     if (segment === undefined) return undefined;
-    const { track, start, base, clip } = segment;
-    track.startFrom(start, base);
-    return backward ? track.goalAt(0, false) : track.goalAt(clip.timing.lastProgress, clip.timing.yoyo);
+    const { lastProgress, yoyo } = segment.clip.timing;
+    return trackOf(segment).goalAt(backward ? 0 : lastProgress, yoyo && !backward);
   }
 
   /** The value from the latest of the first `count` tweens that has started in this leg of its nested timeline. */
   #valueAt(time: number, count: number, callOrder: number): unknown {
     for (let index = count - 1; index >= 0; index--) {
-      const { clip, order, track, start, base } = this.#segments[index];
+      const { clip, order, base } = this.#segments[index];
       const progress = progressOf(clip, time, order > callOrder);
       if (progress === undefined) continue;
-      this.#source = track;
-      track.startFrom(start, base);
-      return track.valueAt(progress, base !== undefined && clip.timing.turned);
+      this.source = trackOf(this.#segments[index]);
+      return this.source.valueAt(progress, base !== undefined && clip.timing.turned);
     }
-    this.#source = this.#segments[0].track;
-    return this.#initial;
+    this.source = this.#segments[0].track;
+    return this.#linkedFrom;
   }
 }

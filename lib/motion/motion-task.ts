@@ -57,8 +57,6 @@ export abstract class MotionTask extends Task {
   abstract update(): void;
   /** Ends it with no further write. */
   abstract abort(): void;
-  /** The objects that it moves. */
-  abstract objects(): Iterable<object>;
   abstract getState(copy: CopyValue): MotionState;
   /** Goes on from a state of its own kind, after it was built for a load. In a tie it takes the place of `standIn`. */
   abstract setState(state: MotionState, standIn: Task): void;

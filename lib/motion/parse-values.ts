@@ -1,5 +1,5 @@
 // Turns the `values` and `from` of a tween into its parts and tracks.
-import { badNumber, badType } from '../checks/arguments.js';
+import { badNumber, badType, isPlainObject } from '../checks/arguments.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { building } from './motion-task.js';
 import { type Fields, Part, Track } from './track.js';
@@ -110,10 +110,7 @@ function isObject(value: unknown): value is Fields {
 function isPlain(value: object): boolean {
   // This first test is much quicker than `getPrototypeOf`.
   if (value.constructor === Object) return true;
-  const prototype = Object.getPrototypeOf(value);
-  if (prototype === null) return true;
-  // Testing the length of the prototype chain also works for an object from another realm.
-  return Object.getPrototypeOf(prototype) === null || Array.isArray(value) || ArrayBuffer.isView(value);
+  return isPlainObject(value) || Array.isArray(value) || ArrayBuffer.isView(value);
 }
 
 /**

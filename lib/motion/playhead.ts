@@ -4,7 +4,7 @@ import { MIN_DELAY } from '../game-clock/precision.js';
 import type { Rewind, Task } from '../game-clock/task.js';
 import { type Cue, type CueInLeg, endOfClip, INSTANT, inOrder, Schedule, timeInLeg } from './clip.js';
 import { building, MotionTask } from './motion-task.js';
-import { nextRank } from './property-owners.js';
+import { cancelledSince, nextRank } from './property-owners.js';
 import type { CopyValue, TimelineState } from './saved-state.js';
 import { TimelineTargets } from './timeline-targets.js';
 import { Claim, type Track } from './track.js';
@@ -27,7 +27,7 @@ export class Playhead extends MotionTask {
   scale = 1;
   paused = false;
 
-  readonly #targets = new TimelineTargets(this.clock);
+  readonly #targets = new TimelineTargets(this);
   /** Plays the timeline. Undefined once it has been played. */
   #firstPlay: (() => void) | undefined;
   #schedule = new Schedule([], this.timing);
@@ -55,6 +55,11 @@ export class Playhead extends MotionTask {
   get time(): number {
     const time = this.#pinned ?? this.#anchor + (this.#now - this.origin) * this.#rate;
     return clamp(time, 0, this.timing.total);
+  }
+
+  /** Whether it is past the first leg of a yoyo. */
+  get turned(): boolean {
+    return this.timing.yoyo && this.time >= this.timing.duration;
   }
 
   /** Takes in the timeline's contents, after a change to them. It must not be active. */
@@ -112,8 +117,7 @@ export class Playhead extends MotionTask {
   }
 
   goalOf(track: Track): number | undefined {
-    const time = this.#timeAhead(JUST_AHEAD);
-    return this.#targets.channelOf(track).goalAt(time, this.#timeAhead(2 * JUST_AHEAD) < time);
+    return this.#targets.channelOf(track).goalAt(this.#timeAhead(JUST_AHEAD));
   }
 
   giveUp(track: Track): void {
@@ -163,10 +167,6 @@ export class Playhead extends MotionTask {
     });
   }
 
-  objects(): Iterable<object> {
-    return this.#targets.byObject.keys();
-  }
-
   getState(copy: CopyValue): TimelineState {
     const motion = this.#startsAt > this.clock.now ? 'waiting' : 'moving';
     return {
@@ -202,6 +202,8 @@ export class Playhead extends MotionTask {
     this.wakeInPlaceOf(standIn, this.#finishesNext ? now : Math.max(this.#deadline, now));
     this.#targets.setState(this.#timeToWrite(time), state);
     if (time > 0) for (const channel of this.#targets.channels) channel.captureBy(time - MIN_DELAY);
+    for (const object of this.#targets.byObject.keys())
+      if (cancelledSince(object, this.rank)) this.abandon(object);
   }
 
   override timeJumped(ms: number): void {
@@ -321,7 +323,7 @@ export class Playhead extends MotionTask {
     if (!active) {
       this.start();
       this.joinTable();
-      this.#targets.register(this);
+      this.#targets.register();
       building.started?.push(this);
       this.label?.playedAgain();
     }

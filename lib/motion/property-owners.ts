@@ -10,7 +10,7 @@ export interface Mover {
   rankOf(track: Track): number;
   /** Whether it still has some way to go with a property that it holds. */
   isMoving(track: Track): boolean;
-  /** Where it is taking a property that it is moving. Undefined if it has no end, or the value is no plain number. */
+  /** Where it is taking a property that it holds. Undefined if it has arrived, has no end, or moves no plain number. */
   goalOf(track: Track): number | undefined;
   /** Brings the target to this instant, and stops writing the track's property. */
   giveUp(track: Track): void;
@@ -94,7 +94,7 @@ export function takeProperty(track: Track, holds: boolean = true): number | unde
   const former = owners?.[key];
   const owner = former === track ? undefined : former?.part.mover;
   const moving = former !== undefined && owner?.isMoving(former) === true;
-  const goal = moving ? owner.goalOf(former) : undefined;
+  const goal = owner?.goalOf(former as Track);
   if (moving && holds && owner.rankOf(former) > (part.mover as Mover).rankOf(track)) {
     part.mover?.giveUp(track);
     return goal;

@@ -2,6 +2,7 @@ import { MIN_DELAY, TOLERANCE } from '../game-clock/precision.js';
 import type { Rewind, Task } from '../game-clock/task.js';
 import { building, MotionTask } from './motion-task.js';
 import {
+  cancelledSince,
   freeIfIdle,
   nextRank,
   register,
@@ -75,10 +76,6 @@ export class RunningTween extends MotionTask {
     else this.complete();
   }
 
-  *objects(): Iterable<object> {
-    for (let part = this.target; part !== undefined; part = part.next) yield part.object;
-  }
-
   getState(copy: CopyValue): TweenState {
     const { kind, phase, rank, origin, timing } = this;
     const paused = this.paused && phase !== 'ending';
@@ -121,6 +118,8 @@ export class RunningTween extends MotionTask {
     const due = state.due !== null && Math.abs(state.due - expected) < MIN_DELAY ? state.due : expected;
     this.wakeInPlaceOf(standIn, Math.max(due, this.clock.now));
     if (this.target !== undefined) register(this.target, this);
+    for (let part = this.target; part !== undefined; part = part.next)
+      if (cancelledSince(part.object, this.rank)) this.abort();
     if (phase === 'waiting') return;
     for (const track of tracks) if (this.active && track.claim !== Claim.Lost) takePropertyAgain(track);
     if (this.active) this.startMoving();
@@ -181,6 +180,7 @@ export class RunningTween extends MotionTask {
 
   goalOf(track: Track): number | undefined {
     const { times, yoyo, lastProgress } = this.timing;
+    if (!this.isMoving()) return undefined;
     // An endless yoyo has no end, but it keeps returning to its start.
     if (times === Infinity) return yoyo ? track.goalAt(0, true) : undefined;
     return track.goalAt(lastProgress, yoyo);

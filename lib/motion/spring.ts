@@ -2,7 +2,7 @@ import { MAX_TIME } from '../base/max-time.js';
 import { badNumber, checkBetween, checkOptions, checkSignal } from '../checks/arguments.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
-import { TaskHandle } from '../game-clock/task.js';
+import { type Motion, TaskHandle } from '../game-clock/task.js';
 import { building } from './motion-task.js';
 import { parseValues } from './parse-values.js';
 import { nextRank, register, takeProperty, unregister } from './property-owners.js';
@@ -25,7 +25,7 @@ export interface SpringOptions<Target = never> {
 }
 
 /** Numbers that follow a goal. `await` waits for its `finished`. */
-export interface Spring<Target = object> extends Disposable, PromiseLike<boolean> {
+export interface Spring<Target = object> extends Motion {
   /** True while it moves: from its start or a `retarget`, until it settles, is stopped or loses all its properties. */
   readonly active: boolean;
   /** Resolves with true when it settles, and with false when it stops before that. Each new start has a new promise. */
@@ -39,8 +39,6 @@ export interface Spring<Target = object> extends Disposable, PromiseLike<boolean
   retarget(values: TweenValues<Target>): boolean;
   /** Brings the target to this instant and ends the spring for good. Returns whether it was active. */
   cancel(): boolean;
-  /** The same as `cancel`, with no result. */
-  dispose(): void;
 }
 
 class SpringHandle extends TaskHandle {

@@ -1,7 +1,7 @@
-import type { ClockState } from '../game-clock/clock-state.js';
 import { Channel } from './channel.js';
 import { type Clip, type Cue, progressOf } from './clip.js';
-import { type Mover, register, unregister } from './property-owners.js';
+import type { Playhead } from './playhead.js';
+import { register, unregister } from './property-owners.js';
 import { byName, type CopyValue, type TimelineState } from './saved-state.js';
 import { Claim, type Fields, Part, type Track } from './track.js';
 
@@ -10,8 +10,6 @@ interface Report {
   readonly order: number;
   /** The progress that it was last given. */
   progress: number | undefined;
-  /** The properties of the clip. */
-  readonly channels: readonly Channel[];
 }
 
 /** The parts of a timeline that move one object, or the objects nested in it. */
@@ -32,7 +30,7 @@ export class TimelineTargets {
   /** Counts calls of `write`, so that a write can stop when a setter or a callback has made a newer one. */
   #writeCount = 0;
 
-  constructor(private readonly clock: ClockState) {}
+  constructor(private readonly playhead: Playhead) {}
 
   /** Whether `mute` has left the timeline with nothing to do. */
   get allMuted(): boolean {
@@ -45,22 +43,21 @@ export class TimelineTargets {
     for (const channel of this.channels) channel.reset();
     for (const { at, order, action: clip } of cues) {
       if (typeof clip === 'function') continue;
-      const channels = clip.tracks.map((track) => {
+      for (const track of clip.tracks) {
         const channel = this.channelOf(track);
         channel.append(at, order, clip, track);
         if (track.changedInPlace !== undefined) this.#usesOf(track.changedInPlace).channels.add(channel);
         for (let part: Part | undefined = track.part; part !== undefined; part = part.parent)
           this.#usesOf(part.object).channels.add(channel);
-        return channel;
-      });
+      }
       if (clip.timing.onUpdate !== undefined && !this.#reports.has(clip))
-        this.#reports.set(clip, { order, progress: undefined, channels });
+        this.#reports.set(clip, { order, progress: undefined });
     }
   }
 
   /** Lets it hold properties, and lets `cancelTweens` find it, until `unregister`. */
-  register(mover: Mover): void {
-    for (const { part } of this.byObject.values()) register(part, mover);
+  register(): void {
+    for (const { part } of this.byObject.values()) register(part, this.playhead);
   }
 
   unregister(): void {
@@ -115,7 +112,7 @@ export class TimelineTargets {
       if (writeCount !== this.#writeCount) return;
     }
     for (const [clip, report] of this.#reports) {
-      if (this.#mutedChannels > 0 && report.channels.some(({ muted }) => muted)) continue;
+      if (this.#mutedChannels > 0 && clip.tracks.some((track) => this.channelOf(track).muted)) continue;
       const last = report.progress;
       const progress = progressOf(clip, time, report.order > order) ?? (last === undefined ? undefined : 0);
       if (progress === undefined || progress === last) continue;
@@ -123,7 +120,7 @@ export class TimelineTargets {
       try {
         clip.timing.onUpdate?.call(undefined, progress);
       } catch (error) {
-        this.clock.report(error);
+        this.playhead.clock.report(error);
       }
       if (writeCount !== this.#writeCount) return;
     }
@@ -133,7 +130,7 @@ export class TimelineTargets {
     const { byKey, part } = this.#usesOf(track.part.object);
     let channel = byKey.get(track.key);
     if (channel === undefined) {
-      channel = new Channel(part, track);
+      channel = new Channel(this.playhead, part, track);
       byKey.set(track.key, channel);
       this.channels.push(channel);
     }

@@ -1,7 +1,7 @@
-import { type Arc, arcBetween, shortestTurn, slerp } from '../base/rotation.js';
+import { type Arc, arcBetween, type QuaternionLike, shortestTurn, slerp } from '../base/rotation.js';
 import { badNumber, badType, checkFinite, checkFunction, checkInteger } from '../checks/arguments.js';
 import { blendColors, Formula, type Part, Track } from './track.js';
-import { EndValue, type QuaternionLike } from './value-types.js';
+import { EndValue } from './value-types.js';
 
 const WHITE = 0xffffff;
 
@@ -96,7 +96,7 @@ export const to = /* @__PURE__ */ Object.freeze({
   },
   /**
    * The start value plus `offset`. If it replaces another motion, it counts from that motion's goal, so offsets that
-   * overlap add up. A yoyo tween then also returns to that goal.
+   * overlap add up. A yoyo then also returns to that goal.
    */
   offset(offset: number): EndValue<number> {
     checkFinite('offset', offset);

@@ -90,7 +90,6 @@ export class TweenTable implements ProgressHolder {
   private size = 0;
   /** Slots in rows that have been removed. */
   private unused = 0;
-  private running = false;
   private count = 0;
   /** Kept here so that a disposed clock, which leaves its tree, does not keep the tree's motion in memory. */
   private readonly byClock = new WeakMap<ClockState, CallbackList>();
@@ -107,7 +106,7 @@ export class TweenTable implements ProgressHolder {
   /** A motion that is added during a pass runs from the next pass. */
   add(tween: MotionTask): void {
     if (this.count++ === 0) this.afterMove.add(this);
-    if (!this.running && this.unused * 2 > this.size) this.compact();
+    if (!this.afterMove.running && this.unused * 2 > this.size) this.compact();
     const { refs } = this;
     const { timing, target } = tween;
     const flat = isFlat(target);
@@ -186,21 +185,11 @@ export class TweenTable implements ProgressHolder {
     }
   }
 
-  /** Writes the rows that start from `first` to before `end`. */
-  runRows(first: number, end: number): void {
-    this.running = true;
-    try {
-      this.updateRows(first, end);
-    } finally {
-      this.running = false;
-    }
-  }
-
   /**
-   * Computes the same values as `TweenTiming` and `Track`, for times strictly inside a leg. It is one loop because
-   * a call for each row would be too large for V8 to inline.
+   * Writes the rows that start from `first` to before `end`. It computes the same values as `TweenTiming` and `Track`, for
+   * times strictly inside a leg. It is one loop because a call for each row would be too large for V8 to inline.
    */
-  private updateRows(first: number, end: number): void {
+  runRows(first: number, end: number): void {
     const { refs } = this;
     // No clock can move during this pass, so neighbors on one clock share one reading.
     let lastClock: ClockState | undefined;
@@ -278,7 +267,7 @@ export class TweenTable implements ProgressHolder {
   }
 
   /**
-   * This has its own copy of the cases, which makes it too large for V8 to inline. If it were inlined, `updateRows`
+   * This has its own copy of the cases, which makes it too large for V8 to inline. If it were inlined, `runRows`
    * would have no room to inline `clock.now`, and would allocate a number for each row.
    */
   private writeMixed(row: number, end: number): void {

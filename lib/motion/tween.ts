@@ -1,6 +1,6 @@
 import { checkFiniteNonNegative, checkFunction, checkOptions, checkSignal } from '../checks/arguments.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
-import { TaskHandle } from '../game-clock/task.js';
+import { type Motion, TaskHandle } from '../game-clock/task.js';
 import { parseValues } from './parse-values.js';
 import { RunningTween } from './running-tween.js';
 import { TIMING_KEYS, TweenTiming, type TweenTimingOptions } from './tween-timing.js';
@@ -22,7 +22,7 @@ export interface TweenOptions<Target = never> extends TweenTimingOptions {
 }
 
 /** A change of numbers over time. `await` waits for its `finished`. */
-export interface Tween extends Disposable, PromiseLike<boolean> {
+export interface Tween extends Motion {
   /** How far it has come at this instant, after easing: 0 at the start values, 1 at the end values. */
   readonly progress: number;
   /** The milliseconds that it has played since it was made, with its delay and all its legs. It stays once it has ended. */
@@ -41,8 +41,6 @@ export interface Tween extends Disposable, PromiseLike<boolean> {
   pause(): void;
   /** Undoes `pause`. */
   resume(): void;
-  /** The same as `cancel`, with no result. */
-  dispose(): void;
 }
 
 class TweenHandle extends TaskHandle implements Tween {

@@ -1,17 +1,6 @@
 // The types of a tween's values, which follow the shape of its target.
+import type { QuaternionLike } from '../base/rotation.js';
 import type { Part, Track } from './track.js';
-
-/** A rotation, such as a `Quaternion` of three.js. */
-export interface QuaternionLike {
-  /** The x of the axis, times the sine of half the angle. */
-  x: number;
-  /** The same for y. */
-  y: number;
-  /** The same for z. */
-  z: number;
-  /** The cosine of half the angle. */
-  w: number;
-}
 
 type Method = (...args: never[]) => unknown;
 

@@ -4,7 +4,7 @@ import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { ReadOnlyMap } from '../game-clock/read-only-map.js';
 import { type Motion, Task, taskOf } from '../game-clock/task.js';
 import { building, type Label, type Savable } from '../motion/motion-task.js';
-import { cancelledSince, nextRank, reserveRank } from '../motion/property-owners.js';
+import { nextRank, reserveRank } from '../motion/property-owners.js';
 import type { MotionState } from '../motion/saved-state.js';
 import { definitions, type SavedMotion } from './action.js';
 import { copyData, frozenCopy } from './json-data.js';
@@ -215,7 +215,6 @@ class SpringKeeper extends Task {
  */
 class Unbuilt extends Task {
   readonly #state: MotionState;
-  readonly #loadedAt: number;
 
   constructor(
     clock: ClockState,
@@ -225,8 +224,8 @@ class Unbuilt extends Task {
   ) {
     super(clock);
     // A loaded motion is newer than every call before the load, and older than every call after it.
-    this.#loadedAt = ranks.first ??= nextRank();
-    this.#state = copyState(record, this.#loadedAt);
+    ranks.first ??= nextRank();
+    this.#state = copyState(record, ranks.first);
     this.start();
     this.wakeAt(clock.now);
     clock.tree.beforeMove.push(() => this.#build());
@@ -265,7 +264,6 @@ class Unbuilt extends Task {
       if (task.active && this.active) {
         task.setState(this.#state, this);
         this.call.attach(handle, this);
-        for (const object of task.objects()) if (cancelledSince(object, this.#loadedAt)) task.abandon(object);
       } else task.abort();
     } catch (cause) {
       task?.abort();

@@ -146,6 +146,11 @@ test('offsets that overlap add up in one timeline, in retargets, and after a yoy
 describe.each([
   ['a tween', tween],
   ['a timeline', (clock, ...args) => new Timeline(clock).tween(...args).play()],
+  [
+    'a timeline with legs of its own',
+    (clock, box, values, { yoyo, times, repeatDelay, ...options }) =>
+      new Timeline(clock, { yoyo, times, repeatDelay }).tween(box, values, options).play(),
+  ],
 ])('an offset that %s moves as a yoyo', (_, start) => {
   const hop = (clock, box, options = {}) =>
     start(clock, box, { y: to.offset(-20) }, { duration: 100, yoyo: true, ...options });
@@ -192,6 +197,23 @@ describe.each([
     clock.advance(1000);
     expect(box.y).toBe(rest);
   });
+});
+
+test('a yoyo timeline of several offsets returns to the start of the one that it replaces', () => {
+  for (const gap of [30, 150, 250, 300, 420, 580]) {
+    const clock = new GameClock();
+    const box = { y: 50 };
+    const step = [box, { y: to.offset(-20) }, { duration: 100 }];
+    for (const ms of [gap, 600]) {
+      new Timeline(clock, { yoyo: true })
+        .tween(...step)
+        .wait(100)
+        .tween(...step)
+        .play();
+      clock.advance(ms);
+    }
+    expect(box.y, `after ${gap} ms`).toBe(50);
+  }
 });
 
 test('yoyo offsets that overlap in one timeline do not drift', () => {
