@@ -51,11 +51,8 @@ function openScene(keys: Record<string, (() => void) | undefined>): Scene {
   const view = app.stage.addChild(new Container());
   const { signal } = clock;
   addEventListener('keydown', ({ code, repeat }) => repeat || clock.paused || keys[code]?.(), { signal });
-  function close(): void {
-    clock.dispose();
-    view.destroy({ children: true });
-  }
-  return { clock, view, close };
+  signal.addEventListener('abort', () => view.destroy({ children: true }));
+  return { clock, view, close: (): void => clock.dispose() };
 }
 
 /** Plays a sprite's animation on `clock`, and not on PixiJS's shared ticker. */

@@ -74,7 +74,6 @@ export class ClockState {
   controller: AbortController | undefined = undefined;
   rewindListeners: Set<Task<never>> | undefined = undefined;
 
-  private makingLastWrites = false;
   private childrenByName: ReadOnlyMap<object> | undefined = undefined;
   private motionsByKey: ReadOnlyMap<object> | undefined = undefined;
   private timersByKey: ReadOnlyMap<object> | undefined = undefined;
@@ -189,7 +188,6 @@ export class ClockState {
 
   /** Notes an error for the nearest `onError`, which gets it at the next `flushErrors` or end of an operation. */
   report(error: unknown, system?: object): void {
-    if (this.makingLastWrites && error instanceof TypeError) return;
     this.tree.errors.report(error, () => {
       for (const handler of this.errorHandlers) {
         try {
@@ -283,13 +281,6 @@ export class ClockState {
       if (typeof payload !== 'function' && !(payload instanceof ClockState)) tasks.push(payload);
     }
     return tasks;
-  }
-
-  /** Brings its motion to this instant. A `TypeError` is ignored, because a target that was just destroyed throws one. */
-  makeLastWrites(): void {
-    this.makingLastWrites = true;
-    for (const task of this.tasks()) if (task.active) task.beforeDispose();
-    this.makingLastWrites = false;
   }
 
   /** Cancels the plain timers, and returns the entries of the tasks. */

@@ -349,8 +349,7 @@ export class GameClock implements Disposable {
    * Stops the clock for good, with all that it and its children own. Setting a timer on it then throws. With
    * `fireOnCancel: false`, no timer makes its `fireOnCancel` call, as for a room that now lives in another process.
    *
-   * Running motion writes its targets for this instant before `signal` aborts. You may destroy the targets on that
-   * signal, or just before this call: a `TypeError` from that last write, as a destroyed object throws, is ignored.
+   * Running motion writes its targets for this instant before `signal` aborts, so you can destroy them on that signal.
    */
   dispose(options: DisposeOptions = {}): void {
     const fireOnCancel = checkDisposeOptions(options);
@@ -395,7 +394,9 @@ export function disposeAll(states: readonly ClockState[]): void {
   for (const state of states) state.close();
   for (const state of states) {
     // With nothing in that list, no motion is running.
-    if (state.tree.afterMove.size > 0) for (const each of state.subtree()) each.makeLastWrites();
+    if (state.tree.afterMove.size > 0)
+      for (const task of state.subtree().flatMap((each) => each.tasks()))
+        if (task.active) task.beforeDispose();
     abortAndDrop(state);
   }
 }

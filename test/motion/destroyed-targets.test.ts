@@ -80,21 +80,12 @@ describe.each([
       expect(sprite.lastX).toBeCloseTo(twin.sprite.x, 9);
       expect([sprite.lateWrites, motion.active]).toEqual([0, false]);
     });
-
-    test('throws nothing if the target was destroyed just before', async () => {
-      const { root, clock, sprite, motion } = openScene();
-      run(root, () => {
-        sprite.destroy();
-        clock.dispose();
-      });
-      expect(await motion.finished).toBe(false);
-    });
   });
 });
 
-test('any other error of the last write is thrown, and so is a TypeError of a later callback', () => {
+test('an error of the last write is thrown, and so is that of a later callback', () => {
   const clock = new GameClock();
-  const errors = [new RangeError('onUpdate'), new TypeError('fireOnCancel')];
+  const errors = [new TypeError('onUpdate'), new TypeError('fireOnCancel')];
   const [onUpdate, onCancel] = errors.map((error) => () => {
     throw error;
   });
