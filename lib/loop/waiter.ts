@@ -1,15 +1,16 @@
 import { onAbort } from '../checks/abort.js';
 import { frameWaitListeners } from '../clock/frame-waits.js';
-import { backend, globalClock } from '../clock/global-clock.js';
+import { globalClock } from '../clock/global-clock.js';
 import { type WakeUp, wakeUpOn } from '../clock/real-time.js';
 import type { TimeSource } from '../clock/time-source.js';
+import { platform } from '../platform/current.js';
 
 // All times here are in milliseconds.
 
 const MAX_HEAD_START = 0.1;
-/** How the head start changes when it was too short, and when it was not. It settles where it suffices 5 times in 6. */
+/** How the head start changes when it was too short, and when it was not. It settles where it suffices 2 times in 3. */
 const GROW = 0.0025;
-const SHRINK = 0.0005;
+const SHRINK = 0.00125;
 
 type Reject = (reason: unknown) => void;
 
@@ -38,8 +39,7 @@ export class Waiter {
     private readonly source: TimeSource,
     readonly maxSpin: number,
   ) {
-    // Only the addon's clock is sure to be fine enough, and to move during a spin.
-    const spins = source === globalClock && backend.kind === 'native';
+    const spins = source === globalClock && platform.spinUntil !== undefined;
     this.maxHeadStart = spins ? Math.min(MAX_HEAD_START, maxSpin / 2) : 0;
     this.wakeUp = wakeUpOn(source, this.wake, (error) => this.abort(error));
   }
@@ -110,7 +110,7 @@ export class Waiter {
     if (readyAt > deadline && readyAt > wokeAt + headStart) {
       if (headStart + GROW < maxHeadStart) this.headStart += GROW;
     } else if (headStart > SHRINK) this.headStart -= SHRINK;
-    while (source.now() < deadline);
+    if (readyAt < deadline) platform.spinUntil?.(deadline);
     return result;
   }
 }

@@ -59,6 +59,8 @@ export interface Platform extends SleepPlatform {
   readonly readCounter: () => bigint;
   /** The CPU time that this thread has used, in milliseconds, or NaN if it is unknown. Only the addon has it. */
   readonly threadCpuTime?: () => number;
+  /** Spins until `time`. Only the addon has it. A spin in JS would make garbage, and would start the compiler. */
+  readonly spinUntil?: (time: number) => void;
   /** Undefined without the addon. */
   readonly osScheduler?: OsScheduler;
   /** Resolves once every promise reaction that can run has run. */
