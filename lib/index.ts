@@ -29,7 +29,7 @@ export { type DisposeOptions, GameClock, type GameClockOptions } from './game-cl
 export type { GlobalTimerOptions, GlobalTimers } from './game-clock/global-timers.js';
 export { globalTimers } from './game-clock/global-timers.js';
 export type { System } from './game-clock/system.js';
-export type { Motion } from './game-clock/task.js';
+export type { Motion, TaskHandle } from './game-clock/task.js';
 export type { Timer } from './game-clock/timer.js';
 export type { AfterOptions, EveryOptions, TimerOptions, WaitOptions } from './game-clock/timer-options.js';
 export type { BlendOptions } from './history/blender.js';

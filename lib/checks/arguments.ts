@@ -20,7 +20,14 @@ export function show(value: unknown): string {
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return 'a function';
   if (Array.isArray(value)) return 'an array';
-  return typeof value === 'object' && value !== null ? 'an object' : printable(String(value));
+  return isObject(value) ? 'an object' : printable(String(value));
+}
+
+/** The way to a nested value, such as `data.units[3]`, safe to print in a terminal. */
+export function showPath(root: string, keys: readonly unknown[]): string {
+  const step = (key: unknown): string =>
+    typeof key === 'string' && /^\w{1,60}$/.test(key) ? `.${key}` : `[${show(key)}]`;
+  return root + keys.map(step).join('');
 }
 
 /** Throws for an argument of the wrong type. */
@@ -100,9 +107,7 @@ export function checkSignal(value: AbortSignal | undefined): AbortSignal | undef
 
 /** An object with no keys but the `known` ones, so that a misspelt option cannot pass unnoticed. */
 export function checkOptions<T extends object>(options: T, known: readonly (keyof T & string)[]): T {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
-    badType('options', 'an object', options);
-  }
+  if (!isObject(options as unknown) || Array.isArray(options)) badType('options', 'an object', options);
   for (const key in options) {
     if (!known.includes(key))
       throw new TypeError(`Unknown option ${show(key)}; expected ${known.join(', ')}`);
@@ -110,9 +115,26 @@ export function checkOptions<T extends object>(options: T, known: readonly (keyo
   return options;
 }
 
+export type Fields = Record<string, unknown>;
+
+/** False for null and for a function. */
+export function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null;
+}
+
+/** The signal of options that have no other key. */
+export function signalOf(options: { signal?: AbortSignal }): AbortSignal | undefined {
+  return checkSignal(checkOptions(options, ['signal']).signal);
+}
+
+/** An object that has a function under each of these keys. */
+export function checkMethods<T>(name: string, value: T, keys: readonly (keyof T)[], expected: string): T {
+  return keys.every((key) => typeof value?.[key] === 'function') ? value : badType(name, expected, value);
+}
+
 /** Whether `value` is an object of any realm that is not an instance of a class. */
-export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== 'object' || value === null) return false;
+export function isPlainObject(value: unknown): value is Fields {
+  if (!isObject(value)) return false;
   const prototype = Object.getPrototypeOf(value);
   return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
 }

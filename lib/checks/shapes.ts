@@ -1,5 +1,5 @@
 // Checks the shape of stored data. A path such as `frames[3].end` is put together only as an error passes up.
-import { badType, checkBetween, checkInteger, show } from './arguments.js';
+import { badType, checkBetween, checkInteger, isObject, show } from './arguments.js';
 
 /** Throws for a wrong `value`, with a message that begins with `name`. The checks of arguments are such functions. */
 export type Check = (name: string, value: unknown) => unknown;
@@ -10,10 +10,7 @@ export function is(expected: string, test: (value: unknown) => boolean): Check {
 
 export const COUNT: Check = (name, value) => checkInteger(name, value, 0, Number.MAX_SAFE_INTEGER);
 export const ARRAY = is('an array', Array.isArray);
-export const OBJECT = is(
-  'an object',
-  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-);
+export const OBJECT = is('an object', (value) => isObject(value) && !Array.isArray(value));
 
 export function between(min: number, max: number = Number.MAX_VALUE): Check {
   return (name, value) => checkBetween(name, value, min, max);

@@ -28,7 +28,7 @@ const HOLD_RESERVE = 10;
 /** An async sleep that can be set again and again, and that ends with a call. A loop uses one for all its frames. */
 export interface WakeUp {
   /** Sets the deadline, in place of any that is pending. Even an overdue wake-up lets I/O and timers run first. */
-  set(deadline: number, maxSpin: number): void;
+  set(deadline: number, maxSpin: number, ref?: boolean): void;
   /** Drops the pending deadline, if there is one. */
   cancel(): void;
 }
@@ -72,12 +72,12 @@ class PreciseSleep {
 
   wakeUp(wake: (time: number) => void): WakeUp {
     const sleepers = this.sleepers;
-    const sleeper = new Sleeper(wake, true);
+    const sleeper = new Sleeper(wake);
     return {
-      set: (deadline: number, maxSpin: number): void => {
+      set: (deadline: number, maxSpin: number, ref: boolean = true): void => {
         if (sleeper.state !== 'idle') sleepers.remove(sleeper);
         if (sleeper === this.planned) this.planned = undefined;
-        sleepers.add(sleeper, deadline, maxSpin);
+        sleepers.add(sleeper, deadline, maxSpin, ref);
         this.updateAlarm();
       },
       cancel: (): void => {
@@ -164,7 +164,7 @@ export function isRealTimeOf(source: TimeSource, now: () => number): boolean {
 export function wakeUpOn(
   source: TimeSource,
   wake: (time: number) => void,
-  fail: (error: unknown) => void,
+  fail?: (error: unknown) => void,
 ): WakeUp {
   const precise = preciseSleeps.get(source);
   if (precise !== undefined) return precise.wakeUp(wake);
@@ -173,14 +173,14 @@ export function wakeUpOn(
     pending?.abort();
     pending = undefined;
   };
-  const set = async (deadline: number, maxSpin: number): Promise<void> => {
+  const set = async (deadline: number, maxSpin: number, ref: boolean = true): Promise<void> => {
     cancel();
     const controller = new AbortController();
     pending = controller;
     try {
-      await source.sleepUntil(deadline, { maxSpin, signal: controller.signal });
+      await source.sleepUntil(deadline, { maxSpin, ref, signal: controller.signal });
     } catch (error) {
-      if (pending === controller) fail(error);
+      if (pending === controller) fail?.(error);
       return;
     }
     if (pending !== controller) return;

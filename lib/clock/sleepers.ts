@@ -15,16 +15,15 @@ import { DEFAULT_MAX_SPIN, type SleepOptions } from './time-source.js';
 export class Sleeper {
   deadline = 0;
   maxSpin = 0;
+  /** Whether the sleep keeps the process alive. */
+  ref = true;
   /** `'due'` means that it has left the queue, and is about to be woken. */
   state: 'idle' | 'queued' | 'due' = 'idle';
   /** Its entry in the heap, if it is there. */
   entry: number = Entry.None;
 
-  /** `wake` gets the time at which the sleep ended. `ref` says whether the sleep keeps the process alive. */
-  constructor(
-    readonly wake: (time: number) => void,
-    readonly ref: boolean,
-  ) {}
+  /** `wake` gets the time at which the sleep ended. */
+  constructor(readonly wake: (time: number) => void) {}
 }
 
 /** Pending async sleeps, in deadline order and then in order of arrival. */
@@ -44,11 +43,12 @@ export class Sleepers {
   constructor(private readonly changed?: () => void) {}
 
   /** Queues a sleeper that is not queued. */
-  add(sleeper: Sleeper, deadline: number, maxSpin: number): void {
+  add(sleeper: Sleeper, deadline: number, maxSpin: number, ref: boolean): void {
     sleeper.deadline = deadline;
     sleeper.maxSpin = maxSpin;
+    sleeper.ref = ref;
     sleeper.state = 'queued';
-    if (sleeper.ref) this.referenced++;
+    if (ref) this.referenced++;
     const { first } = this;
     if (first === undefined || deadline < first.deadline) this.first = sleeper;
     if (first === undefined) return;
@@ -91,8 +91,8 @@ export class Sleepers {
       const sleeper = new Sleeper(() => {
         stopListening?.();
         resolve();
-      }, ref);
-      this.add(sleeper, deadline, maxSpin);
+      });
+      this.add(sleeper, deadline, maxSpin, ref);
       this.changed?.();
     });
   }

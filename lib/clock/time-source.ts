@@ -1,4 +1,4 @@
-import { badNumber, badType, checkNonNegative, checkOptions } from '../checks/arguments.js';
+import { badNumber, checkMethods, checkNonNegative, checkOptions } from '../checks/arguments.js';
 
 /** Milliseconds. It covers a timer that counts whole milliseconds and also wakes late. Most sleeps spin for far less. */
 export const DEFAULT_MAX_SPIN = 2;
@@ -35,10 +35,7 @@ export function checkSleepSyncOptions(options: SleepSyncOptions | undefined): nu
 }
 
 export function checkSource(source: TimeSource): TimeSource {
-  const methods = [source?.now, source?.sleepUntil, source?.sleepUntilSync];
-  return methods.every((method) => typeof method === 'function')
-    ? source
-    : badType('source', 'a TimeSource', source);
+  return checkMethods('source', source, ['now', 'sleepUntil', 'sleepUntilSync'], 'a TimeSource');
 }
 
 /** Checks an argument of a blocking sleep. `Infinity` is refused, because nothing could end that sleep. */

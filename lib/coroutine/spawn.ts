@@ -1,4 +1,4 @@
-import { badType, checkOptions, checkSignal } from '../checks/arguments.js';
+import { badType, signalOf } from '../checks/arguments.js';
 import { isAsyncFunction } from '../game-clock/callbacks.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { TaskHandle } from '../game-clock/task.js';
@@ -8,37 +8,28 @@ import { isScript, type Wait } from './waiting.js';
 /** What a generator function returns when it is written as a coroutine. */
 export type Script<Result = void> = Generator<Wait, Result, unknown>;
 
-/** A script that is running on a clock. `await` waits for its `finished`. */
-export interface Coroutine<Result = unknown> extends Disposable, PromiseLike<boolean> {
-  /** True until it returns, throws or is cancelled. */
-  readonly active: boolean;
-  /** What it returned, once it has. */
-  readonly result: Result | undefined;
-  /** Resolves with true when it returns, and with false when it is cancelled or throws. Never rejects. */
-  readonly finished: Promise<boolean>;
-  /**
-   * Cancels what it waits for, and then runs its `finally` blocks, in which a `yield` is an error. A promise that it waits
-   * for is ignored. A coroutine that cancels itself runs on to its next `yield`. Returns whether it was active.
-   */
-  cancel(): boolean;
-  /** The same as `cancel`, with no result. */
-  dispose(): void;
-}
-
 /** Options of `spawn`. */
 export interface SpawnOptions {
   /** Cancels the coroutine. If it has already aborted, the script never starts. */
   signal?: AbortSignal;
 }
 
-class CoroutineHandle<Result> extends TaskHandle implements Coroutine<Result> {
+/**
+ * A script that is running on a clock. `await` waits for its `finished`, which is true if it returns.
+ *
+ * `cancel` first cancels what it waits for, and then runs its `finally` blocks, in which a `yield` is an error. A promise
+ * that it waits for is ignored. A coroutine that cancels itself runs on to its next `yield`.
+ */
+export class Coroutine<Result = unknown> extends TaskHandle {
   readonly #coroutine: RunningCoroutine<Result>;
 
+  /** @internal */
   constructor(coroutine: RunningCoroutine<Result>) {
     super(coroutine);
     this.#coroutine = coroutine;
   }
 
+  /** What it returned, once it has. */
   get result(): Result | undefined {
     return this.#coroutine.result;
   }
@@ -64,9 +55,9 @@ export function spawn<Result>(
   options: SpawnOptions = {},
 ): Coroutine<Result> {
   const state = stateOf(clock);
-  const signal = checkSignal(checkOptions(options, ['signal']).signal);
+  const signal = signalOf(options);
   // An async function is refused without being called, because once started it could not be stopped.
   const generator = typeof script === 'function' && !isAsyncFunction(script) ? script() : script;
   if (!isScript(generator)) badType('script', 'a generator, or a function* that is not async', script);
-  return new CoroutineHandle(new RunningCoroutine(state, generator, signal));
+  return new Coroutine(new RunningCoroutine(state, generator, signal));
 }

@@ -3,14 +3,11 @@ import { badType, checkFunction, checkNonNegative } from '../checks/arguments.js
 import { visitAll } from '../checks/error-collector.js';
 import { isAsyncFunction } from '../game-clock/callbacks.js';
 import type { ClockState } from '../game-clock/clock-state.js';
-import { Listener, Task, taskOf } from '../game-clock/task.js';
+import { Listener, Task, type TaskHandle, taskOf } from '../game-clock/task.js';
 import { Timer, taskOfTimer } from '../game-clock/timer.js';
-import type { Spring } from '../motion/spring.js';
-import type { Timeline } from '../motion/timeline.js';
-import type { Tween } from '../motion/tween.js';
 import { GameEvent } from './game-event.js';
 import type { RunningCoroutine as Waiter } from './running-coroutine.js';
-import type { Coroutine, Script } from './spawn.js';
+import type { Script } from './spawn.js';
 
 /**
  * What a coroutine can yield. Anything else throws at the `yield`. A coroutine does not resume while its clock is paused.
@@ -32,10 +29,7 @@ export type Wait =
   | WaitCondition
   | GameEvent<never>
   | Timer
-  | Tween
-  | Spring<never>
-  | Timeline
-  | Coroutine
+  | TaskHandle
   | Script<unknown>
   | PromiseLike<unknown>;
 

@@ -5,31 +5,18 @@ import type { ClockState } from './clock-state.js';
 /** A timer's callback. `cancelled` is true only when `fireOnCancel` runs it. It must not be a generator: use `spawn`. */
 export type TimerCallback = (cancelled: boolean) => void;
 
-/** The parts of a `TimerAction`. */
-export interface ActionCall {
-  readonly name: string;
-  /** `clock` and `timer` are the public objects, whose types this file cannot import. */
-  readonly callback: (data: never, context: { clock: never; timer: never; cancelled: boolean }) => unknown;
-  /** Frozen JSON data, or undefined. */
-  readonly data: unknown;
-}
-
-/** The parts of a `TimerAction`. Undefined for any other value. */
-export let callOf: (value: unknown) => ActionCall | undefined;
-
 /** An action together with its data. Pass it to `after` or `every` in place of a callback, as often as you like. */
 export class TimerAction {
-  readonly #call: ActionCall;
-
-  static {
-    callOf = (value: unknown): ActionCall | undefined =>
-      typeof value === 'object' && value !== null && #call in value ? value.#call : undefined;
-  }
+  /** Only tells TypeScript that no other object is an action. */
+  declare private readonly brand: never;
 
   /** @internal */
-  constructor(call: ActionCall) {
-    this.#call = call;
-  }
+  constructor(
+    /** @internal */ readonly name: string,
+    /** @internal `clock` and `timer` are the public objects, whose types this file cannot import. */
+    readonly callback: (data: never, context: { clock: never; timer: never; cancelled: boolean }) => unknown,
+    /** @internal Frozen JSON data, or undefined. */ readonly data: unknown,
+  ) {}
 }
 
 /** The pending promises of one clock and all below it. A disposed clock's promises still count for the clocks above it. */

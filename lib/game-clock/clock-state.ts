@@ -283,36 +283,22 @@ export class ClockState {
     return tasks;
   }
 
-  /** Cancels the plain timers, and returns the entries of the tasks. */
-  dropPlainTimers(): number[] {
+  dropPlainTimers(): void {
     const { pool } = this;
-    const tasks: number[] = [];
-    const droppedIds: number[] = [];
-    for (const entry of this.queue.toArray()) {
-      const payload = pool.payload(entry);
-      if (typeof payload === 'function') {
-        droppedIds.push(pool.idOf(entry));
-        this.release(entry);
-      } else if (!(payload instanceof ClockState)) tasks.push(entry);
-    }
-    this.timerBatch.droppedIds = droppedIds;
+    const entries = this.queue.toArray().filter((entry) => typeof pool.payload(entry) === 'function');
+    this.timerBatch.droppedIds = entries.map((entry) => pool.idOf(entry));
     this.timerBatch = { clock: this, droppedIds: undefined };
-    return tasks;
+    for (const entry of entries) this.release(entry);
   }
 
   /** Cancels the plain timers, and then drops the tasks in firing order. Timers that their callbacks set are kept. */
   dropAll(disposing: boolean): void {
     const { pool } = this;
-    const tasks = this.dropPlainTimers();
-    // By id, because one task's callback may end another task, whose entry is then reused.
-    for (const id of tasks.sort((a, b) => (pool.precedes(a, b) ? -1 : 1)).map((entry) => pool.idOf(entry))) {
-      const entry = pool.entryOf(id);
-      try {
-        if (entry !== Entry.None) (pool.payload(entry) as Task).drop(disposing);
-      } catch (error) {
-        this.report(error);
-      }
-    }
+    this.dropPlainTimers();
+    const tasks = this.tasks().sort((a, b) => (pool.precedes(a.entry, b.entry) ? -1 : 1));
+    // By id, because one task's callback may end another task, or start it again.
+    for (const [index, id] of tasks.map(({ entry }) => pool.idOf(entry)).entries())
+      if (pool.entryOf(id) !== Entry.None) this.guard(() => tasks[index].drop(disposing));
   }
 
   /**

@@ -1,6 +1,6 @@
 // A clock that takes its time from a source. The rest of the clock knows nothing of this file.
 import { MAX_TIME } from '../base/max-time.js';
-import { badType, checkBetween } from '../checks/arguments.js';
+import { checkBetween, checkMethods } from '../checks/arguments.js';
 import { isWallTime } from '../platform/interval.js';
 import type { CallbackList } from './callback-list.js';
 import type { ClockState } from './clock-state.js';
@@ -54,7 +54,7 @@ export function childFollowing(
   beforeAdvance: CallbackList<number>,
   maxGap: number,
 ): GameClock {
-  if (typeof source?.now !== 'function') badType('source', 'an object with a now() method', source);
+  checkMethods('source', source, ['now'], 'an object with a now() method');
   let loopEnd = Infinity;
   let loopLength = Infinity;
   const read = (): number | undefined => {

@@ -8,9 +8,10 @@ import {
   checkFunction,
   checkNonNegative,
   checkOptions,
-  checkSignal,
   checkString,
+  isObject,
   show,
+  signalOf,
 } from '../checks/arguments.js';
 import { abortForDisposal, type TimerAction, type TimerCallback } from './callbacks.js';
 import { ClockState } from './clock-state.js';
@@ -96,9 +97,7 @@ export class GameClock implements Disposable {
 
   static {
     stateOf = (clock: GameClock): ClockState =>
-      typeof clock === 'object' && clock !== null && #state in clock
-        ? clock.#state
-        : badType('clock', 'a GameClock', clock);
+      isObject(clock) && #state in clock ? clock.#state : badType('clock', 'a GameClock', clock);
   }
 
   /** Makes the root of a new tree. It holds up to 2^24 timers, tweens, listeners and clocks. */
@@ -185,9 +184,8 @@ export class GameClock implements Disposable {
    * live and read-only. Reading it builds the motions of a load. A timeline that is played again gets a free key back.
    */
   get motions(): ReadonlyMap<string, Motion> {
-    const state = this.#state;
-    state.collectErrors(() => state.tree.runBeforeMove());
-    return state.keyedMotions as ReadonlyMap<string, Motion>;
+    this.#state.tree.runBeforeMove();
+    return this.#state.keyedMotions as ReadonlyMap<string, Motion>;
   }
 
   /** The active effects that have a key, oldest first. Each read makes a new map. */
@@ -327,7 +325,7 @@ export class GameClock implements Disposable {
    */
   async settled(options: WaitOptions = {}): Promise<void> {
     const { promises, tree } = this.#state;
-    await promises.settled(!tree.errors.collecting, checkSignal(checkOptions(options, ['signal']).signal));
+    await promises.settled(!tree.errors.collecting, signalOf(options));
   }
 
   /** Calls `listener` with `delta` once per advance, after the timers. Throws if the clock is disposed. */

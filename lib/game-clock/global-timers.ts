@@ -1,6 +1,7 @@
 import { checkBoolean, checkFunction, checkOptions } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
-import type { TimeSource } from '../clock/time-source.js';
+import { type WakeUp, wakeUpOn } from '../clock/real-time.js';
+import { DEFAULT_MAX_SPIN, type TimeSource } from '../clock/time-source.js';
 import { bindToAsyncContext } from '../platform/async-context.js';
 import { refuseGenerator, type TimerCallback } from './callbacks.js';
 import { ClockState } from './clock-state.js';
@@ -118,12 +119,15 @@ class RealTimeClock extends ClockState {
    * alive.
    */
   readonly #withoutDeadline = new Set<number>();
-  #sleep: { deadline: number; ref: boolean; controller: AbortController } | undefined;
+  readonly #wakeUp: WakeUp;
+  #setFor: { deadline: number; ref: boolean } | undefined;
   #updateQueued = false;
 
-  constructor(private readonly source: TimeSource) {
+  constructor(source: TimeSource) {
     const tree = new ClockTree();
     super(source, tree, new SourceTime(tree, source));
+    // In a microtask, so that the code after an earlier `await sleep()` comes first.
+    this.#wakeUp = wakeUpOn(source, () => void Promise.resolve().then(() => this.#fireDueTimers()));
   }
 
   /** Lets the process exit while this entry is pending. */
@@ -166,22 +170,14 @@ class RealTimeClock extends ClockState {
     const exact = queue.nextWakeIsExact;
     const deadline = exact ? queue.nextWake : queue.nextWake - LOOK_AHEAD / 2;
     const ref = queue.size > this.#unreferenced.size + this.#withoutDeadline.size;
-    if (this.#sleep?.deadline === deadline && this.#sleep.ref === ref) return;
-
-    this.#sleep?.controller.abort(null);
-    this.#sleep = undefined;
-    if (deadline === Infinity) return;
-    const controller = new AbortController();
-    this.#sleep = { deadline, ref, controller };
-    const options = { signal: controller.signal, ref, maxSpin: exact ? undefined : 0 };
-    this.source.sleepUntil(deadline, options).then(
-      () => this.#fireDueTimers(controller),
-      () => {},
-    );
+    if (this.#setFor?.deadline === deadline && this.#setFor.ref === ref) return;
+    this.#setFor = { deadline, ref };
+    if (deadline === Infinity) this.#wakeUp.cancel();
+    else this.#wakeUp.set(deadline, exact ? DEFAULT_MAX_SPIN : 0, ref);
   }
 
-  #fireDueTimers(controller: AbortController): void {
-    if (this.#sleep?.controller === controller) this.#sleep = undefined;
+  #fireDueTimers(): void {
+    this.#setFor = undefined;
     this.#queueSleepUpdate();
     this.tree.beginMove(Phase.Firing);
     fireUntil(this, this.now, false);

@@ -8,7 +8,9 @@
 //    User code may call anything. So afterwards, check again that the task is active and the clock is not disposed.
 // 4. While timers fire, no clock of the tree may be moved or loaded. A save can come in any callback.
 // 5. A task saves and restores itself, as plain data.
+
 import { onAbort } from '../checks/abort.js';
+import { isObject } from '../checks/arguments.js';
 import { Entry } from '../wheel/pool.js';
 import type { CallbackList, ListMember } from './callback-list.js';
 import type { ClockState } from './clock-state.js';
@@ -277,67 +279,50 @@ export class Listener<Argument = void> extends Task<Argument> {
 }
 
 /** A tween, a spring or a timeline in `clock.motions`. Cast it to `Tween`, `Spring` or `Timeline` for the rest. */
-export interface Motion extends Disposable, PromiseLike<boolean> {
-  /** True until it ends. */
-  readonly active: boolean;
-  /** Resolves when it ends, with whether it reached its goal. Never rejects. */
-  readonly finished: Promise<boolean>;
-  /** Stops it where it is. Returns whether it was active. */
-  cancel(): boolean;
-  /** The same as `cancel`, with no result. */
-  dispose(): void;
-}
+export type Motion = TaskHandle;
 
-/** The task behind a tween, timeline or coroutine. Undefined for any other value. */
+/** The task behind a tween, spring, timeline or coroutine. Undefined for any other value. */
 export let taskOf: (value: unknown) => Task | undefined;
 
-const registered = new WeakMap<object, Task>();
-
-/** Lets `taskOf` find the task behind a public class, which cannot extend `TaskHandle` without showing it. */
-export function registerHandle(handle: object, task: Task): void {
-  registered.set(handle, task);
-}
-
-/** The `then` of a task's handle, which waits for `finished`. */
-export function thenOf(task: Task): PromiseLike<boolean>['then'] {
-  return (onEnd, onError) => {
-    task.beforeWait();
-    return task.finished.then(onEnd, onError);
-  };
-}
-
-/** What users hold of a task that they can cancel and wait for. */
-export class TaskHandle implements Disposable {
+/** What tweens, springs, timelines and coroutines have in common: each can be cancelled and waited for. */
+export class TaskHandle implements Disposable, PromiseLike<boolean> {
   readonly #task: Task;
 
   static {
-    taskOf = (value: unknown): Task | undefined => {
-      if (typeof value !== 'object' || value === null) return undefined;
-      return #task in value ? value.#task : registered.get(value);
-    };
+    taskOf = (value: unknown): Task | undefined =>
+      isObject(value) && #task in value ? value.#task : undefined;
   }
 
+  /** @internal */
   constructor(task: Task) {
     this.#task = task;
   }
 
+  /** True from its start until it reaches its end, fails or is cancelled. It stays true during a pause. */
   get active(): boolean {
     return this.#task.active;
   }
 
+  /** Resolves when it stops being active, with true if it reached its end. Never rejects. Each new start has a new promise. */
   get finished(): Promise<boolean> {
     return this.#task.finished;
   }
 
+  /** Lets `await` wait for `finished`. It first plays a timeline that has never been played. */
   // biome-ignore lint/suspicious/noThenProperty: it is meant to be awaited
   get then(): PromiseLike<boolean>['then'] {
-    return thenOf(this.#task);
+    return (onEnd, onError) => {
+      this.#task.beforeWait();
+      return this.finished.then(onEnd, onError);
+    };
   }
 
+  /** Ends it early, and returns whether it was active. A motion brings its targets to this instant, and stops there. */
   cancel(): boolean {
     return this.#task.cancel();
   }
 
+  /** The same as `cancel`, with no result. */
   dispose(): void {
     this.cancel();
   }

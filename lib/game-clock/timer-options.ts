@@ -11,8 +11,9 @@ import {
   checkOptions,
   checkSignal,
   checkString,
+  signalOf,
 } from '../checks/arguments.js';
-import { callOf, isDisposal, refuseGenerator, type TimerAction, type TimerCallback } from './callbacks.js';
+import { isDisposal, refuseGenerator, TimerAction } from './callbacks.js';
 import type { ClockState } from './clock-state.js';
 import { MIN_DELAY } from './precision.js';
 import { checkPeriod, Repeat } from './repeat.js';
@@ -69,7 +70,7 @@ const EVERY_KEYS = ['times', 'delay', 'whenLate', 'fireOnCancel', 'signal', 'key
 export function startOneShot(
   clock: ClockState,
   ms: number,
-  callback: TimerCallback | TimerAction | null,
+  callback: TimerWork,
   options: AfterOptions = {},
 ): TimerTask {
   checkNonNegative('ms', ms);
@@ -84,7 +85,7 @@ export function startOneShot(
 export function startAt(
   clock: ClockState,
   time: number,
-  callback: TimerCallback | TimerAction | null,
+  callback: TimerWork,
   options: AfterOptions = {},
 ): TimerTask {
   checkBetween('time', time, -Infinity, Infinity);
@@ -100,7 +101,7 @@ export function startAt(
 export function startRepeat(
   clock: ClockState,
   ms: number,
-  callback: TimerCallback | TimerAction | null,
+  callback: TimerWork,
   options: EveryOptions,
 ): TimerTask {
   checkPeriod('ms', ms);
@@ -121,10 +122,10 @@ export function startRepeat(
   return repeat.begin(delay, signal);
 }
 
-function checkWork(callback: TimerCallback | TimerAction | null): TimerWork {
+function checkWork(callback: TimerWork): TimerWork {
   refuseGenerator(callback);
-  if (typeof callback === 'function' || callback === null) return callback;
-  return callOf(callback) ?? badType('callback', 'a function, an action with its data, or null', callback);
+  if (typeof callback === 'function' || callback === null || callback instanceof TimerAction) return callback;
+  return badType('callback', 'a function, an action with its data, or null', callback);
 }
 
 function checkShared<Options extends TimerOptions>(options: Options): Options {
@@ -144,7 +145,7 @@ export function wait(
 ): Promise<void> {
   return new Promise((resolve, reject) => {
     checkNonNegative('ms', ms);
-    const signal = checkSignal(checkOptions(options, ['signal']).signal);
+    const signal = signalOf(options);
     if (clock.disposed && !isDisposal(signal?.reason)) return;
     signal?.throwIfAborted();
     const settle = (): void => {

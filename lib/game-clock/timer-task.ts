@@ -1,6 +1,6 @@
 import { checkFinite, checkNonNegative, show } from '../checks/arguments.js';
 import { Entry } from '../wheel/pool.js';
-import type { ActionCall, TimerCallback } from './callbacks.js';
+import type { TimerAction, TimerCallback } from './callbacks.js';
 import type { ClockState } from './clock-state.js';
 import { trimRounding } from './precision.js';
 import { ReadOnlyMap } from './read-only-map.js';
@@ -8,7 +8,7 @@ import { Task } from './task.js';
 import { Timer, taskOfTimer } from './timer.js';
 
 /** What a timer does when it fires. Null does nothing. */
-export type TimerWork = TimerCallback | ActionCall | null;
+export type TimerWork = TimerCallback | TimerAction | null;
 
 /** The checked options of a timer. */
 export interface TimerSettings {
@@ -69,7 +69,6 @@ export class TimerTask extends Task {
   isAbsolute = false;
 
   protected undo: (() => void) | undefined;
-  #holdsKey = false;
 
   /** `undo`, and `work` if it is a function, are dropped when the timer ends. */
   constructor(
@@ -108,7 +107,7 @@ export class TimerTask extends Task {
     return 0;
   }
 
-  get call(): ActionCall | undefined {
+  get call(): TimerAction | undefined {
     return typeof this.work === 'function' ? undefined : (this.work ?? undefined);
   }
 
@@ -298,12 +297,11 @@ export class TimerTask extends Task {
     if (key === undefined) return;
     timerWithKey(clock, key)?.end(false);
     ReadOnlyMap.put(clock.keyedTimers, key, this.handle);
-    this.#holdsKey = true;
   }
 
   protected releaseKey(): void {
-    if (this.#holdsKey) ReadOnlyMap.remove(this.clock.keyedTimers, this.key as string);
-    this.#holdsKey = false;
+    const { clock, key } = this;
+    if (timerWithKey(clock, key) === this) ReadOnlyMap.remove(clock.keyedTimers, key as string);
   }
 
   protected override end(completed: boolean): void {

@@ -89,9 +89,8 @@ export class ClockTree {
     return outerPhase;
   }
 
-  /** Call it inside an operation. */
   runBeforeMove(): void {
-    if (this.beforeMove.length > 0) runAndForget(this.beforeMove);
+    if (this.beforeMove.length > 0) this.errors.collect(runAndForget, this.beforeMove);
   }
 
   /** Runs what follows every move, once the clocks have their final times. */

@@ -1,6 +1,14 @@
 import { type Arc, arcBetween, shortestTurn, slerp } from '../base/rotation.js';
-import { badType, checkFunction, checkNumber, checkString, isPlainObject } from '../checks/arguments.js';
-import { copy, type Fields, isObject, isTypedArray } from './copy.js';
+import {
+  badType,
+  checkFunction,
+  checkNumber,
+  checkString,
+  type Fields,
+  isObject,
+  isPlainObject,
+} from '../checks/arguments.js';
+import { copy, isTypedArray } from './copy.js';
 import type { TimedRecord } from './record-list.js';
 
 /**

@@ -1,15 +1,9 @@
 // Deep copies of recorded values. Functions, and the keys of a Map, are kept by reference.
-import { isPlainObject, printable } from '../checks/arguments.js';
+import { type Fields, isObject, isPlainObject, printable } from '../checks/arguments.js';
 
 const MAX_DEPTH = 64;
 /** An error shows this many steps of the path to a value. */
 const MAX_PATH = 8;
-
-export type Fields = Record<PropertyKey, unknown>;
-
-export function isObject(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null;
-}
 
 export function isTypedArray(value: unknown): value is Float64Array {
   return ArrayBuffer.isView(value) && 'length' in value;
@@ -60,7 +54,7 @@ function copyInstance(value: Fields, path: unknown[]): object {
   const builtIn = copyBuiltIn(value, path);
   const result = builtIn ? Object.setPrototypeOf(builtIn, prototype) : Object.create(prototype);
   for (const key of Reflect.ownKeys(value)) {
-    const field = copyPart(value[key], key, path, false);
+    const field = copyPart(Reflect.get(value, key), key, path, false);
     const enumerable = Object.prototype.propertyIsEnumerable.call(value, key);
     // An assignment is much faster, but it would call a setter of the class.
     if (enumerable && !(key in result)) result[key] = field;

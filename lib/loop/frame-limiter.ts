@@ -5,7 +5,7 @@ import {
   checkInteger,
   checkOneOf,
   checkOptions,
-  checkSignal,
+  signalOf,
 } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
 import { checkSleepSyncOptions, checkSource, type TimeSource } from '../clock/time-source.js';
@@ -221,8 +221,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
    */
   wait(options?: { signal?: AbortSignal }): Promise<Frame> {
     return new Promise((resolve, reject) => {
-      const signal =
-        options === undefined ? undefined : checkSignal(checkOptions(options, ['signal']).signal);
+      const signal = options === undefined ? undefined : signalOf(options);
       signal?.throwIfAborted();
       const startAt = this.#plan();
       if (startAt === undefined) resolve(this.#begin(this.#source.now()));

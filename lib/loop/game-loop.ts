@@ -1,6 +1,6 @@
 import type { Subscription } from '../base/subscription.js';
 import { onAbort } from '../checks/abort.js';
-import { badType, checkFinite, checkOptions, checkSignal } from '../checks/arguments.js';
+import { checkFinite, checkMethods, checkOptions, signalOf } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
 import type { TimeSource } from '../clock/time-source.js';
 import { childFollowing, type FollowSource } from '../game-clock/following.js';
@@ -79,8 +79,7 @@ export class GameLoop implements Disposable {
     checkOptions(options, [...LIMITER_OPTIONS, ...OWN_OPTIONS]);
     const { fps, pace, whenLate, swapInterval, maxSpin, source = globalClock, profiler, onError } = options;
     // Not `instanceof`, which would put the profiler in every bundle.
-    if (profiler !== undefined && typeof profiler?.loopProbe !== 'function')
-      badType('profiler', 'a Profiler', profiler);
+    if (profiler !== undefined) checkMethods('profiler', profiler, ['loopProbe'], 'a Profiler');
     this.#limiter = new FrameLimiter({ fps, pace, whenLate, swapInterval, maxSpin, source });
     this.#limiter.setFps(fps);
     this.#source = source;
@@ -411,7 +410,7 @@ export class GameLoop implements Disposable {
     options: RunOptions,
     drive: (previousRun: unknown) => Promise<void>,
   ): Promise<void> {
-    const signal = checkSignal(checkOptions(options, ['signal']).signal);
+    const signal = signalOf(options);
     if (signal?.aborted) return;
     this.#begin(run);
     const stopListening = signal && onAbort(signal, () => this.#end(run));

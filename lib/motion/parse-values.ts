@@ -1,8 +1,8 @@
 // Turns the `values` and `from` of a tween into its parts and tracks.
-import { badNumber, badType, isPlainObject } from '../checks/arguments.js';
+import { badNumber, badType, type Fields, isObject, isPlainObject } from '../checks/arguments.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { building } from './motion-task.js';
-import { type Fields, Part, Track } from './track.js';
+import { Part, Track } from './track.js';
 import { EndValue } from './value-types.js';
 
 const MAX_DEPTH = 64;
@@ -27,8 +27,7 @@ export function parseValues(
   const parser = new Parser(root, convert);
   parser.parse(root, values, from, 1);
   // An offset may count from the goal of a loaded motion, so the loaded motions must be built first.
-  if (parser.hasOffset && !building.forLoad && clock.tree.beforeMove.length > 0)
-    clock.collectErrors(() => clock.tree.runBeforeMove());
+  if (parser.hasOffset && !building.forLoad) clock.tree.runBeforeMove();
   return root;
 }
 
@@ -100,10 +99,6 @@ class Parser {
     if (parsed.isOffset) this.hasOffset = true;
     if (track.changedInPlace !== undefined) this.addPart(track.changedInPlace, track.part, track.key);
   }
-}
-
-function isObject(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null;
 }
 
 /** False for an instance of a class. */

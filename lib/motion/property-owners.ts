@@ -1,7 +1,7 @@
 // Records what is moving each object, across all clocks. A property has one owner at a time, and the newest call wins.
 
 import { badType } from '../checks/arguments.js';
-import { ErrorCollector } from '../checks/error-collector.js';
+import { visitAll } from '../checks/error-collector.js';
 import { Claim, type Part, type Track } from './track.js';
 
 /** A tween, spring or timeline, as seen by whatever takes something from it. */
@@ -155,15 +155,9 @@ export function cancelTweens(target: object): number {
   if (Object(target) !== target) badType('target', 'an object', target);
   const record = records.get(target);
   const parts = record === undefined ? [] : share(record).parts;
-  const errors = new ErrorCollector();
+  const movers = new Set(Array.from(parts, (part) => part.mover as Mover));
   let count = 0;
   cancellations.set(target, nextRank());
-  errors.collect(() => {
-    for (const mover of new Set(Array.from(parts, (part) => part.mover as Mover))) {
-      errors.guard(() => {
-        if (mover.abandon(target)) count++;
-      });
-    }
-  });
+  visitAll(movers, (mover) => mover.abandon(target) && count++);
   return count;
 }

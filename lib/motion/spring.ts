@@ -2,7 +2,7 @@ import { MAX_TIME } from '../base/max-time.js';
 import { badNumber, checkBetween, checkOptions, checkSignal } from '../checks/arguments.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
-import { type Motion, TaskHandle } from '../game-clock/task.js';
+import { TaskHandle } from '../game-clock/task.js';
 import { building } from './motion-task.js';
 import { parseValues } from './parse-values.js';
 import { nextRank, register, takeProperty, unregister } from './property-owners.js';
@@ -24,35 +24,30 @@ export interface SpringOptions<Target = never> {
   signal?: AbortSignal;
 }
 
-/** Numbers that follow a goal. `await` waits for its `finished`. */
-export interface Spring<Target = object> extends Motion {
-  /** True while it moves: from its start or a `retarget`, until it settles, is stopped or loses all its properties. */
-  readonly active: boolean;
-  /** Resolves with true when it settles, and with false when it stops before that. Each new start has a new promise. */
-  readonly finished: Promise<boolean>;
+/**
+ * Numbers that follow a goal. It is active from its start or a `retarget`, until it settles, is stopped or loses all its
+ * properties. `await` waits for its `finished`, which is true if it settles.
+ */
+export class Spring<Target = object> extends TaskHandle {
+  readonly #spring: RunningSpring;
+
+  /** @internal */
+  constructor(spring: RunningSpring) {
+    super(spring);
+    this.#spring = spring;
+  }
+
   /**
    * Gives some of its properties a new goal, and keeps their velocity. It takes them back from any other motion.
    * A spring that has stopped starts from the target's present values. The same goal again does not keep it from settling.
    * Returns false, and does nothing, after `cancel`, its signal's abort or its clock's disposal. Throws as `spring`
    * does, and for a property that the spring was not made with.
    */
-  retarget(values: TweenValues<Target>): boolean;
-  /** Brings the target to this instant and ends the spring for good. Returns whether it was active. */
-  cancel(): boolean;
-}
-
-class SpringHandle extends TaskHandle {
-  readonly #spring: RunningSpring;
-
-  constructor(spring: RunningSpring) {
-    super(spring);
-    this.#spring = spring;
-  }
-
-  retarget(values: unknown): boolean {
+  retarget(values: TweenValues<Target>): boolean {
     return this.#spring.retarget(values);
   }
 
+  /** Brings the target to this instant and ends the spring for good. Returns whether it was active. */
   override cancel(): boolean {
     return this.#spring.close();
   }
@@ -108,7 +103,7 @@ export function spring(
   const running = new RunningSpring(state, timing, part);
   running.signal = signal;
   running.begin(signal);
-  return new SpringHandle(running);
+  return new Spring(running);
 }
 
 /**
@@ -208,18 +203,14 @@ class RunningSpring extends RunningTween {
   }
 
   private trackFor(goal: Track): SpringTrack {
-    this.tracksByObject ??= indexByObject(tracksOf(this.target));
+    if (this.tracksByObject === undefined) {
+      const index = new Map<object, Map<string, SpringTrack>>();
+      for (const each of tracksOf<SpringTrack>(this.target))
+        index.set(each.part.object, (index.get(each.part.object) ?? new Map()).set(each.key, each));
+      this.tracksByObject = index;
+    }
     const track = this.tracksByObject.get(goal.part.object)?.get(goal.key);
     if (track === undefined) throw new TypeError(`${goal.name('values')} is not a property of this spring`);
     return track;
   }
-}
-
-function indexByObject(tracks: SpringTrack[]): Map<object, Map<string, SpringTrack>> {
-  const index = new Map<object, Map<string, SpringTrack>>();
-  for (const track of tracks) {
-    const { object } = track.part;
-    index.set(object, (index.get(object) ?? new Map()).set(track.key, track));
-  }
-  return index;
 }

@@ -1,9 +1,10 @@
+import type { Fields } from '../checks/arguments.js';
 import { Channel } from './channel.js';
 import { type Clip, type Cue, progressOf } from './clip.js';
 import type { Playhead } from './playhead.js';
 import { register, unregister } from './property-owners.js';
 import { byName, type CopyValue, type TimelineState } from './saved-state.js';
-import { Claim, type Fields, Part, type Track } from './track.js';
+import { Claim, Part, type Track } from './track.js';
 
 /** The state of a clip's `onUpdate`. */
 interface Report {

@@ -8,7 +8,7 @@ import {
 } from '../checks/arguments.js';
 import { type GameClock, MAX_SCALE, stateOf } from '../game-clock/game-clock.js';
 import { MIN_DELAY } from '../game-clock/precision.js';
-import { registerHandle, thenOf } from '../game-clock/task.js';
+import { TaskHandle } from '../game-clock/task.js';
 import { type Cue, checkCueCount, nestedCues } from './clip.js';
 import { parseValues } from './parse-values.js';
 import { Playhead } from './playhead.js';
@@ -45,6 +45,7 @@ export interface TimelineTweenOptions<Target = never> extends TweenTimingOptions
 /**
  * Tweens, calls and other timelines on a time of their own, in milliseconds. Fill it, then `play` it.
  * It writes only values that change. If another motion takes a property, its next tween of that property takes it back.
+ * It is active from `play` or `reverse` until it reaches that end or is cancelled, and can then be played again.
  * An active timeline follows a rewind, and repeats its calls when the clock reaches them again.
  *
  * Every method throws a `TypeError` or `RangeError` for a bad argument, and then changes nothing. The methods that
@@ -58,7 +59,7 @@ export interface TimelineTweenOptions<Target = never> extends TweenTimingOptions
  *   .tween(card, { alpha: 0 }, { duration: 200 })
  *   .play();
  */
-export class Timeline implements Disposable, PromiseLike<boolean> {
+export class Timeline extends TaskHandle {
   readonly #cues: Cue[] = [];
   #duration = 0;
   readonly #playhead: Playhead;
@@ -72,10 +73,11 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
     checkOptions(options, ['times', 'yoyo', 'repeatDelay', 'timeScale', 'onComplete']);
     const { timeScale = 1, onComplete } = options;
     if (onComplete !== undefined) checkFunction('onComplete', onComplete);
+    const playhead = new Playhead(state, onComplete, () => this.play());
+    super(playhead);
+    this.#playhead = playhead;
     this.#repeat = checkRepeat(options);
-    this.#playhead = new Playhead(state, onComplete, () => this.play());
     this.timeScale = timeScale;
-    registerHandle(this, this.#playhead);
   }
 
   /** The length of one leg: the end of whatever ends last. */
@@ -97,11 +99,6 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
     this.#playhead.setSpeed(checkBetween('timeScale', scale, 0, MAX_SCALE), this.paused);
   }
 
-  /** True from `play` or `reverse` until it reaches that end or is cancelled. It stays true during a pause. */
-  get active(): boolean {
-    return this.#playhead.active;
-  }
-
   /** Whether its own `pause` has frozen it. A paused clock does not show here. */
   get paused(): boolean {
     return this.#playhead.paused;
@@ -110,17 +107,6 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
   /** Whether it was last started by `reverse` and not by `play`. */
   get reversed(): boolean {
     return this.#playhead.direction < 0;
-  }
-
-  /** Resolves when it stops being active, with true if it reached its end. Each new start has a new promise. */
-  get finished(): Promise<boolean> {
-    return this.#playhead.finished;
-  }
-
-  /** Lets `await` wait for `finished`. It first plays a timeline that has never been played. */
-  // biome-ignore lint/suspicious/noThenProperty: it is meant to be awaited
-  get then(): PromiseLike<boolean>['then'] {
-    return thenOf(this.#playhead);
   }
 
   /** Adds a tween. A property is read once, when its first tween starts. Later tweens go on from the earlier ones. */
@@ -204,20 +190,6 @@ export class Timeline implements Disposable, PromiseLike<boolean> {
   /** Undoes `pause`. */
   resume(): void {
     if (this.paused) this.#playhead.setSpeed(this.timeScale, false);
-  }
-
-  /** Brings the targets to this instant and stops there. It can be played again. Returns whether it was active. */
-  cancel(): boolean {
-    return this.#playhead.cancel();
-  }
-
-  /** The same as `cancel`, with no result. */
-  dispose(): void {
-    this.cancel();
-  }
-
-  [Symbol.dispose](): void {
-    this.cancel();
   }
 
   #place({ at = this.duration }: TimelinePosition): number {

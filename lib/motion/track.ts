@@ -1,8 +1,6 @@
-import { badNumber, isPlainObject, show } from '../checks/arguments.js';
+import { badNumber, type Fields, isPlainObject, show } from '../checks/arguments.js';
 import type { Mover } from './property-owners.js';
 import type { CopyValue, PropertyState } from './saved-state.js';
-
-export type Fields = Record<string, unknown>;
 
 /** An object that a tween moves: its target, or an object nested in the target. The parts of a tween form a list. */
 export class Part {

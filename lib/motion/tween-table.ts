@@ -1,10 +1,11 @@
+import type { Fields } from '../checks/arguments.js';
 import { CallbackList } from '../game-clock/callback-list.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import type { ClockTree } from '../game-clock/tree.js';
 import { applyEasing, type Curve, type ProgressHolder } from './easings.js';
 import type { MotionTask } from './motion-task.js';
 import type { SpringCurve, SpringTrack } from './spring-track.js';
-import { blendColors, Claim, type Fields, Formula, type Part, type Track } from './track.js';
+import { blendColors, Claim, Formula, type Part, type Track } from './track.js';
 
 // A row has the same offset in both arrays: a header, and then some slots for each track. A flat row, whose
 // tracks are all plain numbers of the target itself, has two slots for a track. A mixed row has four.

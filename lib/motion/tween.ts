@@ -1,6 +1,6 @@
 import { checkFiniteNonNegative, checkFunction, checkOptions, checkSignal } from '../checks/arguments.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
-import { type Motion, TaskHandle } from '../game-clock/task.js';
+import { TaskHandle } from '../game-clock/task.js';
 import { parseValues } from './parse-values.js';
 import { RunningTween } from './running-tween.js';
 import { TIMING_KEYS, TweenTiming, type TweenTimingOptions } from './tween-timing.js';
@@ -21,56 +21,42 @@ export interface TweenOptions<Target = never> extends TweenTimingOptions {
   signal?: AbortSignal;
 }
 
-/** A change of numbers over time. `await` waits for its `finished`. */
-export interface Tween extends Motion {
-  /** How far it has come at this instant, after easing: 0 at the start values, 1 at the end values. */
-  readonly progress: number;
-  /** The milliseconds that it has played since it was made, with its delay and all its legs. It stays once it has ended. */
-  readonly time: number;
-  /** True until it completes or is cancelled. A paused tween is still active. */
-  readonly active: boolean;
-  /** Whether its own `pause` has frozen it. A paused clock does not show here. */
-  readonly paused: boolean;
-  /** Resolves with true when it completes, and with false when it is cancelled. Never rejects. */
-  readonly finished: Promise<boolean>;
-  /** Brings the target to this instant and stops there. Returns whether it was active. */
-  cancel(): boolean;
-  /** Completes it now. An endless tween stops on its end values. Returns whether it was active. */
-  finish(): boolean;
-  /** Freezes it, or its delay, until `resume`. */
-  pause(): void;
-  /** Undoes `pause`. */
-  resume(): void;
-}
-
-class TweenHandle extends TaskHandle implements Tween {
+/** A change of numbers over time. `await` waits for its `finished`, which is true if it completes. */
+export class Tween extends TaskHandle {
   readonly #tween: RunningTween;
 
+  /** @internal */
   constructor(tween: RunningTween) {
     super(tween);
     this.#tween = tween;
   }
 
+  /** How far it has come at this instant, after easing: 0 at the start values, 1 at the end values. */
   get progress(): number {
     return this.#tween.progress;
   }
 
+  /** The milliseconds that it has played since it was made, with its delay and all its legs. It stays once it has ended. */
   get time(): number {
     return this.#tween.time;
   }
 
+  /** Whether its own `pause` has frozen it. A paused clock does not show here. */
   get paused(): boolean {
     return this.#tween.paused;
   }
 
+  /** Completes it now. An endless tween stops on its end values. Returns whether it was active. */
   finish(): boolean {
     return this.#tween.finish();
   }
 
+  /** Freezes it, or its delay, until `resume`. */
   pause(): void {
     this.#tween.pause();
   }
 
+  /** Undoes `pause`. */
   resume(): void {
     this.#tween.resume();
   }
@@ -118,5 +104,5 @@ export function tween(
   const signal = checkSignal(options.signal);
   const running = new RunningTween(state, timing, part, onComplete);
   running.begin(signal, elapsed);
-  return new TweenHandle(running);
+  return new Tween(running);
 }

@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { type Subscription, subscription } from '../base/subscription.js';
-import { badType, checkOptions } from '../checks/arguments.js';
+import { checkMethods, checkOptions } from '../checks/arguments.js';
 import { runInterval } from '../platform/interval.js';
 import type { FrameRecord } from '../profile/frame-ring.js';
 import { sorted, sum } from '../profile/lists.js';
@@ -62,8 +62,7 @@ export interface ShowOverlayOptions {
 export function showOverlay(profiler: Profiler, options: ShowOverlayOptions = {}): Subscription {
   const recorder = recorderOf(profiler);
   const { parent } = checkOptions(options, ['parent']);
-  if (parent !== undefined && typeof parent?.appendChild !== 'function')
-    badType('parent', 'an element', parent);
+  if (parent !== undefined) checkMethods('parent', parent, ['appendChild'], 'an element');
   if (typeof document === 'undefined')
     throw new Error('showOverlay needs a document, as in a page or a renderer; elsewhere use toTable()');
 

@@ -73,8 +73,7 @@ export function action<Data = void>(name: string, callback: ActionCallback<Data>
   checkString('name', name);
   checkFunction('callback', callback);
   const dataName = `Action ${show(name)}: data`;
-  const withData = (data: Data): TimerAction =>
-    new TimerAction({ name, callback, data: copyData(dataName, data) });
+  const withData = (data: Data): TimerAction => new TimerAction(name, callback, copyData(dataName, data));
   definitions.set(withData, callback);
   return Object.defineProperty(withData, 'name', { value: name });
 }

@@ -23,7 +23,7 @@ import {
   orNull,
   prefixed,
 } from '../checks/shapes.js';
-import { type ActionCall, callOf } from '../game-clock/callbacks.js';
+import { TimerAction } from '../game-clock/callbacks.js';
 import { MAX_EFFECTS } from '../game-clock/effects.js';
 import { MAX_DEPTH, MAX_SCALE } from '../game-clock/game-clock.js';
 import { clearlyAfter, clearlyApart, MIN_DELAY } from '../game-clock/precision.js';
@@ -50,7 +50,7 @@ type Resolver = { readonly actions: ActionTable; readonly migrate: Migrate | und
 /** What builds a motion. */
 export type MotionWork = { readonly loader: MotionLoader; readonly data: unknown };
 /** What an entry runs. Null if it has no action, and false if `migrate` has dropped it. */
-export type Work = ActionCall | MotionWork | null | false;
+export type Work = TimerAction | MotionWork | null | false;
 
 const SCALE = between(0, MAX_SCALE);
 const TIME = between(-MAX_TIME);
@@ -197,16 +197,15 @@ function workOf(entry: SavedTimer | MotionRecord, { actions, migrate }: Resolver
   } catch (cause) {
     throw new Error(`migrate threw for the action ${show(name)}: ${messageOf(cause)}`, { cause });
   }
-  if (result === false) return result;
+  if (result === false || (result instanceof TimerAction && !isMotion)) return result;
   if (result !== undefined && isMotion) return migratedMotion(result);
-  if (result !== undefined)
-    return callOf(result) ?? badType('the result of migrate', "an action's call, false or undefined", result);
+  if (result !== undefined) badType('the result of migrate', "an action's call, false or undefined", result);
   const known = actions.get(name);
   if (known === undefined)
     throw new RangeError(
       `the action ${show(name)} is unknown. Add it to "actions" or handle it in "migrate"`,
     );
-  if (typeof known === 'function' && !isMotion) return { name, callback: known, data };
+  if (typeof known === 'function' && !isMotion) return new TimerAction(name, known, data);
   if (typeof known === 'object' && isMotion) return { loader: known, data };
   const [found, given] = isMotion ? ['a motion', 'an action'] : ['an action', 'a motion'];
   throw new TypeError(`${show(name)} is ${found} in the save, but ${given} in "actions"`);

@@ -1,4 +1,4 @@
-import { isPlainObject, show } from '../checks/arguments.js';
+import { isPlainObject, show, showPath } from '../checks/arguments.js';
 
 /** How deeply an action's data may be nested. Data that contains itself passes this limit too. */
 const MAX_DEPTH = 32;
@@ -43,11 +43,8 @@ export function copyData(name: string, data: unknown): unknown {
 }
 
 function refuse(value: unknown, name: string, path: readonly (string | number)[]): never {
-  const steps = path.map((key) =>
-    typeof key === 'string' && /^\w{1,60}$/.test(key) ? `.${key}` : `[${show(key)}]`,
-  );
   let found = typeof value === 'symbol' ? 'a symbol' : show(value);
   if (typeof value === 'object')
     found = `an instance of ${show(Object.getPrototypeOf(value).constructor?.name)}`;
-  throw new TypeError(`${name}${steps.join('')} must be plain JSON data, got ${found}`);
+  throw new TypeError(`${showPath(name, path)} must be plain JSON data, got ${found}`);
 }

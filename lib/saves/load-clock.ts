@@ -1,5 +1,5 @@
 import { checkFunction, checkOptions } from '../checks/arguments.js';
-import type { ActionCall } from '../game-clock/callbacks.js';
+import type { TimerAction } from '../game-clock/callbacks.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { applyPause, disposeAll, type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { jump } from '../game-clock/moves.js';
@@ -109,10 +109,8 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
 
 /** Ends the tasks that a load does not keep. Returns whether there were any. */
 function endOldGame(top: ClockState): boolean {
-  const tasks = top.subtree().flatMap((clock) => {
-    clock.dropPlainTimers();
-    return clock.tasks();
-  });
+  for (const clock of top.subtree()) clock.dropPlainTimers();
+  const tasks = top.subtree().flatMap((clock) => clock.tasks());
   for (const task of tasks) if (task.active) task.beforeLoad();
   // Coroutines come last, so that their `finally` blocks find no timer to fire and no tween to write.
   for (const task of tasks) if (task.active && task.description !== undefined) task.drop(false);
@@ -215,7 +213,7 @@ function loadEntries(clock: ClockState, record: ClockRecord, load: Load): void {
       if (system === undefined) new FixedRateSteps(clock, entry.name, entry.hz).load(entry);
       else system.load(entry);
     } else {
-      const call = work as ActionCall | null;
+      const call = work as TimerAction | null;
       const duration = fromUnbounded(entry.duration);
       if (entry.type === 'after') new TimerTask(clock, duration, call, entry).restore(entry);
       else new Repeat(clock, duration, call, entry).restore(entry);

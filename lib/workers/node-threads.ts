@@ -1,7 +1,9 @@
 // Starts Node's worker threads, gives their event loops a turn, and carries errors between them.
+
 import { type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { messageOf, show } from '../checks/arguments.js';
-import { now, sleep } from '../clock/global-clock.js';
+import { globalClock, now } from '../clock/global-clock.js';
+import { wakeUpOn } from '../clock/real-time.js';
 import { platform } from '../platform/current.js';
 
 /**
@@ -60,13 +62,9 @@ export async function yieldToEventLoop(): Promise<void> {
 
 /** Calls `onTimeout` after `ms`, and returns a function that prevents the call. */
 export function startTimeout(ms: number, onTimeout: () => void): () => void {
-  const controller = new AbortController();
-  const { signal } = controller;
-  sleep(ms, { signal, maxSpin: 0 }).then(
-    () => signal.aborted || onTimeout(),
-    () => {},
-  );
-  return (): void => controller.abort(null);
+  const wakeUp = wakeUpOn(globalClock, onTimeout);
+  wakeUp.set(now() + ms, 0);
+  return wakeUp.cancel;
 }
 
 const BUILT_IN = [Error, RangeError, ReferenceError, SyntaxError, TypeError, URIError];

@@ -1,14 +1,12 @@
 // The data that threads share, and the memory through which the calling thread describes a fork to them.
 import { types } from 'node:util';
-import { badType, isPlainObject, show } from '../checks/arguments.js';
+import { badType, isPlainObject, showPath } from '../checks/arguments.js';
 
 /** The most values in one `data`, nested ones included. */
 const MAX_VALUES = 1024;
 
 /** Shared arrays, primitives, and objects of those. */
 export type Data = Readonly<Record<string, unknown>>;
-
-type Path = [root: string, ...keys: string[]];
 
 const ALLOWED = 'a typed array on a SharedArrayBuffer, a primitive or a plain object';
 
@@ -58,7 +56,7 @@ export function sharedFloats(length: number): Float64Array {
  * is frozen, because a write to it would be seen by one thread only.
  */
 export function copyData(data: unknown, swap?: (value: number, index: number) => number): Data {
-  const path: Path = ['data'];
+  const path: string[] = [];
   let values = 0;
   let next = 0;
   const visit = (object: Data): Data => {
@@ -71,9 +69,9 @@ export function copyData(data: unknown, swap?: (value: number, index: number) =>
       path.push(key);
       if (ArrayBuffer.isView(value) || types.isArrayBuffer(value)) {
         const why = 'otherwise each thread would get its own copy';
-        throw new TypeError(`${nameOf(path)} must be on a SharedArrayBuffer; ${why}`);
+        throw new TypeError(`${showPath('data', path)} must be on a SharedArrayBuffer; ${why}`);
       }
-      copy[key] = isPlainObject(value) ? visit(value) : badType(nameOf(path), ALLOWED, value);
+      copy[key] = isPlainObject(value) ? visit(value) : badType(showPath('data', path), ALLOWED, value);
       path.pop();
     }
     return Object.freeze(copy);
@@ -86,11 +84,6 @@ export function sameLayout(a: Data, b: Data): boolean {
   const keys = Object.keys(a);
   const others = Object.keys(b);
   return keys.length === others.length && keys.every((key, at) => key === others[at] && same(a[key], b[key]));
-}
-
-/** The path to a value, safe to print. */
-export function nameOf([root, ...keys]: Path): string {
-  return root + keys.map((key) => (/^\w{1,60}$/.test(key) ? `.${key}` : `[${show(key)}]`)).join('');
 }
 
 function same(a: unknown, b: unknown): boolean {

@@ -6,6 +6,7 @@ import {
   checkOptions,
   checkString,
   isPlainObject,
+  showPath,
 } from '../checks/arguments.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
 import type { Profiler } from '../profile/profiler.js';
@@ -13,7 +14,7 @@ import { ClockRelay, relayedClock } from './clock-relay.js';
 import { JobState } from './job.js';
 import { checkModule } from './job-module.js';
 import { checkProfiler } from './profiler-tracks.js';
-import { copyData, nameOf, sharedFloats } from './shared-data.js';
+import { copyData, sharedFloats } from './shared-data.js';
 import { reportNewBuffers, sharedBuffersIn } from './shared-memory.js';
 import type { Arrays, StateSlot, SystemSetup } from './system-loop.js';
 import { ThreadGroup } from './thread-group.js';
@@ -190,7 +191,7 @@ function submit(group: ThreadGroup, name: 'load' | 'run', args: unknown): JobSta
 function stateSlot(state: unknown): StateSlot {
   if (!isPlainObject(state)) badType('state', 'an object of typed arrays', state);
   const arrays = Object.entries(state).map(([key, array]) => {
-    if (!types.isTypedArray(array)) badType(nameOf(['state', key]), 'a typed array', array);
+    if (!types.isTypedArray(array)) badType(showPath('state', [key]), 'a typed array', array);
     // Find the constructor by the array's tag, because that of a subclass such as Buffer takes other arguments.
     const type = globalThis[array[Symbol.toStringTag]] as new (memory: ArrayBufferLike) => Arrays[string];
     const copy = new type(new SharedArrayBuffer(array.byteLength));

@@ -1,4 +1,4 @@
-import { badType } from '../../checks/arguments.js';
+import { checkMethods } from '../../checks/arguments.js';
 import { checkBytes } from '../bytes.js';
 
 /**
@@ -51,10 +51,8 @@ export interface Snapshot {
 }
 
 export function checkSimulation(simulation: Simulation): Simulation {
-  const methods = [simulation?.step, simulation?.save, simulation?.load];
-  return methods.every((method) => typeof method === 'function')
-    ? simulation
-    : badType('simulation', 'an object with step, save and load', simulation);
+  const expected = 'an object with step, save and load';
+  return checkMethods('simulation', simulation, ['step', 'save', 'load'], expected);
 }
 
 /**

@@ -1,4 +1,4 @@
-import { badType, checkFiniteNonNegative, checkOptions, checkPositive } from '../../checks/arguments.js';
+import { checkFiniteNonNegative, checkMethods, checkOptions, checkPositive } from '../../checks/arguments.js';
 import { globalClock } from '../../clock/global-clock.js';
 import { checkSource, type TimeSource } from '../../clock/time-source.js';
 import { checkBytes, copyOf } from '../bytes.js';
@@ -76,7 +76,7 @@ export class MemoryNetwork {
    * `server` has no `accept`.
    */
   connect(server: { accept(transport: Transport): void }): Transport {
-    if (typeof server?.accept !== 'function') badType('server', 'a LockstepServer', server);
+    checkMethods('server', server, ['accept'], 'a LockstepServer');
     const { stallEvery, disconnectEvery } = this.#conditions;
     const [up, down] = [0, 1].map(
       (): Pipe => ({ queue: [], stallsAt: this.#randomDeadline(stallEvery), closed: false }),

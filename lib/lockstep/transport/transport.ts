@@ -1,4 +1,4 @@
-import { badType } from '../../checks/arguments.js';
+import { checkMethods } from '../../checks/arguments.js';
 
 /** One end of a connection that delivers binary messages whole, reliably and in order. */
 export interface Transport {
@@ -22,10 +22,8 @@ export interface Transport {
 }
 
 export function checkTransport(name: string, transport: Transport): Transport {
-  const methods = [transport?.send, transport?.close, transport?.listen];
-  return methods.every((method) => typeof method === 'function')
-    ? transport
-    : badType(name, 'a Transport, such as webSocketTransport(socket)', transport);
+  const expected = 'a Transport, such as webSocketTransport(socket)';
+  return checkMethods(name, transport, ['send', 'close', 'listen'], expected);
 }
 
 /** Calls a transport's `send` or `close`. Returns false if it throws, which counts as a broken connection. */

@@ -1,4 +1,4 @@
-import { badType } from '../../checks/arguments.js';
+import { checkMethods } from '../../checks/arguments.js';
 import { MAX_MESSAGE_SIZE } from '../protocol/room-config.js';
 import type { Transport } from './transport.js';
 
@@ -39,9 +39,7 @@ export interface WebSocketLike {
  * const transport = webSocketTransport(new WebSocket('ws://127.0.0.1:8080'));
  */
 export function webSocketTransport(socket: WebSocketLike): Transport {
-  if (typeof socket?.addEventListener !== 'function' || typeof socket.send !== 'function') {
-    badType('socket', 'a WebSocket', socket);
-  }
+  checkMethods('socket', socket, ['addEventListener', 'send'], 'a WebSocket');
   limitPayload(socket);
   // A Buffer is already a Uint8Array, and keeping that type saves `ws` a copy.
   if (socket.binaryType !== 'nodebuffer') socket.binaryType = 'arraybuffer';
