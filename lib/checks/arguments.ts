@@ -143,3 +143,8 @@ export function isPlainObject(value: unknown): value is Fields {
 export function messageOf(error: unknown): string {
   return printableLines(String(error instanceof Error ? error.message : error));
 }
+
+/** Also accepts a promise from another realm, such as an Electron preload script. */
+export function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>> | null)?.then === 'function';
+}

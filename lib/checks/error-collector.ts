@@ -1,16 +1,18 @@
+type Handle = (error: unknown) => void;
+
 /**
  * Collects what callbacks throw, so that one callback's error never stops another callback from running. Each error
- * goes to `handle` at the next `flush` or end of an operation. What `handle` throws, which by default is the error, is
+ * goes to its handler at the next `flush` or end of an operation. What that throws, or an error with no handler, is
  * thrown when the outermost operation ends: one error as it is, and several as an `AggregateError`.
  */
-export class ErrorCollector<Context = void> {
+export class ErrorCollector {
   /** Each of these runs once, when the outermost operation ends. They must not throw. */
   readonly afterOperation: (() => void)[] = [];
-  private readonly caught: [error: unknown, context: Context][] = [];
+  private readonly caught: [error: unknown, handle: Handle | undefined][] = [];
   private readonly unhandled: unknown[] = [];
   private depth = 0;
 
-  constructor(private readonly handle: (error: unknown, context: Context) => void = rethrow) {}
+  constructor(private readonly defaultHandler?: Handle) {}
 
   /** Whether an operation is running. */
   get collecting(): boolean {
@@ -47,28 +49,29 @@ export class ErrorCollector<Context = void> {
   }
 
   /** Runs `callback`, and reports what it throws. */
-  guard(callback: () => void, context: Context): void {
+  guard(callback: () => void): void {
     try {
       callback();
     } catch (error) {
-      this.report(error, context);
+      this.report(error);
     }
   }
 
   /** Outside `collect`, the error is delivered at once. */
-  report(error: unknown, context: Context): void {
-    this.caught.push([error, context]);
+  report(error: unknown, handle: Handle | undefined = this.defaultHandler): void {
+    this.caught.push([error, handle]);
     if (this.depth > 0) return;
     this.begin();
     this.end();
   }
 
-  /** Passes the errors so far to `handle`. Call it inside an operation, at a point where user code may run. */
+  /** Passes the errors so far to their handlers. Call it inside an operation, at a point where user code may run. */
   flush(): void {
     while (this.caught.length > 0) {
-      const [error, context] = this.caught.shift() as [unknown, Context];
+      const [error, handle] = this.caught.shift() as [unknown, Handle?];
       try {
-        this.handle(error, context);
+        if (handle) handle(error);
+        else this.unhandled.push(error);
       } catch (thrown) {
         this.unhandled.push(thrown);
       }
@@ -89,6 +92,16 @@ export function runAndForget(actions: (() => void)[]): void {
   if (actions.length > 0) for (const action of actions.splice(0)) action();
 }
 
-function rethrow(error: unknown): never {
-  throw error;
+/** Returns what `action` returns, or undefined if it throws. */
+export function attempt<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Runs `action`, and returns false if it throws. */
+export function succeeds(action: () => unknown): boolean {
+  return attempt(() => [action()]) !== undefined;
 }

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { show } from '../checks/arguments.js';
+import { attempt } from '../checks/error-collector.js';
 import type { Capture } from '../profile/capture-format.js';
 import { type Find, mapCapture } from '../profile/source-maps/map-capture.js';
 import { findMap, MapProblem, readText, segmentsOf } from '../profile/source-maps/map-files.js';
@@ -33,11 +34,7 @@ export function applyFolderMaps(capture: Capture, folder: string): Capture {
 function filesUnder(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
-    try {
-      return entry.isDirectory() ? filesUnder(path) : path;
-    } catch {
-      return [];
-    }
+    return entry.isDirectory() ? (attempt(() => filesUnder(path)) ?? []) : path;
   });
 }
 

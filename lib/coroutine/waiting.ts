@@ -1,5 +1,5 @@
 // How each kind of wait is begun and stopped.
-import { badType, checkFunction, checkNonNegative } from '../checks/arguments.js';
+import { badType, checkFunction, checkNonNegative, isThenable } from '../checks/arguments.js';
 import { visitAll } from '../checks/error-collector.js';
 import { isAsyncFunction } from '../game-clock/callbacks.js';
 import type { ClockState } from '../game-clock/clock-state.js';
@@ -110,10 +110,6 @@ export function prepareWait(name: string, wait: unknown): BeginWait {
 
 export function isScript(value: unknown): value is Generator<unknown, unknown, unknown> {
   return (value as Partial<Record<symbol, unknown>> | null | undefined)?.[Symbol.toStringTag] === 'Generator';
-}
-
-function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof (value as Partial<PromiseLike<unknown>> | null)?.then === 'function';
 }
 
 /** An earlier member of a group may have disposed the clock, and then nothing new can start on it. */

@@ -72,8 +72,7 @@ export class ClockTree {
   backlogOf: ((clock: never) => number) | undefined = undefined;
   /** Set by a loop that sleeps until the root's `armedFor`. It is called when something may now be due sooner. */
   onSooner: (() => void) | undefined = undefined;
-  /** Each error comes with the function that takes it to its handler. */
-  readonly errors = new ErrorCollector<(error: unknown) => void>((error, deliver) => deliver(error));
+  readonly errors = new ErrorCollector();
 
   /** Whether a move has not yet reached its listeners. Until then no clock may be stepped or loaded. */
   get moving(): boolean {

@@ -1,5 +1,7 @@
 // Deep copies of recorded values. Functions, and the keys of a Map, are kept by reference.
+
 import { type Fields, isObject, isPlainObject, printable } from '../checks/arguments.js';
+import { succeeds } from '../checks/error-collector.js';
 
 const MAX_DEPTH = 64;
 /** An error shows this many steps of the path to a value. */
@@ -95,16 +97,7 @@ function hasHiddenState(value: Fields, result: Fields): boolean {
     for (const [, name] of source.matchAll(/\bthis\.(#[\p{ID_Continue}$]+)/gu))
       if (!source.includes(`static ${name}`)) return true;
     for (const [key, { get }] of Object.entries(Object.getOwnPropertyDescriptors(each)))
-      if (get && !isReadable(result, key) && isReadable(value, key)) return true;
+      if (get && !succeeds(() => result[key]) && succeeds(() => value[key])) return true;
   }
   return false;
-}
-
-function isReadable(object: Fields, key: string): boolean {
-  try {
-    Reflect.get(object, key);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -17,8 +17,7 @@ export class CallbackQueue {
   readonly #onWarning: (error: unknown) => void;
 
   constructor(onError: ((error: unknown) => void) | undefined) {
-    // The wrapper keeps the collector from becoming the `this` of the user's function.
-    this.#errors = new ErrorCollector(onError && ((error: unknown): void => onError(error)));
+    this.#errors = new ErrorCollector(onError);
     this.#onWarning = onError ?? ((error: unknown): void => console.error(error));
   }
 

@@ -1,4 +1,5 @@
 import { messageOf } from '../checks/arguments.js';
+import { attempt } from '../checks/error-collector.js';
 import { mayTryAddon, whyForbidden } from './permissions.js';
 import type { OsScheduler } from './platform.js';
 
@@ -99,11 +100,8 @@ function openFirst(files: string[], place: string): AddonModule {
 function packageRoot(): string | undefined {
   const here: string | undefined = import.meta.url;
   if (here === undefined || !PATH_IN_PACKAGE.test(here)) return undefined;
-  try {
-    return process.getBuiltinModule('url').fileURLToPath(here.replace(PATH_IN_PACKAGE, ''));
-  } catch {
-    return undefined; // The URL is not a file's, or webpack wrote it on another OS.
-  }
+  // This fails if the URL is not a file's, or if webpack wrote it on another OS.
+  return attempt(() => process.getBuiltinModule('url').fileURLToPath(here.replace(PATH_IN_PACKAGE, '')));
 }
 
 /** Where the package keeps a binary for this machine, a local build first. */

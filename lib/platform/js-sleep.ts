@@ -1,4 +1,5 @@
 // Carries out waits without the addon. All times are in milliseconds.
+import { attempt } from '../checks/error-collector.js';
 import type { Alarm, SleepPlatform } from './platform.js';
 import { Stage, Wait } from './wait.js';
 
@@ -76,13 +77,11 @@ export function runtimeTimers(
 
 /** A blocking sleep on `Atomics.wait`, or undefined where that is forbidden, as on a page's main thread. */
 function atomicsSleep(now: () => number): Timers['sleep'] {
-  try {
+  return attempt(() => {
     const cell = new Int32Array(new SharedArrayBuffer(4));
     Atomics.wait(cell, 0, 1, 0);
     return (time: number): void => void Atomics.wait(cell, 0, 0, time - now());
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 function startAlarm(timers: Timers, wait: Float64Array, ring: () => void): Alarm {

@@ -1,5 +1,7 @@
 // V8's sampling profiler, inside this thread. It opens no port, and runs no JavaScript to take a sample.
+
 import type { Profiler } from 'node:inspector';
+import { attempt } from '../checks/error-collector.js';
 import {
   type Call,
   type OnSamples,
@@ -92,13 +94,7 @@ function privateProfiles(): Profiles | undefined {
   return {
     start() {
       const handle = startCpuProfile({ sampleInterval: SAMPLE_INTERVAL });
-      return () => {
-        try {
-          return JSON.parse(handle.stop().replace(UNESCAPED, repair));
-        } catch {
-          return undefined;
-        }
-      };
+      return () => attempt(() => JSON.parse(handle.stop().replace(UNESCAPED, repair)));
     },
   };
 }

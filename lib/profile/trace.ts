@@ -1,4 +1,5 @@
 import { badType } from '../checks/arguments.js';
+import { attempt } from '../checks/error-collector.js';
 import { allFrames, type Capture, type CapturedFrame, spansOf, tooLarge } from './capture-format.js';
 import { callsOf } from './samples.js';
 import type { Span } from './span-ring.js';
@@ -51,16 +52,8 @@ function* eventsOf(capture: Capture): Generator<TraceEvent[]> {
     const whole = slice('frame', { name: 'frame', start, end }, { index, missed, cpu: cpu ?? undefined });
     const events = onTrack(1, [whole].concat(contentsOf(frame)));
     for (let at = 0; at < counters.length; at += 2) {
-      const args = { value: counters[at + 1] };
-      events.push({
-        name: names[counters[at]],
-        cat: 'counter',
-        ph: 'C',
-        pid: PID,
-        tid: 1,
-        ts: whole.ts,
-        args,
-      });
+      const [name, args] = [names[counters[at]], { value: counters[at + 1] }];
+      events.push({ name, cat: 'counter', ph: 'C', pid: PID, tid: 1, ts: whole.ts, args });
     }
     yield events;
   }
@@ -129,12 +122,7 @@ function unixTimeOf({ timeOrigin, clockDrift }: Origin): number {
 }
 
 function parse(trace: string, index: number): { events: TraceEvent[]; origin: Origin | undefined } {
-  let json: { traceEvents?: unknown; otherData?: Origin } | undefined;
-  try {
-    json = JSON.parse(trace);
-  } catch {
-    // `badType` below reports this, with the index of the trace.
-  }
+  const json = attempt<{ traceEvents?: unknown; otherData?: Origin }>(() => JSON.parse(trace));
   const events = json?.traceEvents;
   if (!Array.isArray(events) || !events.every((event) => typeof event?.ph === 'string'))
     badType(`traces[${index}]`, 'a string from toTrace()', trace);

@@ -9,6 +9,7 @@ import {
   checkPositive,
   checkSignal,
 } from '../checks/arguments.js';
+import { succeeds } from '../checks/error-collector.js';
 import { now } from '../clock/global-clock.js';
 import type { Profiler } from '../profile/profiler.js';
 import { Stage } from './control-block.js';
@@ -307,10 +308,7 @@ function checkTransferable(buffer: unknown, index: number): ArrayBuffer {
   const name = `transfer[${index}]`;
   if (types.isSharedArrayBuffer(buffer)) throw new TypeError(`${name} is shared, so it needs no transfer`);
   if (!types.isArrayBuffer(buffer)) badType(name, 'an ArrayBuffer, like array.buffer', buffer);
-  try {
-    // Node 20 has no `buffer.detached`, but a view of a detached buffer throws.
-    return new DataView(buffer).buffer;
-  } catch {
-    throw new TypeError(`${name} has already been transferred`);
-  }
+  // Node 20 has no `buffer.detached`, but a view of a detached buffer throws.
+  if (!succeeds(() => new DataView(buffer))) throw new TypeError(`${name} has already been transferred`);
+  return buffer;
 }

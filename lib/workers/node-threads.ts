@@ -2,6 +2,7 @@
 
 import { type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { messageOf, show } from '../checks/arguments.js';
+import { succeeds } from '../checks/error-collector.js';
 import { globalClock, now } from '../clock/global-clock.js';
 import { wakeUpOn } from '../clock/real-time.js';
 import { platform } from '../platform/current.js';
@@ -78,12 +79,12 @@ export type PackedError =
   | { readonly kind: number; readonly fields: [key: string, value: unknown, enumerable: boolean][] };
 
 export function packError(thrown: unknown): PackedError {
-  if (!(thrown instanceof Error)) return { value: copyOf(thrown) };
+  if (!(thrown instanceof Error)) return { value: clonable(thrown) };
   const shown = Object.keys(thrown);
   const keys = new Set(['name', 'message', 'stack', ...Object.getOwnPropertyNames(thrown)]);
   return {
     kind: BUILT_IN.findLastIndex((type) => thrown instanceof type),
-    fields: [...keys].map((key) => [key, copyOf(Reflect.get(thrown, key)), shown.includes(key)]),
+    fields: [...keys].map((key) => [key, clonable(Reflect.get(thrown, key)), shown.includes(key)]),
   };
 }
 
@@ -101,10 +102,6 @@ export function deathError(during: string, cause: unknown): Error {
   return new Error(`A thread died ${during}: ${messageOf(cause)}`, { cause });
 }
 
-function copyOf(value: unknown): unknown {
-  try {
-    return structuredClone(value);
-  } catch {
-    return show(value);
-  }
+function clonable(value: unknown): unknown {
+  return succeeds(() => structuredClone(value)) ? value : show(value);
 }

@@ -1,8 +1,10 @@
 import type { CallbackQueue } from '../callback-queue.js';
 
+type Key = string | number;
+
 /** An effect that has been played. */
 interface Effect {
-  readonly key: string | number;
+  readonly key: Key;
   /** The tick on which it starts. A rollback may change this. */
   tick: number;
   readonly cancel: (() => void) | undefined;
@@ -11,7 +13,7 @@ interface Effect {
 /** The effects of `client.effect`. Plays each once, and cancels those that a rollback removes. */
 export class PredictedEffects {
   /** The effects that each tick asked for, by key, from the last confirmed tick on. */
-  private readonly byTick = new Map<number, Map<string | number, Effect>>();
+  private readonly byTick = new Map<number, Map<Key, Effect>>();
   /** The effects whose ticks were undone, and that no tick has asked for since. */
   private undone: Effect[] = [];
 
@@ -20,13 +22,8 @@ export class PredictedEffects {
     private readonly window: number,
   ) {}
 
-  add<Played>(
-    tick: number,
-    key: string | number,
-    play: () => Played,
-    cancel?: (played: Played) => void,
-  ): void {
-    const effects = this.byTick.get(tick) ?? new Map<string | number, Effect>();
+  add<Played>(tick: number, key: Key, play: () => Played, cancel?: (played: Played) => void): void {
+    const effects = this.byTick.get(tick) ?? new Map<Key, Effect>();
     if (effects.has(key)) return;
     const known = this.byTick.get(tick - 1)?.get(key) ?? this.restore(tick, key);
     effects.set(key, known ?? { key, tick, cancel: this.play(play, cancel) });
@@ -56,7 +53,7 @@ export class PredictedEffects {
     this.undone = this.undone.filter(({ tick, cancel }) => !cancel && confirmed <= tick + this.window);
   }
 
-  private restore(tick: number, key: string | number): Effect | undefined {
+  private restore(tick: number, key: Key): Effect | undefined {
     const index = this.undone.findIndex((effect) => effect.key === key);
     if (index < 0) return undefined;
     const [effect] = this.undone.splice(index, 1);

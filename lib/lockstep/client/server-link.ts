@@ -1,3 +1,5 @@
+import { isThenable } from '../../checks/arguments.js';
+import { succeeds } from '../../checks/error-collector.js';
 import type { CallbackQueue } from '../callback-queue.js';
 import {
   CLOSE_REASONS,
@@ -14,7 +16,7 @@ import {
   toServer,
 } from '../protocol/messages.js';
 import { checkRoomConfig, DEFAULT_LIMITS, TOKEN_SIZE } from '../protocol/room-config.js';
-import { checkTransport, succeeds, type Transport } from '../transport/transport.js';
+import { checkTransport, type Transport } from '../transport/transport.js';
 import type { ClientSettings } from './client-options.js';
 import { ClientSession } from './session.js';
 
@@ -109,7 +111,7 @@ export class ServerLink {
       // Called through a variable, so that the user's function does not get this object as its `this`.
       const { connect } = this.settings;
       const result = connect();
-      if (isPromise(result)) result.then(open, lost).catch(fail);
+      if (isThenable(result)) result.then(open, lost).catch(fail);
       else open(result);
     } catch (error) {
       fail(error);
@@ -149,17 +151,14 @@ export class ServerLink {
   }
 
   private onWelcome(welcome: Message<'welcome'>): CloseReason | undefined {
-    try {
-      this.limits = checkRoomConfig(welcome);
-    } catch {
-      return 'malformed';
-    }
+    if (!succeeds(() => checkRoomConfig(welcome))) return 'malformed';
     if (this.settings.spectator ? welcome.player !== NO_SEAT : welcome.player >= welcome.players)
       return 'malformed';
     this.welcomed = true;
     this.retryDelay = FIRST_RETRY;
     this.tryingSince = undefined;
     const { state: _, ...config } = welcome;
+    this.limits = config;
     this.session ??= new ClientSession(config, this.settings, this, this.callbacks);
     return this.session.config.match === welcome.match ? this.session.onWelcome(welcome) : 'ended';
   }
@@ -175,11 +174,6 @@ export class ServerLink {
     this.welcomed = false;
     if (transport) succeeds(() => transport.close(reason));
   }
-}
-
-/** Also accepts a promise from another realm, such as an Electron preload script. */
-function isPromise(value: Transport | Promise<Transport>): value is Promise<Transport> {
-  return typeof (value as Promise<Transport> | undefined)?.then === 'function';
 }
 
 /** The client chooses its token, so that it finds its seat again even if the connection breaks before the welcome. */

@@ -1,4 +1,4 @@
-import { clamp } from '../../base/numbers.js';
+import { clamp, pushLimited } from '../../base/numbers.js';
 import type { ClientSettings } from './client-options.js';
 
 /** About three seconds of pings. */
@@ -211,10 +211,7 @@ class Estimate {
   /** How far the estimate aims from the median sample, in milliseconds. */
   allowance = 0;
 
-  /** Unused entries are Infinity, so that they sort to the end. */
-  private readonly samples = new Float64Array(this.window).fill(Infinity);
-  private readonly sorted = new Float64Array(this.window);
-  private count = 0;
+  private readonly samples: number[] = [];
   private target = 0;
   /** How fast the offset changes, in milliseconds per millisecond. */
   private drift = 0;
@@ -229,14 +226,14 @@ class Estimate {
   ) {}
 
   sample(offset: number, now: number): void {
-    const { samples, sorted } = this;
     this.trend += this.drift * (now - this.sampledAt);
     this.sampledAt = now;
-    samples[this.count++ % samples.length] = offset - this.trend;
-    sorted.set(samples);
-    sorted.sort();
-    const last = Math.min(this.count, samples.length) - 1;
-    this.learnDrift(sorted[last >> 1]);
+    const wasFull = this.samples.length === this.window;
+    pushLimited(this.samples, offset - this.trend, this.window);
+    const sorted = Float64Array.from(this.samples).sort();
+    const last = sorted.length - 1;
+    if (wasFull) this.learnDrift(sorted[last >> 1] - this.median);
+    this.median = sorted[last >> 1];
     // Measure the jitter between the quartiles, so that a single stall does not add delay for seconds.
     this.allowance = 2 * (sorted[last - (last >> 2)] - sorted[last >> 2]) + MARGIN;
     this.target = this.trend + this.median + this.side * this.allowance;
@@ -254,10 +251,8 @@ class Estimate {
    * Without this, drift would look like jitter, and a player whose clock runs fast would predict further than
    * the others.
    */
-  private learnDrift(median: number): void {
-    const moved = median - this.median;
-    this.median = median;
-    if (this.count <= this.samples.length || Math.abs(moved) > MAX_DRIFT_STEP) return;
+  private learnDrift(moved: number): void {
+    if (Math.abs(moved) > MAX_DRIFT_STEP) return;
     this.drift = clamp(this.drift + moved / DRIFT_LEARNING_TIME, -MAX_DRIFT, MAX_DRIFT);
   }
 }

@@ -69,28 +69,8 @@ export type Message<Type> = Extract<ClientMessage | ServerMessage, { type: Type 
 export const toServer = /* @__PURE__ */ new Codec(TO_SERVER);
 export const toClient = /* @__PURE__ */ new Codec(TO_CLIENT);
 
-/** Why a connection or a client closed. docs/reference/lockstep-formats.md explains each. Releases may add more. */
-export type CloseReason =
-  | 'version'
-  | 'ended'
-  | 'left'
-  | 'removed'
-  | 'replaced'
-  | 'full'
-  | 'bad-token'
-  | 'no-snapshot'
-  | 'malformed'
-  | 'oversized'
-  | 'far-future'
-  | 'flood'
-  | 'bad-snapshot'
-  | 'slow-reader'
-  | 'timeout'
-  | 'disconnected'
-  | 'error';
-
 /** A reason's index is its code in `bye`. */
-export const CLOSE_REASONS: readonly CloseReason[] = [
+export const CLOSE_REASONS = [
   'version',
   'ended',
   'left',
@@ -108,7 +88,10 @@ export const CLOSE_REASONS: readonly CloseReason[] = [
   'timeout',
   'disconnected',
   'error',
-];
+] as const;
+
+/** Why a connection or a client closed. docs/reference/lockstep-formats.md explains each. Releases may add more. @useDeclaredType */
+export type CloseReason = (typeof CLOSE_REASONS)[number];
 
 /** A report that the players' states are no longer the same. */
 export interface Desync {

@@ -1,3 +1,4 @@
+import { succeeds } from '../../checks/error-collector.js';
 import {
   CLOSE_REASONS,
   type ClientMessage,
@@ -9,7 +10,7 @@ import {
   toServer,
 } from '../protocol/messages.js';
 import { MAX_MESSAGE_SIZE, maxInputLead } from '../protocol/room-config.js';
-import { succeeds, type Transport } from '../transport/transport.js';
+import type { Transport } from '../transport/transport.js';
 import type { Seat } from './seat.js';
 import type { ServerSettings } from './server-options.js';
 import type { Upload } from './snapshot-collector.js';

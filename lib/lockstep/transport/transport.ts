@@ -4,7 +4,7 @@ import { checkMethods } from '../../checks/arguments.js';
 export interface Transport {
   /**
    * Sends or queues a message. It must not change the bytes, because the same array may be sent to other
-   * clients.
+   * clients. If it throws, the connection counts as broken.
    */
   send(message: Uint8Array): void;
   /** Closes the connection, if possible after delivering what was sent. `reason` is a short word for logs. */
@@ -24,14 +24,4 @@ export interface Transport {
 export function checkTransport(name: string, transport: Transport): Transport {
   const expected = 'a Transport, such as webSocketTransport(socket)';
   return checkMethods(name, transport, ['send', 'close', 'listen'], expected);
-}
-
-/** Calls a transport's `send` or `close`. Returns false if it throws, which counts as a broken connection. */
-export function succeeds(call: () => void): boolean {
-  try {
-    call();
-    return true;
-  } catch {
-    return false;
-  }
 }

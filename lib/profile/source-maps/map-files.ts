@@ -1,5 +1,6 @@
 import type { EncodedSourceMap, SectionedSourceMap, TraceMap } from '@jridgewell/trace-mapping';
 import { decodeText } from '../../base/decode-text.js';
+import { attempt } from '../../checks/error-collector.js';
 
 /** Upper estimates of the memory for each byte of a file, and for each character or line of decoded mappings. */
 const BYTES_PER_BYTE = 4;
@@ -37,11 +38,7 @@ export function checkRoom(bytes: number): void {
 }
 
 function isFile(path: string): boolean {
-  try {
-    return process.getBuiltinModule('node:fs').statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return attempt(() => process.getBuiltinModule('node:fs').statSync(path).isFile()) === true;
 }
 
 /** The text of a script or a map. Undefined if there is no such file. Throws if it cannot be read. */
@@ -95,12 +92,8 @@ function sizeOf({ version, sections, mappings }: SectionedSourceMap & EncodedSou
 export function segmentsOf(location: string): string[] {
   const isUrl = URL_START.test(location);
   const path = isUrl ? decoded(location.replace(URL_START, '').replace(/[?#].*/s, '')) : location;
-  const segments: string[] = [];
-  for (const segment of path.split(/[/\\]/)) {
-    if (segment === '..') segments.pop();
-    else if (segment !== '' && segment !== '.') segments.push(segment);
-  }
-  return segments;
+  const { normalize } = process.getBuiltinModule('node:path').posix;
+  return normalize(`/${path.replaceAll('\\', '/')}`).match(/[^/]+/g) ?? [];
 }
 
 /** A map's source as a short path, such as "src/ai.ts". An absolute one loses the folders it shares with `location`. */
@@ -121,9 +114,5 @@ export function fileOf(location: string, base: string): string {
 
 /** Replaces percent-escapes. Text with a "%" that begins none stays as it is. */
 function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+  return attempt(() => decodeURIComponent(text)) ?? text;
 }
