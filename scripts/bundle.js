@@ -11,6 +11,8 @@ import { build } from 'rolldown';
 const ROOT = join(import.meta.dirname, '..');
 const DIST = join(ROOT, 'dist');
 const MODULES = join(DIST, 'modules');
+/** Lockstep's SHA-256 is copied into its file from this package, so that a page needs no bundler. */
+const NOBLE_LICENSE = `/*! @noble/hashes\n${readFileSync(join(ROOT, 'node_modules/@noble/hashes/LICENSE'))}\n*/`;
 
 /** @param {string} folder @returns {string[]} The paths of the JavaScript files in `folder`, at any depth. */
 function scriptsIn(folder) {
@@ -95,6 +97,7 @@ async function bundle(modules, format) {
       strict: format === 'cjs',
       minifyInternalExports: false,
       comments: false,
+      banner: ({ moduleIds }) => (moduleIds.some((id) => id.includes('@noble')) ? NOBLE_LICENSE : ''),
       codeSplitting: {
         groups: [
           // Separate, because the command needs these to report an error from loading the rest.

@@ -36,3 +36,10 @@ export function median(values: readonly number[]): number {
 export function pushLimited<Item>(list: Item[], item: Item, limit: number): void {
   if (list.push(item) > limit) list.shift();
 }
+
+/** A copy of `array` that is cut to `length`, or filled up to it with zeros. */
+export function resized(array: Float64Array, length: number): Float64Array<ArrayBuffer> {
+  const copy = new Float64Array(length);
+  copy.set(array.subarray(0, length));
+  return copy;
+}

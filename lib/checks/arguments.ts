@@ -73,11 +73,8 @@ export function checkBetween(name: string, value: unknown, min: number, max: num
 /** A whole number from `min` to `max`. With no `max`, `Infinity` passes too. */
 export function checkInteger(name: string, value: unknown, min: number, max: number = Infinity): number {
   if (typeof value === 'number' && value >= min && value <= max && Math.floor(value) === value) return value;
-  return badNumber(
-    name,
-    `a whole number ${max < Infinity ? `from ${min} to ${max}` : `of at least ${min}`}`,
-    value,
-  );
+  const range = max < Infinity ? `from ${min} to ${max}` : `of at least ${min}`;
+  return badNumber(name, `a whole number ${range}`, value);
 }
 
 export function checkBoolean(name: string, value: unknown): boolean {

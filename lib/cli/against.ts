@@ -1,6 +1,6 @@
+import { sorted, sum } from '../base/lists.js';
 import { percentile } from '../base/numbers.js';
 import type { Capture } from '../profile/capture-format.js';
-import { sorted, sum } from '../profile/lists.js';
 import { seriesOf } from '../profile/report.js';
 import { durationOf } from '../profile/span-ring.js';
 import { row } from '../profile/table.js';

@@ -2,13 +2,7 @@ import { checkFinite, checkFiniteNonNegative } from '../checks/arguments.js';
 import { platform } from '../platform/current.js';
 import { CompensatedSum } from './compensated-sum.js';
 import { Sleepers } from './sleepers.js';
-import {
-  checkReachable,
-  checkSleepSyncOptions,
-  type SleepOptions,
-  type SleepSyncOptions,
-  type TimeSource,
-} from './time-source.js';
+import { checkSleepSync, type SleepOptions, type SleepSyncOptions, type TimeSource } from './time-source.js';
 
 /** `advanceAsync` gives up after this many sleeps have begun and ended at one instant. */
 const MAX_WAKES_AT_ONE_INSTANT = 10_000;
@@ -46,8 +40,7 @@ export class ManualClock implements TimeSource {
 
   /** Jumps to `deadline`, unless that has passed. */
   sleepUntilSync(deadline: number, options?: SleepSyncOptions): void {
-    checkReachable('deadline', deadline);
-    checkSleepSyncOptions(options);
+    checkSleepSync(deadline, options);
     this.#jumpTo(deadline);
     this.#sleepers.wakeUntil(this.now());
   }

@@ -2,12 +2,7 @@ import type { Alarm, SleepPlatform } from '../platform/platform.js';
 import { Wait } from '../platform/wait.js';
 import { SleepPlan } from './sleep-plan.js';
 import { Sleeper, Sleepers } from './sleepers.js';
-import {
-  checkReachable,
-  checkSleepSyncOptions,
-  type SleepSyncOptions,
-  type TimeSource,
-} from './time-source.js';
+import { checkSleepSync, type SleepSyncOptions, type TimeSource } from './time-source.js';
 
 // All times here are in milliseconds.
 
@@ -52,8 +47,7 @@ class PreciseSleep {
   }
 
   sleepSync(deadline: number, options?: SleepSyncOptions): void {
-    checkReachable('deadline', deadline);
-    const maxSpin = checkSleepSyncOptions(options);
+    const maxSpin = checkSleepSync(deadline, options);
     const { now, block } = this.platform;
     if (block === undefined) {
       throw new Error(
@@ -169,23 +163,19 @@ export function wakeUpOn(
   const precise = preciseSleeps.get(source);
   if (precise !== undefined) return precise.wakeUp(wake);
   let pending: AbortController | undefined;
-  const cancel = (): void => {
-    pending?.abort();
-    pending = undefined;
-  };
   const set = async (deadline: number, maxSpin: number, ref: boolean = true): Promise<void> => {
-    cancel();
-    const controller = new AbortController();
-    pending = controller;
+    pending?.abort();
+    pending = new AbortController();
+    const { signal } = pending;
     try {
-      await source.sleepUntil(deadline, { maxSpin, ref, signal: controller.signal });
+      await source.sleepUntil(deadline, { maxSpin, ref, signal });
     } catch (error) {
-      if (pending === controller) fail?.(error);
+      if (!signal.aborted) fail?.(error);
       return;
     }
-    if (pending !== controller) return;
+    if (signal.aborted) return;
     pending = undefined;
     wake(source.now());
   };
-  return { set, cancel };
+  return { set, cancel: (): void => pending?.abort() };
 }

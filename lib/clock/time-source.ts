@@ -27,8 +27,9 @@ export interface TimeSource {
   sleepUntilSync(deadline: number, options?: SleepSyncOptions): void;
 }
 
-/** Returns `maxSpin`. */
-export function checkSleepSyncOptions(options: SleepSyncOptions | undefined): number {
+/** Checks the arguments of `sleepUntilSync`, and returns `maxSpin`. */
+export function checkSleepSync(deadline: number, options: SleepSyncOptions | undefined): number {
+  checkReachable('deadline', deadline);
   if (options === undefined) return DEFAULT_MAX_SPIN;
   const { maxSpin = DEFAULT_MAX_SPIN } = checkOptions(options, ['maxSpin']);
   return checkNonNegative('maxSpin', maxSpin);

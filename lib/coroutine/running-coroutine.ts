@@ -140,17 +140,15 @@ export class RunningCoroutine<Result = unknown> extends Task {
 
   /** Cancels the tasks and all that they wait for, innermost first. */
   cancelAll(tasks: Cancellable[]): void {
-    if (tasks.length > 0) this.clock.collectErrors(RunningCoroutine.#cancelEach, this.clock, tasks);
-  }
-
-  // `tasks` grows while it is read. This is a loop and not a recursion, because a chain may be of any length.
-  static #cancelEach(clock: ClockState, tasks: Cancellable[]): void {
+    if (tasks.length === 0) return;
     const endings: (() => void)[] = [];
-    for (const task of tasks) {
-      if (!task.active) continue;
-      endings.push(task instanceof RunningCoroutine ? task.#abandon(tasks) : () => task.cancel());
-    }
-    for (const ending of endings.reverse()) clock.guard(ending);
+    this.clock.collectErrors(() => {
+      // `tasks` grows while it is read. This is a loop and not a recursion, because a chain may be of any length.
+      for (const task of tasks)
+        if (task.active)
+          endings.push(task instanceof RunningCoroutine ? task.#abandon(tasks) : () => task.cancel());
+      for (const ending of endings.reverse()) this.clock.guard(ending);
+    });
   }
 
   /** Runs the script up to its next wait. */

@@ -137,11 +137,8 @@ function waitForTimer(timer: Timer, { clock }: Waiter, done: Done): StopWaiting 
 function waitForAdvance(waiter: Waiter, done: Done): StopWaiting {
   const { clock } = waiter;
   const { advanceCount } = clock.tree;
-  return poll(
-    waiter,
-    () => clock.tree.advanceCount > advanceCount,
-    () => done(clock.delta),
-  );
+  const hasAdvanced = (): boolean => clock.tree.advanceCount > advanceCount;
+  return poll(waiter, hasAdvanced, () => done(clock.delta));
 }
 
 /**

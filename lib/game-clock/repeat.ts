@@ -3,7 +3,6 @@ import type { ClockState } from './clock-state.js';
 import { clearlyApart, MIN_DELAY, TOLERANCE } from './precision.js';
 import type { Rewind } from './task.js';
 import {
-  fromUnbounded,
   type TimerRecord,
   type TimerSettings,
   TimerTask,
@@ -59,8 +58,8 @@ export class Repeat extends TimerTask {
   }
 
   override restore(record: RepeatRecord): void {
-    this.timesLeft = fromUnbounded(record.timesLeft);
-    this.origin = fromUnbounded(record.origin);
+    this.timesLeft = record.timesLeft ?? Infinity;
+    this.origin = record.origin ?? Infinity;
     this.slot = record.slot;
     this.#overdue = record.overdue ?? 0;
     super.restore(record);

@@ -25,10 +25,6 @@ export function toUnbounded(value: number): Unbounded {
   return value === Infinity ? null : value + 0;
 }
 
-export function fromUnbounded(value: Unbounded): number {
-  return value ?? Infinity;
-}
-
 /** What a timer saves. */
 export interface TimerRecord<Type extends string = string> {
   type: Type;
@@ -122,11 +118,11 @@ export class TimerTask extends Task {
 
   /** Starts it as `record` says. It comes last in a tie. */
   restore({ delay, pausedWith, due, extended = 0 }: TimerRecord): void {
-    this.extended = fromUnbounded(extended);
-    this.delay = delay === undefined ? this.duration : fromUnbounded(delay);
-    if (pausedWith !== undefined) this.pausedTimeLeft = fromUnbounded(pausedWith);
+    this.extended = extended ?? Infinity;
+    this.delay = delay === undefined ? this.duration : (delay ?? Infinity);
+    if (pausedWith !== undefined) this.pausedTimeLeft = pausedWith ?? Infinity;
     this.start();
-    this.wakeAt(fromUnbounded(due));
+    this.wakeAt(due ?? Infinity);
     this.claimKey();
   }
 

@@ -61,6 +61,8 @@ export class ClockTree {
   readonly afterAdvance = new CallbackList();
   /** Each of these runs once, when the timers of the present move have fired. Add to it only while they are firing. */
   readonly afterTimers: (() => void)[] = [];
+  /** The `TweenTable`, once something has moved. */
+  tweenTable: object | undefined = undefined;
   fireObserver: FireObserver | undefined = undefined;
   /** Gets the state of each clock whose own pause, hold or scale of 0 ends. */
   resumeObserver: ((clock: never) => void) | undefined = undefined;

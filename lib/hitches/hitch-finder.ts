@@ -1,5 +1,5 @@
+import { sum } from '../base/lists.js';
 import type { Call, StackSample } from '../platform/stack-sampler.js';
-import { sum } from '../profile/lists.js';
 import type { Sample } from '../profile/samples.js';
 import { durationOf, type Interval } from '../profile/span-ring.js';
 

@@ -56,9 +56,11 @@ export async function watchHitches(
   if (recorder.source !== undefined) throw new TypeError('profiler must have globalClock as its source');
   if (recorder.watcher !== undefined) throw new Error('This profiler is already watched');
 
+  // An Electron renderer may have Node's modules, but its inspector belongs to Chromium.
+  const isNode = typeof globalThis.process?.getBuiltinModule === 'function';
+  const start = isNode && Reflect.get(process, 'type') !== 'renderer' ? startV8Profiler : startSelfProfiling;
   let watcher: HitchWatcher;
   try {
-    const start = hasInspector() ? startV8Profiler : startSelfProfiling;
     watcher = new HitchWatcher(now, after, start, (sample) => recorder.addSample(sample));
   } catch (cause) {
     throw new Error(`Cannot watch for hitches: ${messageOf(cause)}`, { cause });
@@ -69,12 +71,4 @@ export async function watchHitches(
     return watcher.dispose();
   };
   return { dispose, [Symbol.dispose]: dispose, [Symbol.asyncDispose]: dispose };
-}
-
-/** An Electron renderer may have Node's modules, but its inspector belongs to Chromium. */
-function hasInspector(): boolean {
-  return (
-    typeof globalThis.process?.getBuiltinModule === 'function' &&
-    (process as { type?: string }).type !== 'renderer'
-  );
 }

@@ -1,7 +1,7 @@
 import { type WakeUp, wakeUpOn } from '../clock/real-time.js';
 import type { TimeSource } from '../clock/time-source.js';
 import { display } from '../platform/display.js';
-import type { TimestampKind } from './frame-cap.js';
+import type { FrameMaker } from '../profile/slowest-frames.js';
 import { ON_TIME } from './frame-grid.js';
 import type { FrameLimiter } from './frame-limiter.js';
 
@@ -17,7 +17,7 @@ const MAX_BACKLOG_VISIBLE = 2 * STALL;
  * Runs a frame at `time` if the cap allows, and returns whether it did. `timestamp` is the same instant on the
  * display's clock, and `sourceTime` on the source's.
  */
-type Poll = (time: number, timestamp: number, sourceTime: number, kind: TimestampKind) => boolean;
+type Poll = (time: number, timestamp: number, sourceTime: number, kind: FrameMaker) => boolean;
 
 /**
  * Ticks a loop on each animation frame, and on a timer whenever those stop. It watches the frames themselves, because
@@ -190,7 +190,7 @@ export class AnimationFrames {
     return this.tick(time, sourceTime, timestamp, this.wasHidden ? 'hidden' : 'timer');
   }
 
-  private tick(time: number, sourceTime: number, timestamp: number, kind: TimestampKind): boolean {
+  private tick(time: number, sourceTime: number, timestamp: number, kind: FrameMaker): boolean {
     this.time = time;
     this.sourceTime = sourceTime;
     let ran = true;

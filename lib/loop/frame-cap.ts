@@ -1,3 +1,4 @@
+import type { FrameMaker } from '../profile/slowest-frames.js';
 import { type FrameRecord, newFrame } from './frame.js';
 import { DEFAULT_FPS, originSlot, refreshesIn, type Slot, slotAfter } from './frame-grid.js';
 import { RefreshRate } from './refresh-rate.js';
@@ -10,9 +11,6 @@ const SLOWEST_REFRESH = 21;
 const PHASE_GAIN = 0.25;
 /** After a timer has made the frames for this many milliseconds, the display's frames count as stopped, and not as missed. */
 const AWAY = 1000;
-
-/** Where a timestamp comes from: the display, or a timer that stands in for it while the window is visible or hidden. */
-export type TimestampKind = 'display' | 'timer' | 'hidden';
 
 /** Chooses which timestamps of another loop, such as animation frames, get a frame. It follows their phase. */
 export class FrameCap {
@@ -34,7 +32,7 @@ export class FrameCap {
   }
 
   /** A frame, if `timestamp` has reached a new slot. Only every `stride`th slot is usable. */
-  frameAt(timestamp: number, kind: TimestampKind, fps: number, stride: number): FrameRecord | undefined {
+  frameAt(timestamp: number, kind: FrameMaker, fps: number, stride: number): FrameRecord | undefined {
     // Timestamps that go back must have a new origin.
     if (timestamp < this.#timestamp - EARLY) this.reset();
     const last = this.#slot;
@@ -55,7 +53,7 @@ export class FrameCap {
   }
 
   /** Takes note of a timestamp, and returns how many of the display's frames failed to come before it. */
-  #countRefreshes(timestamp: number, kind: TimestampKind, fps: number): number {
+  #countRefreshes(timestamp: number, kind: FrameMaker, fps: number): number {
     const { display } = this;
     const interval = timestamp - (this.#refreshedAt ?? timestamp);
     if (kind !== 'display') {

@@ -3,15 +3,17 @@ import {
   checkBetween,
   checkFinite,
   checkInteger,
+  checkNonNegative,
   checkOneOf,
   checkOptions,
   signalOf,
 } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
-import { checkSleepSyncOptions, checkSource, type TimeSource } from '../clock/time-source.js';
+import { checkSource, DEFAULT_MAX_SPIN, type TimeSource } from '../clock/time-source.js';
+import type { FrameMaker } from '../profile/slowest-frames.js';
 import { AutoSwap } from './auto-swap.js';
 import { type Frame, type FrameRecord, newFrame } from './frame.js';
-import { FrameCap, type TimestampKind } from './frame-cap.js';
+import { FrameCap } from './frame-cap.js';
 import {
   DEFAULT_FPS,
   LATE_POLICIES,
@@ -138,9 +140,9 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   constructor(options: FrameLimiterOptions = {}) {
     checkOptions(options, LIMITER_OPTIONS);
     const { fps = DEFAULT_FPS, pace = 'start', whenLate = 'skip', swapInterval = 1 } = options;
-    const { maxSpin, source = globalClock } = options;
+    const { maxSpin = DEFAULT_MAX_SPIN, source = globalClock } = options;
     this.#source = checkSource(source);
-    this.waiter = new Waiter(source, checkSleepSyncOptions({ maxSpin }));
+    this.waiter = new Waiter(source, checkNonNegative('maxSpin', maxSpin));
     this.#whenLate = checkOneOf('whenLate', whenLate, LATE_POLICIES);
     this.fps = fps;
     this.pace = pace;
@@ -153,13 +155,14 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   }
 
   set fps(fps: number) {
-    this.setFps(checkFps(fps));
+    this.setFps(fps ?? badNumber('fps', 'a number', fps));
   }
 
   /** @internal */
   setFps(fps: number | undefined): void {
     if (fps === this.optionalFps) return;
-    this.optionalFps = fps === undefined ? fps : checkFps(fps);
+    this.optionalFps =
+      fps === undefined || fps === Infinity ? fps : checkBetween('fps', fps, MIN_FPS, MAX_FPS);
     this.#replan();
   }
 
@@ -284,7 +287,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   }
 
   /** @internal */
-  pollFrom(timestamp: number, kind: TimestampKind): Frame | undefined {
+  pollFrom(timestamp: number, kind: FrameMaker): Frame | undefined {
     this.waiter.checkIdle();
     if (!this.#polled) this.#changeDriver(true);
     const frame = this.cap.frameAt(timestamp, kind, this.optionalFps ?? Infinity, this.swapInterval);
@@ -472,8 +475,4 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     this.#leadLearner?.recordWork(this.#work, period, plannedAt < deadline - lead);
     if (refresh === undefined && time > deadline + ON_TIME) this.#leadLearner?.recordMiss();
   }
-}
-
-function checkFps(fps: number): number {
-  return fps === Infinity ? fps : checkBetween('fps', fps, MIN_FPS, MAX_FPS);
 }

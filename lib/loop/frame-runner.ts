@@ -24,6 +24,8 @@ export interface GameLoopStats extends FrameLimiterStats {
   readonly droppedSteps: number;
 }
 
+type Phase = 'start' | 'end' | 'present';
+
 /** Where the loop is in its cycle. */
 const enum Stage {
   /** The latest frame has been presented. */
@@ -79,7 +81,7 @@ export class FrameRunner {
     this.deltas = new FrameDeltas(options, this.systems);
     this.time = new LoopTime(root, stateOf(game), source, reach);
     this.root = root;
-    probe?.observe(root);
+    root.tree.fireObserver = probe?.clockZones;
     root.tree.resumeObserver = (clock: ClockState): void => {
       if (!this.inCallbacks) this.time.noteResume(clock);
     };
@@ -94,7 +96,7 @@ export class FrameRunner {
     return this.stage !== Stage.Between || this.inCallbacks;
   }
 
-  listen(phase: 'start' | 'end' | 'present', listener: (frame: Frame) => void): Subscription {
+  listen(phase: Phase, listener: (frame: Frame) => void): Subscription {
     const task = new Listener(this.root, this.listeners[phase], checkFunction('listener', listener));
     return subscription(task.cancel.bind(task));
   }
@@ -122,14 +124,14 @@ export class FrameRunner {
       if (this.stage === Stage.Opened) {
         if (probe)
           this.root.guard(() => probe.beginFrame(frame.missed, this.deltas.wasGap ? frame.dropped : 0));
-        this.notify(this.listeners.start, frame);
+        this.notify('start', frame);
       }
       if (probe) this.root.guard(() => probe.timers(() => this.advance(frame, slice)));
       else this.advance(frame, slice);
       if (this.stage === Stage.Advancing) return false;
       systems.runPerFrame();
       this.count(frame);
-      this.notify(this.listeners.end, frame);
+      this.notify('end', frame);
       // No sleep follows a run's last frame, unless that frame must still wait for its deadline or be presented.
       if (!this.restAfterFrame || frame.deadline > frame.time || this.listeners.present.size > 0)
         probe?.endWork(this.period);
@@ -156,11 +158,10 @@ export class FrameRunner {
   /** Finishes the open frame, if there is one, and then throws the errors that no handler took in it. */
   present(): void {
     const { frame, unhandled } = this;
-    const listeners = this.listeners.present;
     if (this.stage !== Stage.Ended) this.run(Infinity);
-    if (this.stage === Stage.Ended && frame !== undefined && listeners.size > 0) {
+    if (this.stage === Stage.Ended && frame !== undefined && this.listeners.present.size > 0) {
       this.enter(Infinity);
-      this.notify(listeners, frame, 'present');
+      this.notify('present', frame);
       this.leave(false);
     }
     this.stage = Stage.Between;
@@ -231,14 +232,12 @@ export class FrameRunner {
   private readonly shouldYield = (): boolean => this.source.now() >= this.yieldAt;
 
   /** Never throws, because each listener reports its own errors. */
-  private notify(
-    listeners: CallbackList<Frame>,
-    frame: Frame,
-    zone: 'listeners' | 'present' = 'listeners',
-  ): void {
+  private notify(phase: Phase, frame: Frame): void {
+    const listeners = this.listeners[phase];
     if (listeners.size === 0) return;
     const probe = this.probe;
-    if (probe) this.root.guard(() => probe[zone](() => listeners.run(frame)));
+    const zone = phase === 'present' ? phase : 'listeners';
+    if (probe) this.root.guard(() => probe.listeners(zone, () => listeners.run(frame)));
     else listeners.run(frame);
   }
 }

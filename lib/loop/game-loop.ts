@@ -10,9 +10,9 @@ import type { System } from '../game-clock/system.js';
 import { outsideAsyncContext } from '../platform/async-context.js';
 import type { LoopProbe } from '../profile/loop-probe.js';
 import type { Profiler } from '../profile/profiler.js';
+import type { FrameMaker } from '../profile/slowest-frames.js';
 import { AnimationFrames } from './animation-frames.js';
 import type { Frame, FrameRecord } from './frame.js';
-import type { TimestampKind } from './frame-cap.js';
 import type { DeltaOptions } from './frame-deltas.js';
 import { FrameLimiter, type FrameLimiterOptions, LIMITER_OPTIONS, type Pace } from './frame-limiter.js';
 import { FrameRunner, type GameLoopStats } from './frame-runner.js';
@@ -430,7 +430,7 @@ export class GameLoop implements Disposable {
    * Runs a whole frame at `time` if the cap allows, and returns whether it did. `timestamp` is the same instant on the
    * time base that the listeners get, and `sourceTime` on the source's.
    */
-  readonly #poll = (time: number, timestamp: number, sourceTime: number, kind: TimestampKind): boolean => {
+  readonly #poll = (time: number, timestamp: number, sourceTime: number, kind: FrameMaker): boolean => {
     const limiter = this.#limiter;
     const { cap } = limiter;
     this.#presentEarly();

@@ -3,7 +3,7 @@ import { Task, type TaskRecord } from '../game-clock/task.js';
 import { type Mover, nextRank } from './property-owners.js';
 import type { CopyValue, MotionState } from './saved-state.js';
 import type { Part, Track } from './track.js';
-import { type TweenTable, tableOf } from './tween-table.js';
+import { TweenTable } from './tween-table.js';
 import type { TweenTiming } from './tween-timing.js';
 
 /** What makes a motion a saved one. */
@@ -92,7 +92,9 @@ export abstract class MotionTask extends Task {
   /** Takes a new row, in place of any that it has. */
   protected joinTable(): void {
     this.leaveTable();
-    this.table = tableOf(this.clock.tree);
+    const { tree } = this.clock;
+    tree.tweenTable ??= new TweenTable(tree.afterMove);
+    this.table = tree.tweenTable as TweenTable;
     this.table.add(this);
     this.joinList(this.table.listOf(this.clock));
   }

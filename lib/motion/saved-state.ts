@@ -1,4 +1,5 @@
 // What a save needs from a tween, a spring or a timeline. docs/reference/save-format.md describes these records.
+import { groupBy } from '../base/lists.js';
 import type { Unbounded } from '../game-clock/timer-task.js';
 
 /** One property of a motion. */
@@ -57,7 +58,6 @@ export type CopyValue = (value: unknown, property?: string) => unknown;
 
 /** Returns a function that hands out the saved properties by name, in order. A newer game may build other properties. */
 export function byName(properties: readonly PropertyState[]): (name: string) => PropertyState | undefined {
-  const lists = new Map<string, PropertyState[]>(properties.map(({ name }) => [name, []]));
-  for (const each of properties.toReversed()) lists.get(each.name)?.push(each);
+  const lists = groupBy(properties.toReversed(), ({ name }) => name);
   return (name: string): PropertyState | undefined => lists.get(name)?.pop();
 }

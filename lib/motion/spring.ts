@@ -70,23 +70,10 @@ export class Spring<Target = object> extends TaskHandle {
  */
 export function spring<Target extends object>(
   clock: GameClock,
-  target: Target,
-  values: TweenValues<NoInfer<Target>>,
-  options: SpringOptions<NoInfer<Target>>,
-): Spring<Target>;
-/** The same, for a target whose type is `this` or a type parameter. */
-export function spring<Target extends object>(
-  clock: GameClock,
   target: TweenTarget<Target>,
   values: TweenValues<NoInfer<Target>>,
   options: SpringOptions<NoInfer<Target>>,
-): Spring<Target>;
-export function spring(
-  clock: GameClock,
-  target: object,
-  values: object,
-  options: SpringOptions<unknown>,
-): Spring {
+): Spring<Target> {
   const state = stateOf(clock);
   checkOptions(options, ['duration', 'bounce', 'velocity', 'signal']);
   const { duration, bounce = 0, velocity } = options;

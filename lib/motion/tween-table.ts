@@ -1,3 +1,4 @@
+import { resized } from '../base/numbers.js';
 import type { Fields } from '../checks/arguments.js';
 import { CallbackList } from '../game-clock/callback-list.js';
 import type { ClockState } from '../game-clock/clock-state.js';
@@ -66,17 +67,6 @@ function isFlat(target: Part | undefined): boolean {
   return true;
 }
 
-const tables = new WeakMap<ClockTree, TweenTable>();
-
-export function tableOf(tree: ClockTree): TweenTable {
-  let table = tables.get(tree);
-  if (table === undefined) {
-    table = new TweenTable(tree.afterMove);
-    tables.set(tree, table);
-  }
-  return table;
-}
-
 /**
  * Writes the targets of all that moves in one tree of clocks, after each move. What a frame needs of each tween is copied
  * into two flat arrays. Reading the tweens' own objects would be slower, because V8 keeps each fractional field behind a pointer.
@@ -136,7 +126,7 @@ export class TweenTable implements ProgressHolder {
       slot += flat ? 2 : 4;
     }
     this.size = slot;
-    if (slot > this.floats.length) this.grow();
+    if (slot > this.floats.length) this.floats = resized(this.floats, 2 * slot);
 
     const { floats } = this;
     floats[row + Float.Origin] = tween.origin;
@@ -320,12 +310,6 @@ export class TweenTable implements ProgressHolder {
     const isSafe = Math.abs(this.floats[slot]) < SAFE_SIZE && Math.abs(this.floats[slot + 1]) < SAFE_SIZE;
     // A row holds one start value, and a yoyo with a `base` has two.
     if (!isSafe || (yoyo && track.base !== undefined)) (this.refs[row + Ref.Flags] as number) |= Flag.Slow;
-  }
-
-  private grow(): void {
-    const floats = new Float64Array(2 * this.size);
-    floats.set(this.floats);
-    this.floats = floats;
   }
 
   private compact(): void {

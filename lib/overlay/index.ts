@@ -1,10 +1,10 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import { sorted, sum } from '../base/lists.js';
 import { type Subscription, subscription } from '../base/subscription.js';
 import { checkMethods, checkOptions } from '../checks/arguments.js';
 import { runInterval } from '../platform/interval.js';
 import type { FrameRecord } from '../profile/frame-ring.js';
-import { sorted, sum } from '../profile/lists.js';
 import type { ProfileRecorder } from '../profile/profile-recorder.js';
 import { type Profiler, recorderOf } from '../profile/profiler.js';
 import { onePercentLow } from '../profile/report.js';

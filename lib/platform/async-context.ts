@@ -1,12 +1,7 @@
-import type { AsyncResource } from 'node:async_hooks';
-
-const Resource = /* @__PURE__ */ resourceClass();
+const Resource = /* @__PURE__ */ (() =>
+  globalThis.process?.getBuiltinModule?.('async_hooks')?.AsyncResource)();
 /** Made when the library loads, so it has none of the stores that the program enters later. */
 const outermost = /* @__PURE__ */ (() => Resource && new Resource('tickwright.Loop'))();
-
-function resourceClass(): typeof AsyncResource | undefined {
-  return globalThis.process?.getBuiltinModule?.('async_hooks')?.AsyncResource;
-}
 
 /** Runs `callback` without the `AsyncLocalStorage` stores that are current now. */
 export function outsideAsyncContext<Result>(callback: () => Result): Result {

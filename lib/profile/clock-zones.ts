@@ -1,7 +1,7 @@
 import type { GameClock } from '../game-clock/game-clock.js';
 import type { FireObserver } from '../game-clock/tree.js';
 import type { ProfileRecorder } from './profile-recorder.js';
-import { ProfilerZone } from './zone.js';
+import { Zone } from './zone.js';
 import { MAX_DEPTH } from './zone-stack.js';
 import { ZoneTotals } from './zone-totals.js';
 
@@ -15,8 +15,8 @@ interface Account {
   readonly depth: number;
   /** Its name, and its time in this frame for as long as it has no `history`. */
   readonly totals: ZoneTotals;
-  history?: ProfilerZone;
-  zone?: ProfilerZone;
+  history?: Zone;
+  zone?: Zone;
 }
 
 /**
@@ -42,15 +42,15 @@ export class ClockZones implements FireObserver {
   ) {}
 
   /** Returns the zone with this name, for one more system or clock. */
-  acquire(name: string, registry: Map<string, ProfilerZone> = this.recorder.zones): ProfilerZone {
-    const zone = registry.get(name) ?? new ProfilerZone(name, this.recorder, registry);
+  acquire(name: string, registry: Map<string, Zone> = this.recorder.zones): Zone {
+    const zone = registry.get(name) ?? new Zone(name, this.recorder, registry);
     zone.totals.loopUsers++;
     this.recorder.endedZones.delete(zone);
     return zone;
   }
 
   /** Undoes one `acquire`. After the last, the zone stays only as long as a recorded frame has it. */
-  release(zone: ProfilerZone | undefined): void {
+  release(zone: Zone | undefined): void {
     if (zone !== undefined && --zone.totals.loopUsers === 0) this.recorder.endedZones.add(zone);
   }
 
@@ -122,7 +122,7 @@ export class ClockZones implements FireObserver {
     }
   }
 
-  #historyOf(account: Account): ProfilerZone | undefined {
+  #historyOf(account: Account): Zone | undefined {
     if (account.history === undefined && this.#tracked.size < MAX_CLOCKS) {
       account.history = this.acquire(account.totals.name, this.recorder.clockHistories);
       this.#tracked.add(account);

@@ -1,9 +1,8 @@
-import type { ClockState } from '../game-clock/clock-state.js';
 import type { GameClock } from '../game-clock/game-clock.js';
 import type { ClockZones } from './clock-zones.js';
 import type { ProfiledLoop, ProfileRecorder } from './profile-recorder.js';
 import type { FrameMaker } from './slowest-frames.js';
-import type { ProfilerZone } from './zone.js';
+import type { Zone } from './zone.js';
 import { SLEEP } from './zone-totals.js';
 
 /** The names of the loop's own zones. The zone of a system with such a name gets a prefix. */
@@ -25,11 +24,12 @@ export class LoopProbe {
   maker: FrameMaker = 'display';
 
   /** The loop's own zones, each made on its first use. */
-  readonly #own: Partial<Record<'timers' | 'listeners' | 'present' | 'sleep', ProfilerZone>> = {};
+  readonly #own: Partial<Record<'timers' | 'listeners' | 'present' | 'sleep', Zone>> = {};
 
   constructor(
     private readonly recorder: ProfileRecorder,
-    private readonly clockZones: ClockZones,
+    /** As a tree's `fireObserver`, it gives each named clock a zone for its timers. */
+    readonly clockZones: ClockZones,
     private readonly loop: ProfiledLoop,
   ) {}
 
@@ -42,11 +42,6 @@ export class LoopProbe {
     turns.displaced = other;
     turns.current = this.loop;
     this.maker = 'display';
-  }
-
-  /** Gives each named clock below `root` a zone for its timers. */
-  observe(root: ClockState): void {
-    root.tree.fireObserver = this.clockZones;
   }
 
   /**
@@ -98,16 +93,10 @@ export class LoopProbe {
     }
   }
 
-  /** Runs `run` in the zone "listeners". */
-  listeners(run: () => void): void {
-    this.#own.listeners ??= this.clockZones.acquire('listeners');
-    this.#own.listeners.measure(run);
-  }
-
-  /** Runs `run` in the zone "present". It comes after `endWork`, so it is not part of the frame's work. */
-  present(run: () => void): void {
-    this.#own.present ??= this.clockZones.acquire('present');
-    this.#own.present.measure(run);
+  /** Runs `run` in the zone `name`. "present" comes after `endWork`, so it is not part of the frame's work. */
+  listeners(name: 'listeners' | 'present', run: () => void): void {
+    this.#own[name] ??= this.clockZones.acquire(name);
+    this.#own[name].measure(run);
   }
 
   /** Wraps a system's `update`, so that each call runs in the zone `name` and counts toward `clock`. */
@@ -129,7 +118,7 @@ export class LoopProbe {
 
   // A fixed-rate system runs while the clocks advance, which is inside the zone "timers". That zone is ended
   // around the system, because otherwise every slow step would show as a spike in both zones.
-  #measureOutsideTimers(zone: ProfilerZone, update: () => void): void {
+  #measureOutsideTimers(zone: Zone, update: () => void): void {
     const { stack } = this.recorder;
     const timers = this.#own.timers?.totals;
     this.clockZones.skipFire();

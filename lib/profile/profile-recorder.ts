@@ -1,15 +1,15 @@
-import { ErrorCollector } from '../checks/error-collector.js';
+import { visitAll } from '../checks/error-collector.js';
 import { now } from '../clock/global-clock.js';
 import type { TimeSource } from '../clock/time-source.js';
 import { type CollectionWatch, MAX_COLLECTIONS, watchCollections } from '../platform/collections.js';
 import { platform } from '../platform/current.js';
-import type { ProfilerCounter } from './counter.js';
+import type { Counter } from './counter.js';
 import { type FrameRecord, FrameRing } from './frame-ring.js';
 import { CLOCKS_PER_FRAME, wasBlocked } from './report.js';
 import type { FrameWatcher, Sample } from './samples.js';
 import { type FrameMaker, type Row, type SavedFrame, SlowestFrames } from './slowest-frames.js';
-import { during, type Span, SpanRing } from './span-ring.js';
-import type { OverBudget, ProfilerZone } from './zone.js';
+import { during, type Span, SpanRing, type ThreadSpans } from './span-ring.js';
+import type { OverBudget, Zone } from './zone.js';
 import { ZoneStack } from './zone-stack.js';
 import { SLEEP, type ZoneTotals } from './zone-totals.js';
 
@@ -30,18 +30,20 @@ export class ProfileRecorder {
   /** The oldest async spans that are still running, and the latest that have ended. */
   readonly runningAsync = new Set<Omit<Span, 'end'>>();
   endedAsync: SpanRing | undefined;
-  readonly zones = new Map<string, ProfilerZone>();
+  readonly zones = new Map<string, Zone>();
   /** Each named clock's time in each frame. They are kept like zones, but are never on the stack. */
-  readonly clockHistories = new Map<string, ProfilerZone>();
+  readonly clockHistories = new Map<string, Zone>();
   /** The zones that no system or clock uses any more. Each is disposed once no recorded frame has it. */
-  readonly endedZones = new Set<ProfilerZone>();
-  readonly counters = new Map<string, ProfilerCounter>();
+  readonly endedZones = new Set<Zone>();
+  readonly counters = new Map<string, Counter>();
   /** The totals of the named clocks that have taken time in this frame. */
   readonly clocks: ZoneTotals[] = [];
   /** The latest garbage collections and samples of the call stack, oldest first. */
   readonly collections: Span[] = [];
   readonly samples: Sample[] = [];
   readonly budgetListeners = new Set<{ listener: (event: OverBudget) => void }>();
+  /** Every trace and capture calls these, and adds a track for each thread that they return. */
+  readonly otherThreads = new Set<() => readonly ThreadSpans[]>();
   watcher: FrameWatcher | undefined;
   /** A loop reports when the thread is idle. Without a loop, the time in a zone named "sleep" counts as idle. */
   hasLoop = false;
@@ -179,13 +181,11 @@ export class ProfileRecorder {
   /** Tells the listeners of the zones that went over their budgets. Rethrows their errors, after all have run. */
   notifyOverBudget(): void {
     if (this.#overBudget.length === 0) return;
-    const errors = new ErrorCollector();
-    errors.begin();
-    for (const event of this.#overBudget.splice(0)) {
-      for (const entry of [...this.budgetListeners])
-        if (this.budgetListeners.has(entry)) errors.guard(() => entry.listener(event));
-    }
-    errors.end();
+    const listeners = this.budgetListeners;
+    const calls = this.#overBudget
+      .splice(0)
+      .flatMap((event) => [...listeners].map((entry) => ({ entry, event })));
+    visitAll(calls, ({ entry, event }) => listeners.has(entry) && entry.listener(event));
   }
 
   reset(): void {

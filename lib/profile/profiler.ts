@@ -13,7 +13,7 @@ import { isRealTimeOf } from '../clock/real-time.js';
 import { checkSource, type TimeSource } from '../clock/time-source.js';
 import type { Capture, ProfileCapture } from './capture-format.js';
 import { ClockZones } from './clock-zones.js';
-import { type Counter, ProfilerCounter } from './counter.js';
+import { Counter } from './counter.js';
 import { formatHtml } from './html/document.js';
 import { LoopProbe } from './loop-probe.js';
 import { type ProfiledLoop, ProfileRecorder } from './profile-recorder.js';
@@ -21,9 +21,9 @@ import { buildReport, type ProfileReport } from './report.js';
 import { applyProcessMaps } from './source-maps/process-maps.js';
 import { MAX_SPANS } from './span-ring.js';
 import { formatTable } from './table.js';
-import { copyCapture, type ThreadSpans, takeCapture } from './take-capture.js';
+import { copyCapture, takeCapture } from './take-capture.js';
 import { formatTrace } from './trace.js';
-import { type OverBudget, ProfilerZone, type Zone } from './zone.js';
+import { type OverBudget, Zone } from './zone.js';
 import { SLEEP } from './zone-totals.js';
 
 /** The largest value of the `frames` option. */
@@ -92,7 +92,6 @@ export class Profiler implements Disposable {
   readonly #name: string;
   readonly #clockZones: ClockZones;
   readonly #recorder: ProfileRecorder;
-  readonly #otherThreads = new Set<() => readonly ThreadSpans[]>();
 
   static {
     recorderOf = (profiler: Profiler): ProfileRecorder =>
@@ -145,7 +144,7 @@ export class Profiler implements Disposable {
     if (budget !== undefined) checkPositive('budget', budget);
     const { zones, hasLoop } = this.#recorder;
     const key = name === SLEEP && hasLoop ? USERS_SLEEP : name;
-    const zone = zones.get(key) ?? new ProfilerZone(key, this.#recorder, zones);
+    const zone = zones.get(key) ?? new Zone(key, this.#recorder, zones);
     if (budget !== undefined) zone.budget = budget;
     return zone;
   }
@@ -160,7 +159,7 @@ export class Profiler implements Disposable {
   counter(name: string): Counter {
     checkString('name', name);
     const { counters, frames } = this.#recorder;
-    return counters.get(name) ?? new ProfilerCounter(name, frames.capacity, counters);
+    return counters.get(name) ?? new Counter(name, frames.capacity, counters);
   }
 
   /**
@@ -277,7 +276,7 @@ export class Profiler implements Disposable {
   dispose(): void {
     const recorder = this.#recorder;
     recorder.budgetListeners.clear();
-    this.#otherThreads.clear();
+    recorder.otherThreads.clear();
     this.enabled = false;
     for (const registry of [recorder.zones, recorder.clockHistories, recorder.counters])
       for (const entry of registry.values()) entry.dispose();
@@ -288,12 +287,6 @@ export class Profiler implements Disposable {
   /** The same as `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
-  }
-
-  /** @internal Every trace and capture calls `read`, and adds a track for each thread that `read` returns. */
-  addThreads(read: () => readonly ThreadSpans[]): Subscription {
-    this.#otherThreads.add(read);
-    return subscription(() => this.#otherThreads.delete(read));
   }
 
   /** @internal Connects a `GameLoop` to this profiler. Throws a `TypeError` if the loop has another source. */
@@ -313,7 +306,7 @@ export class Profiler implements Disposable {
   }
 
   #capture(withSpans: boolean, withThreads: boolean = false): Capture {
-    const threads = withThreads ? [...this.#otherThreads].flatMap((read) => read()) : [];
+    const threads = withThreads ? [...this.#recorder.otherThreads].flatMap((read) => read()) : [];
     return applyProcessMaps(takeCapture(this.#recorder, this.#name, withSpans, threads));
   }
 }

@@ -1,6 +1,6 @@
-import { percentile } from '../base/numbers.js';
+import { groupBy, sorted, sum } from '../base/lists.js';
+import { percentile, resized } from '../base/numbers.js';
 import { type Capture, type CapturedFrame, type FunctionTime, spansOf } from './capture-format.js';
-import { groupBy, sorted, sum } from './lists.js';
 import { functionTimes } from './samples.js';
 import { durationOf } from './span-ring.js';
 
@@ -227,11 +227,7 @@ export function seriesOf(capture: Capture, list: 'zones' | 'clocks' | 'counters'
     for (let at = 0; at < rows.length; at += width) {
       const series = all.get(rows[at]);
       if (series === undefined) continue;
-      const { values, length } = series;
-      if (length === values.length) {
-        series.values = new Float64Array(2 * length);
-        series.values.set(values);
-      }
+      if (series.length === series.values.length) series.values = resized(series.values, 2 * series.length);
       series.values[series.length++] = rows[at + field];
       if (width === 2) continue;
       series.count += rows[at + 1];

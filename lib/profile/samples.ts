@@ -1,5 +1,5 @@
+import { groupBy, highest, sum } from '../base/lists.js';
 import type { Capture, CapturedFrame, FunctionPlace, FunctionTime } from './capture-format.js';
-import { groupBy, highest, sum } from './lists.js';
 import { durationOf, type Interval, type Span } from './span-ring.js';
 
 const MAX_PATHS = 3;

@@ -48,7 +48,8 @@ export class SlowestFrames {
     const isHidden = maker === 'hidden' || (maker === 'timer' && end - this.#timerSince > AWAY);
     this.hidden = isHidden || this.#wasHidden;
     this.#wasHidden = isHidden;
-    if (maker === 'display' && this.inDoubt) this.#confirm(this.#wasStall);
+    // The display's frames are back, so the long waits since they stopped were a stall.
+    if (maker === 'display' && this.inDoubt) this.#confirm(({ end, gap }) => end >= this.#timerSince && !gap);
     this.inDoubt = maker === 'timer' && !this.hidden;
     this.#timerSince = maker === 'display' ? Infinity : Math.min(this.#timerSince, end);
   }
@@ -84,8 +85,6 @@ export class SlowestFrames {
     this.saved.length = this.#doubtful.length = 0;
     this.threshold = this.capacity === 0 ? Infinity : 0;
   }
-
-  readonly #wasStall = ({ end, gap }: SavedFrame): boolean => end >= this.#timerSince && !gap;
 
   #confirm(isHitch: (frame: SavedFrame) => boolean): void {
     for (const frame of this.#doubtful.splice(0)) this.add(frame, !isHitch(frame));

@@ -14,6 +14,12 @@ export interface Span extends Interval {
   readonly name: string;
 }
 
+/** What another thread did. Spans must nest. Of two with the same start and end, the later in the list is the parent. */
+export interface ThreadSpans {
+  readonly name: string;
+  readonly spans: readonly Span[];
+}
+
 export function durationOf({ start, end }: Interval): number {
   return end - start;
 }

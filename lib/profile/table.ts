@@ -1,6 +1,6 @@
+import { sorted, sum } from '../base/lists.js';
 import { printable } from '../checks/arguments.js';
 import type { Capture, CapturedFrame } from './capture-format.js';
-import { sorted, sum } from './lists.js';
 import { buildReport, explainFrame, type SlowFrame, seriesOf, type TimeStatistics } from './report.js';
 import { heaviestPaths, pathText } from './samples.js';
 

@@ -1,3 +1,4 @@
+import { indexer } from '../base/lists.js';
 import { countWhile } from '../base/numbers.js';
 import { clockDrift, timeOrigin } from '../platform/time-origin.js';
 import {
@@ -9,18 +10,11 @@ import {
   tooLarge,
 } from './capture-format.js';
 import type { FrameRecord } from './frame-ring.js';
-import { indexer } from './lists.js';
 import type { ProfileRecorder } from './profile-recorder.js';
 import { keyOf } from './samples.js';
 import type { Row, SavedFrame } from './slowest-frames.js';
-import { during, type Span } from './span-ring.js';
+import { during, type Span, type ThreadSpans } from './span-ring.js';
 import { Field } from './zone-totals.js';
-
-/** What another thread did. Spans must nest. Of two with the same start and end, the later in the list is the parent. */
-export interface ThreadSpans {
-  readonly name: string;
-  readonly spans: readonly Span[];
-}
 
 /** A profile is large if it has more rows of zones and counters, and spans of slow frames, than this. */
 const LARGE = 500_000;

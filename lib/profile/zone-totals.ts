@@ -1,3 +1,5 @@
+import { resized } from '../base/numbers.js';
+
 /** The name of the zone in which the thread waits for the next frame. All other time is work. */
 export const SLEEP = 'sleep';
 
@@ -47,7 +49,7 @@ export class ZoneTotals {
     if (this.lastFrame < 0) this.firstFrame = frame;
     this.lastFrame = frame;
     const row = this.rowOf(frame);
-    if (row >= this.rows.length) this.resize(this.frames);
+    if (row >= this.rows.length) this.rows = resized(this.rows, this.frames * Field.Size);
     const { rows } = this;
     rows[row + Field.FrameNumber] = frame + 1;
     rows[row + Field.Count] = this.count;
@@ -79,13 +81,13 @@ export class ZoneTotals {
   /** Frees the rows that a short-lived zone never used. It does so only once, because a zone that ran again may keep coming back. */
   shrink(): void {
     const used = this.lastFrame - this.firstFrame + 1;
-    if (!this.hasShrunk && used < this.frames / 2) this.resize(used);
+    if (!this.hasShrunk && used < this.frames / 2) this.rows = resized(this.rows, used * Field.Size);
     this.hasShrunk = true;
   }
 
   /** Frees the history. The zone may still be open, so the current totals remain usable. */
   release(): void {
-    this.resize(0);
+    this.rows = new Float64Array();
     this.frames = 0;
     this.lastFrame = -1;
     this.budget = Infinity;
@@ -100,11 +102,5 @@ export class ZoneTotals {
 
   private rowOf(frame: number): number {
     return ((frame - this.firstFrame) % this.frames) * Field.Size;
-  }
-
-  private resize(frames: number): void {
-    const old = this.rows;
-    this.rows = new Float64Array(frames * Field.Size);
-    this.rows.set(old.subarray(0, this.rows.length));
   }
 }

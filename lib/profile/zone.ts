@@ -26,43 +26,19 @@ export interface OverBudget {
  * profiler.frame();
  * console.log(`Parsing took ${parsing.last} ms`);
  */
-export interface Zone extends Disposable {
+export class Zone implements Disposable {
   /** The name that it was made with. */
-  readonly name: string;
-  /** The zone's total time in the last finished frame, in milliseconds. It is 0 if the zone did not run. */
-  readonly last: number;
-  /**
-   * If the zone takes more than this many milliseconds in one frame, the `onOverBudget` listeners are called.
-   * Default `Infinity`. Setting it throws a `TypeError` or `RangeError` unless the value is a number above 0.
-   */
-  budget: number;
-  /** Opens the zone. Throws a `RangeError` if 256 zones are already open. */
-  begin(): void;
-  /** Closes the zone. If this is not the innermost open zone, it throws an `Error` and changes nothing. */
-  end(): void;
-  /**
-   * Calls `fn` inside the zone and returns its result. The zone ends even if `fn` throws, and so do any zones that
-   * `fn` left open. If `fn` is async, the zone ends at its first `await`, and an async span of the same name lasts until
-   * it settles. The result is then a new promise that settles in the same way. A promise of another class, or with
-   * members of its own, is returned as it is and gets no span, so use {@link Profiler.beginAsync} for it.
-   *
-   * Throws an `Error` if `fn` returns with a zone left open, and a `TypeError` if `fn` is not a function.
-   */
-  measure<Result>(fn: () => Result): Result;
-  /** Removes the zone from reports and frees its history. Later runs show only in flame charts and traces. */
-  dispose(): void;
-}
-
-/** The `Zone` that a profiler hands out. `registry` holds that profiler's zones by name. */
-export class ProfilerZone implements Zone {
   declare readonly name: string;
+  /** @internal */
   declare readonly totals: ZoneTotals;
 
+  /** @internal */
   declare private readonly stack: ZoneStack;
   readonly #recorder: ProfileRecorder;
-  readonly #registry: Map<string, ProfilerZone>;
+  readonly #registry: Map<string, Zone>;
 
-  constructor(name: string, recorder: ProfileRecorder, registry: Map<string, ProfilerZone>) {
+  /** @internal `registry` holds the profiler's zones by name. */
+  constructor(name: string, recorder: ProfileRecorder, registry: Map<string, Zone>) {
     // `#` fields would slow down `begin` and `end`: see `ZoneStack`. Properties defined this way are read-only,
     // and only `name` shows in `Object.keys` and `JSON.stringify`.
     Object.defineProperties(this, {
@@ -74,11 +50,16 @@ export class ProfilerZone implements Zone {
     this.#registry = registry.set(name, this);
   }
 
+  /** The zone's total time in the last finished frame, in milliseconds. It is 0 if the zone did not run. */
   get last(): number {
     const { first, next } = this.#recorder.frames;
     return first < next ? this.totals.read(next - 1, Field.Total) : 0;
   }
 
+  /**
+   * If the zone takes more than this many milliseconds in one frame, the `onOverBudget` listeners are called.
+   * Default `Infinity`. Setting it throws a `TypeError` or `RangeError` unless the value is a number above 0.
+   */
   get budget(): number {
     return this.totals.budget;
   }
@@ -87,14 +68,24 @@ export class ProfilerZone implements Zone {
     this.totals.budget = checkPositive('budget', budget);
   }
 
+  /** Opens the zone. Throws a `RangeError` if 256 zones are already open. */
   begin(): void {
     if (this.stack.enabled) this.stack.begin(this.totals);
   }
 
+  /** Closes the zone. If this is not the innermost open zone, it throws an `Error` and changes nothing. */
   end(): void {
     if (this.stack.enabled) this.stack.end(this.totals);
   }
 
+  /**
+   * Calls `fn` inside the zone and returns its result. The zone ends even if `fn` throws, and so do any zones that
+   * `fn` left open. If `fn` is async, the zone ends at its first `await`, and an async span of the same name lasts until
+   * it settles. The result is then a new promise that settles in the same way. A promise of another class, or with
+   * members of its own, is returned as it is and gets no span, so use {@link Profiler.beginAsync} for it.
+   *
+   * Throws an `Error` if `fn` returns with a zone left open, and a `TypeError` if `fn` is not a function.
+   */
   measure<Result>(fn: () => Result): Result {
     checkFunction('fn', fn);
     const stack = this.stack;
@@ -115,6 +106,7 @@ export class ProfilerZone implements Zone {
     return result.finally(this.#recorder.beginAsync(this.totals.name, start)) as Result;
   }
 
+  /** Removes the zone from reports and frees its history. Later runs show only in flame charts and traces. */
   dispose(): void {
     const { name } = this.totals;
     if (this.#registry.get(name) === this) this.#registry.delete(name);

@@ -29,7 +29,6 @@ import { MAX_DEPTH, MAX_SCALE } from '../game-clock/game-clock.js';
 import { clearlyAfter, clearlyApart, MIN_DELAY } from '../game-clock/precision.js';
 import { MAX_OVERDUE } from '../game-clock/repeat.js';
 import { productOf } from '../game-clock/speed-curve.js';
-import { fromUnbounded } from '../game-clock/timer-task.js';
 import { MAX_HZ, MIN_HZ } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
 import { type ActionTable, definitions, type Migrate } from './action.js';
@@ -175,7 +174,7 @@ function checkTimer(timer: SavedTimer, keys: Set<string>): void {
   if (extended != null) checkBetween('entry.extended', extended, 0, Number.MAX_VALUE);
   if (fireOnCancel !== undefined) checkBoolean('entry.fireOnCancel', fireOnCancel);
   if (!repeats) return;
-  const mostOverdue = Math.min(MAX_OVERDUE * fromUnbounded(duration), Number.MAX_VALUE);
+  const mostOverdue = Math.min(MAX_OVERDUE * (duration ?? Infinity), Number.MAX_VALUE);
   if (timer.overdue !== undefined) checkBetween('entry.overdue', timer.overdue, 0, mostOverdue);
   SLOT('entry.slot', timer.slot);
   if (timer.origin !== null) checkFinite('entry.origin', timer.origin);
@@ -243,7 +242,7 @@ function checkEffects({ effects }: AnchorRecord): void {
   const keys = new Set<string>();
   for (const [index, { key, start = 0, end }] of list.entries()) {
     checkUnique(`${name}.list[${index}].key`, key, keys);
-    checkBetween(`${name}.list[${index}].end`, fromUnbounded(end), start, Infinity);
+    checkBetween(`${name}.list[${index}].end`, end ?? Infinity, start, Infinity);
   }
   const to = productOf(list.filter(({ start }) => start === undefined));
   checkBetween(`${name}.product.to`, product.to, to * (1 - 1e-9), to * (1 + 1e-9));
@@ -258,18 +257,18 @@ function mostProduct({ effects }: AnchorRecord): number {
 }
 
 function checkDue(entry: SavedTask, now: number): void {
-  const due = fromUnbounded(entry.due);
+  const due = entry.due ?? Infinity;
   if (clearlyAfter(now, due, Math.abs(now)))
     throw new RangeError(`due (${due}) is before the clock's time (${now})`);
   if (entry.type !== 'system' && entry.pausedWith !== undefined) {
     if (due < Infinity) badType('due', 'null while the timer is paused', due);
   } else if (entry.type === 'after') {
-    const delay = fromUnbounded(entry.delay === undefined ? entry.duration : entry.delay);
+    const delay = (entry.delay === undefined ? entry.duration : entry.delay) ?? Infinity;
     // A rewind can leave a timer any finite time from its fire, so only "never" can be checked.
     if (due === Infinity || delay === Infinity) checkAgrees('due', due, now + delay, 0);
   } else {
-    const period = entry.type === 'system' ? 1000 / entry.hz : fromUnbounded(entry.duration);
-    const origin = fromUnbounded(entry.origin);
+    const period = entry.type === 'system' ? 1000 / entry.hz : (entry.duration ?? Infinity);
+    const origin = entry.origin ?? Infinity;
     const slots = entry.type === 'system' ? entry.slot + 1 : entry.slot;
     // However many slots there are, this forgives about ten periods at most.
     const size = Math.abs(due) + (period < Infinity ? Math.min(slots, 1e13) * period : 0);

@@ -4,7 +4,7 @@
 import type { RepeatRecord } from '../game-clock/repeat.js';
 import type { Effect, Ramp } from '../game-clock/speed-curve.js';
 import { TimeMap } from '../game-clock/time-map.js';
-import { fromUnbounded, type TimerRecord, type Unbounded } from '../game-clock/timer-task.js';
+import type { TimerRecord, Unbounded } from '../game-clock/timer-task.js';
 import type { SystemRecord } from '../loop/fixed-rate-steps.js';
 import type { MotionRecord } from './motion-record.js';
 
@@ -73,7 +73,7 @@ export function mapOf(
   map.rampTo(rampTo, rampLength);
   map.running = !paused;
   if (effects === undefined) return map;
-  const list = effects.list.map((effect) => ({ ...effect, end: fromUnbounded(effect.end) }));
+  const list = effects.list.map((effect) => ({ ...effect, end: effect.end ?? Infinity }));
   // By name, so that the next save has the same text even if a database has reordered the fields.
   const { from, to, length } = effects.product;
   map.setEffects(list, { from, to, length });

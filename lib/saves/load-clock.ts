@@ -1,10 +1,11 @@
+import { groupBy } from '../base/lists.js';
 import { checkFunction, checkOptions } from '../checks/arguments.js';
 import type { TimerAction } from '../game-clock/callbacks.js';
 import type { ClockState } from '../game-clock/clock-state.js';
 import { applyPause, disposeAll, type GameClock, stateOf } from '../game-clock/game-clock.js';
 import { jump } from '../game-clock/moves.js';
 import { Repeat } from '../game-clock/repeat.js';
-import { fromUnbounded, TimerTask } from '../game-clock/timer-task.js';
+import { TimerTask } from '../game-clock/timer-task.js';
 import type { ClockTree } from '../game-clock/tree.js';
 import { FixedRateSteps } from '../loop/fixed-rate-steps.js';
 import { Entry } from '../wheel/pool.js';
@@ -155,13 +156,9 @@ function checkRoom(replaced: readonly ClockState[], entryCount: number): void {
 }
 
 function systemsOf(clock: ClockState): SystemsByName {
-  const systems = clock.tasks().filter((task) => task instanceof FixedRateSteps);
-  const byName: SystemsByName = new Map();
-  for (const system of systems.sort((a, b) => clock.pool.order(b.entry) - clock.pool.order(a.entry))) {
-    if (system.step === undefined) continue;
-    if (byName.get(system.name)?.push(system) === undefined) byName.set(system.name, [system]);
-  }
-  return byName;
+  const systems = clock.tasks().flatMap((task) => (task instanceof FixedRateSteps && task.step ? task : []));
+  systems.sort((a, b) => clock.pool.order(b.entry) - clock.pool.order(a.entry));
+  return groupBy(systems, ({ name }) => name);
 }
 
 function setBase(tree: ClockTree, { now, sum, remainder }: BaseRecord): void {
@@ -182,7 +179,7 @@ function setTime(clock: ClockState, record: ClockRecord, savedParentNow: number)
     time.map.shiftAnchor(parentNow, record.now);
   }
   time.pin(record.now, parentNow);
-  clock.undoSpan = fromUnbounded(record.undoSpan);
+  clock.undoSpan = record.undoSpan ?? Infinity;
   clock.paused = record.paused;
   clock.wasSavedOrLoaded = true;
   // This stops the clock again if it has a hold.
@@ -214,7 +211,7 @@ function loadEntries(clock: ClockState, record: ClockRecord, load: Load): void {
       else system.load(entry);
     } else {
       const call = work as TimerAction | null;
-      const duration = fromUnbounded(entry.duration);
+      const duration = entry.duration ?? Infinity;
       if (entry.type === 'after') new TimerTask(clock, duration, call, entry).restore(entry);
       else new Repeat(clock, duration, call, entry).restore(entry);
     }

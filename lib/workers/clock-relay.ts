@@ -34,7 +34,6 @@ export class ClockRelay extends Listener<object | undefined> {
     clock: ClockState,
     private readonly shared: RelayedClock,
     onMove: () => void,
-    private readonly onDispose: () => void,
   ) {
     super(clock, clock.tree.afterMove, onMove);
     this.origin = this.lastTime = clock.now;
@@ -58,9 +57,5 @@ export class ClockRelay extends Listener<object | undefined> {
   override timeJumped(ms: number): void {
     this.origin += ms;
     this.lastTime += ms;
-  }
-
-  override drop(disposing: boolean): void {
-    if (disposing) this.onDispose();
   }
 }

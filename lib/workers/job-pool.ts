@@ -11,15 +11,15 @@ import {
 } from '../checks/arguments.js';
 import { succeeds } from '../checks/error-collector.js';
 import { now } from '../clock/global-clock.js';
-import type { Profiler } from '../profile/profiler.js';
+import { type Profiler, recorderOf } from '../profile/profiler.js';
 import { Stage } from './control-block.js';
 import { ForkJoin, MAX_COUNT } from './fork-join.js';
 import { abortError, Job, JobState, warnOfUnreadErrors } from './job.js';
 import { checkModule, findJob, type JobModule, loadJobsHere } from './job-module.js';
 import { startTimeout } from './node-threads.js';
-import { checkProfiler, measureOn } from './profiler-tracks.js';
+import { measureOn } from './profiler-tracks.js';
 import type { JobCall } from './protocol.js';
-import { refuseDeepArgs, reportNewBuffers, reportResult, sharedBuffersIn } from './shared-memory.js';
+import { reportNewBuffers, reportResult, sharedBuffersIn } from './shared-memory.js';
 import { ThreadGroup } from './thread-group.js';
 
 const MAX_THREADS = 256;
@@ -127,11 +127,11 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
    */
   static async create<Jobs = Record<string, unknown>>(options: JobPoolOptions): Promise<JobPool<Jobs>> {
     checkOptions(options, ['module', 'threads', 'data', 'profiler']);
-    const { threads = clamp(availableParallelism() - 1, 1, MAX_THREADS) } = options;
+    const { threads = clamp(availableParallelism() - 1, 1, MAX_THREADS), profiler } = options;
     checkInteger('threads', threads, 0, MAX_THREADS);
     const source = { module: checkModule(options.module), data: structuredClone(options.data) };
     reportNewBuffers(sharedBuffersIn(options.data));
-    const profiler = checkProfiler(options.profiler);
+    if (profiler !== undefined) recorderOf(profiler);
     const names = Array.from({ length: threads }, (_, index) => `worker ${index + 1}`);
     const group = threads > 0 ? new ThreadGroup(source, names, profiler) : undefined;
     try {
@@ -211,11 +211,13 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
     checkOptions(options, ['signal', 'timeout', 'transfer']);
     const { signal, timeout = Infinity, transfer = [] } = options;
     checkSignal(signal);
+    if (!Array.isArray(transfer)) badType('transfer', 'an array of ArrayBuffers', transfer);
     const call: JobCall = {
       args,
       timeout: checkPositive('timeout', timeout),
-      transfer: checkTransfer(transfer),
-      sharedBytes: reportNewBuffers(sharedBuffersIn(args, refuseDeepArgs)),
+      // A set, because several arrays of a job may be views of one buffer.
+      transfer: [...new Set(Array.from(transfer, checkTransferable))],
+      sharedBytes: reportNewBuffers(sharedBuffersIn(args, 'args')),
     };
     const job = new JobState(name, this.#group);
     // Such a job is never queued, because a thread could start it before it was cancelled.
@@ -296,12 +298,6 @@ export class JobPool<Jobs = Record<string, unknown>> implements Disposable, Asyn
   #checkNotForking(method: string): void {
     if (this.#forking) throw new Error(`${method} cannot be called from a batch of the same pool`);
   }
-}
-
-function checkTransfer(transfer: unknown): ArrayBuffer[] {
-  if (!Array.isArray(transfer)) badType('transfer', 'an array of ArrayBuffers', transfer);
-  // A set, because several arrays of a job may be views of one buffer.
-  return [...new Set(Array.from(transfer, checkTransferable))];
 }
 
 function checkTransferable(buffer: unknown, index: number): ArrayBuffer {

@@ -1,8 +1,7 @@
-import type { Subscription } from '../base/subscription.js';
-import { badType, checkFunction, checkString } from '../checks/arguments.js';
+import { checkFunction, checkString } from '../checks/arguments.js';
 import { now } from '../clock/global-clock.js';
-import { Profiler } from '../profile/profiler.js';
-import type { Span } from '../profile/span-ring.js';
+import { type Profiler, recorderOf } from '../profile/profiler.js';
+import type { Span, ThreadSpans } from '../profile/span-ring.js';
 import { sharedFloats, sharedInts } from './shared-data.js';
 
 /**
@@ -10,12 +9,7 @@ import { sharedFloats, sharedInts } from './shared-data.js';
  * closed.
  */
 const MAX_CLOSED = 8;
-const closed = new WeakMap<Profiler, Subscription[]>();
-
-export function checkProfiler(profiler: Profiler | undefined): Profiler | undefined {
-  if (profiler === undefined || profiler instanceof Profiler) return profiler;
-  return badType('profiler', 'a Profiler', profiler);
-}
+const closed = new WeakMap<Profiler, (() => ThreadSpans[])[]>();
 
 /**
  * Adds a track to a profiler's trace for each of `names`. A replacement thread continues the dead thread's
@@ -24,14 +18,15 @@ export function checkProfiler(profiler: Profiler | undefined): Profiler | undefi
 export class ProfilerTracks {
   private readonly enabled = sharedInts(1);
   readonly rings = this.names.map(() => spanRing(this.enabled));
-  private readonly subscription = this.profiler.addThreads(() =>
-    this.names.map((name, index) => ({ name, spans: readSpans(this.rings[index]) })),
-  );
+  private readonly read = (): ThreadSpans[] =>
+    this.names.map((name, index) => ({ name, spans: readSpans(this.rings[index]) }));
 
   constructor(
     private readonly profiler: Profiler,
     private readonly names: readonly string[],
-  ) {}
+  ) {
+    recorderOf(profiler).otherThreads.add(this.read);
+  }
 
   /** Copies the profiler's `enabled` to the threads. */
   sync(): void {
@@ -41,7 +36,8 @@ export class ProfilerTracks {
   close(): void {
     const kept = closed.get(this.profiler) ?? [];
     closed.set(this.profiler, kept);
-    if (kept.push(this.subscription) > MAX_CLOSED) kept.shift()?.dispose();
+    if (kept.push(this.read) > MAX_CLOSED)
+      recorderOf(this.profiler).otherThreads.delete(kept.splice(0, 1)[0]);
   }
 }
 

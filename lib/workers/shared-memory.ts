@@ -22,8 +22,8 @@ const reported = new WeakSet<object>();
 const ballast: ArrayBuffer[] = [];
 let unreported = 0;
 
-/** Finds the shared memory in `value`. Calls `onTooDeep` at an object below `MAX_DEPTH`, and does not search it. */
-export function sharedBuffersIn(value: unknown, onTooDeep?: () => void): SharedArrayBuffer[] {
+/** Finds the shared memory in `value`. An object below `MAX_DEPTH` is left out, or refused if the value has a `name`. */
+export function sharedBuffersIn(value: unknown, name?: string): SharedArrayBuffer[] {
   const found: SharedArrayBuffer[] = [];
   if (typeof value !== 'object' || value === null) return found;
   const seen = new Set<object>();
@@ -33,7 +33,7 @@ export function sharedBuffersIn(value: unknown, onTooDeep?: () => void): SharedA
     if (types.isAnyArrayBuffer(buffer)) {
       if (types.isSharedArrayBuffer(buffer)) found.push(buffer);
     } else if (depth > MAX_DEPTH) {
-      onTooDeep?.();
+      if (name) throw new RangeError(`${name} are nested too deeply: the limit is ${MAX_DEPTH} levels`);
     } else {
       seen.add(item);
       const children = types.isMap(item) || types.isSet(item) ? item : Object.values(item);
@@ -42,11 +42,6 @@ export function sharedBuffersIn(value: unknown, onTooDeep?: () => void): SharedA
   };
   search(value, 1);
   return found;
-}
-
-/** The `onTooDeep` for a job's arguments. */
-export function refuseDeepArgs(): never {
-  throw new RangeError(`args are nested too deeply: the limit is ${MAX_DEPTH} levels`);
 }
 
 /**

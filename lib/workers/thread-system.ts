@@ -9,11 +9,10 @@ import {
   showPath,
 } from '../checks/arguments.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
-import type { Profiler } from '../profile/profiler.js';
+import { type Profiler, recorderOf } from '../profile/profiler.js';
 import { ClockRelay, relayedClock } from './clock-relay.js';
 import { JobState } from './job.js';
 import { checkModule } from './job-module.js';
-import { checkProfiler } from './profiler-tracks.js';
 import { copyData, sharedFloats } from './shared-data.js';
 import { reportNewBuffers, sharedBuffersIn } from './shared-memory.js';
 import type { Arrays, StateSlot, SystemSetup } from './system-loop.js';
@@ -86,12 +85,8 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
     this.#published = new TripleBuffer(setup.published, 'reader');
     group.keepAlive = false;
     this.#job = submit(group, 'run', setup);
-    this.#relay = new ClockRelay(
-      stateOf(clock),
-      setup.clock,
-      () => this.#check(),
-      () => void this.close(),
-    );
+    this.#relay = new ClockRelay(stateOf(clock), setup.clock, () => this.#check());
+    this.#relay.onEnd(() => void this.close());
   }
 
   /**
@@ -101,9 +96,17 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
   static async create<State extends { [Key in keyof State]: ArrayBufferView }>(
     options: ThreadSystemOptions<State>,
   ): Promise<ThreadSystem<State>> {
-    const { name, hz, clock, data = {}, maxLead = 250, maxLag = 1000 } = checkOptions(options, KEYS);
+    const {
+      name,
+      hz,
+      clock,
+      data = {},
+      maxLead = 250,
+      maxLag = 1000,
+      profiler,
+    } = checkOptions(options, KEYS);
     const module = checkModule(options.module);
-    const profiler = checkProfiler(options.profiler);
+    if (profiler !== undefined) recorderOf(profiler);
     stateOf(clock);
     const setup: SystemSetup = {
       name: checkString('name', name),

@@ -55,7 +55,7 @@ function hiddenTypesOf(file) {
   const exported = new Set(files.flatMap(exportsOf).map(resolve));
   const hidden = new Set();
   const visit = (node) => {
-    if (ts.isConditionalTypeNode(node)) return;
+    if (ts.isConditionalTypeNode(node) || ts.isTypeQueryNode(node)) return;
     const symbol = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
     if (symbol && isOurs(resolve(symbol)) && !exported.has(resolve(symbol))) hidden.add(symbol.name);
     ts.forEachChild(node, visit);

@@ -7,16 +7,16 @@ const throwing = (error) => () => {
 
 test('errors wait for a flush or the end of an operation', () => {
   const log = [];
-  const errors = new ErrorCollector((error, context) => log.push(`${error} in ${context}`));
+  const errors = new ErrorCollector((error) => log.push(error));
   errors.collect(() => {
-    errors.collect(() => errors.guard(throwing('a'), 'inner'));
-    errors.report('b', 'outer');
+    errors.collect(() => errors.guard(throwing('a')));
+    errors.report('b', (error) => log.push(`${error} to its own handler`));
     log.push('flush');
     errors.flush();
-    errors.report('c', 'outer');
+    errors.report('c');
     log.push('end');
   });
-  expect(log).toEqual(['a in inner', 'flush', 'b in outer', 'end', 'c in outer']);
+  expect(log).toEqual(['a', 'flush', 'b to its own handler', 'end', 'c']);
 });
 
 test('with no handler, one error is rethrown as it is and several together', () => {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as engine from '@paulirish/trace_engine';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { mergeTraces, Profiler, timeOrigin } from '../../lib/index.js';
+import { recorderOf } from '../../lib/profile/profiler.js';
 import { AWKWARD_NAMES, rig } from './rig.js';
 
 // The parser is written for a browser, and makes one of these as it starts.
@@ -73,11 +74,10 @@ test('merged traces keep a track each, and can be merged again', async () => {
 test('other threads join a trace until they are removed', async () => {
   const main = rig();
   main.spend('wait', 1);
-  const threads = main.profiler.addThreads(() => [
-    { name: 'worker', spans: [{ name: 'job', start: 0, end: 2 }] },
-  ]);
+  const { otherThreads } = recorderOf(main.profiler);
+  otherThreads.add(() => [{ name: 'worker', spans: [{ name: 'job', start: 0, end: 2 }] }]);
   expect((await parse(main.profiler.toTrace()))[1]).toEqual(['worker', ['job', 2]]);
-  threads.dispose();
+  otherThreads.clear();
   expect(await parse(main.profiler.toTrace())).toHaveLength(1);
 });
 

@@ -1,10 +1,10 @@
+import { sha256 } from '@noble/hashes/sha2.js';
 import { copyOf, writeUint } from '../bytes.js';
 import type { CallbackQueue } from '../callback-queue.js';
 import { checksum } from '../determinism/checksum.js';
 import type { Snapshot } from '../determinism/simulation.js';
 import type { ClientMessage, Desync } from '../protocol/messages.js';
 import { type RoomConfig, UPLOAD_PART_SIZE, UPLOAD_RATE } from '../protocol/room-config.js';
-import { sha256 } from '../protocol/sha256.js';
 import type { ClientSettings } from './client-options.js';
 
 /** The most checksums that fit in one ping. */

@@ -90,7 +90,10 @@ export const CLOSE_REASONS = [
   'error',
 ] as const;
 
-/** Why a connection or a client closed. docs/reference/lockstep-formats.md explains each. Releases may add more. @useDeclaredType */
+/**
+ * Why a connection or a client closed. docs/reference/lockstep-formats.md explains each. Releases may add more.
+ * @useDeclaredType
+ */
 export type CloseReason = (typeof CLOSE_REASONS)[number];
 
 /** A report that the players' states are no longer the same. */

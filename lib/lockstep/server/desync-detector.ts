@@ -65,7 +65,8 @@ export class DesyncDetector {
   private compare(tick: number): void {
     const voteOf = (seat: Seat): number => seat.checksums.get(tick) as number;
     const voters = this.seats.filter((seat) => !seat.desync && seat.checksums.has(tick));
-    const majority = majorityOf(voters.map(voteOf));
+    const votes = voters.map(voteOf);
+    const majority = votes.find((vote) => 2 * votes.filter((other) => other === vote).length > votes.length);
     const differing = voters.filter((seat) => voteOf(seat) !== majority);
     for (const seat of differing) seat.desync = { checksum: voteOf(seat), outvoted: majority !== undefined };
     for (const seat of this.seats) seat.checksums.delete(tick);
@@ -82,8 +83,4 @@ export class DesyncDetector {
     if (disputed.some((seat) => seat.desync?.checksum !== disputed[0].desync?.checksum)) return;
     for (const seat of disputed) seat.desync = undefined;
   }
-}
-
-function majorityOf(votes: number[]): number | undefined {
-  return votes.find((vote) => 2 * votes.filter((other) => other === vote).length > votes.length);
 }

@@ -1,8 +1,8 @@
+import { sha256 } from '@noble/hashes/sha2.js';
 import { copyOf, sameBytes } from '../bytes.js';
 import type { Snapshot } from '../determinism/simulation.js';
 import type { CloseReason, Message } from '../protocol/messages.js';
 import { UPLOAD_PART_SIZE } from '../protocol/room-config.js';
-import { DIGEST_SIZE, sha256 } from '../protocol/sha256.js';
 import type { Connection } from './connection.js';
 import type { Seat } from './seat.js';
 import type { ServerSettings } from './server-options.js';
@@ -23,6 +23,9 @@ export interface Upload extends Snapshot {
  * Collects snapshots from the players without trusting any single player. Each player sends the SHA-256
  * digest of their state in a `vouch` message. When more than half of the digests agree, one of those players
  * is asked to upload the state, and the upload must have that digest.
+ *
+ * Anyone can forge a state that matches a 32-bit checksum, so that would not do. Nor would Web Crypto: it is
+ * asynchronous, and pages served over plain HTTP do not have it.
  */
 export class SnapshotCollector {
   latest: Snapshot | undefined = this.settings.initialState && {
@@ -40,7 +43,7 @@ export class SnapshotCollector {
   /** Counts a player's digest as a vote. Returns a reason if the player's connection must close. */
   vouch(seat: Seat, message: Message<'vouch'>, roomTick: number): CloseReason | undefined {
     const { ticks, size, digest } = message;
-    if (digest.length !== DIGEST_SIZE || ticks % this.settings.snapshotTicks !== 0) return 'malformed';
+    if (digest.length !== sha256.outputLen || ticks % this.settings.snapshotTicks !== 0) return 'malformed';
     if (ticks > roomTick) return 'far-future';
     if (size > this.settings.maxSnapshotSize) return 'oversized';
     if (ticks <= this.lastAsked) return undefined;

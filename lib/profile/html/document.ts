@@ -1,5 +1,5 @@
+import { groupBy, highest, sum } from '../../base/lists.js';
 import { allFrames, type Capture, type CapturedFrame, spansOf } from '../capture-format.js';
-import { groupBy, highest, sum } from '../lists.js';
 import { buildReport, isGap, type ProfileReport, statisticsFilter } from '../report.js';
 import { heaviestPaths } from '../samples.js';
 import { durationOf } from '../span-ring.js';

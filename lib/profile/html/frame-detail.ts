@@ -1,5 +1,5 @@
+import { groupBy, sum } from '../../base/lists.js';
 import { type Capture, type CapturedFrame, spansOf } from '../capture-format.js';
-import { groupBy, sum } from '../lists.js';
 import { clocksOf, explainFrame, zonesOf } from '../report.js';
 import { callsOf, functionTimes, heaviestPaths, pathText, placeOf } from '../samples.js';
 import { durationOf, type Span } from '../span-ring.js';

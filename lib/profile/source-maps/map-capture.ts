@@ -1,6 +1,6 @@
+import { groupBy, indexer } from '../../base/lists.js';
 import { printable } from '../../checks/arguments.js';
 import type { Capture, CapturedFrame, FunctionPlace } from '../capture-format.js';
-import { groupBy, indexer } from '../lists.js';
 import { keyOf } from '../samples.js';
 import { MapProblem, problemOf } from './map-files.js';
 import { type Originals, STALE, type Warn } from './mapped-script.js';

@@ -1,5 +1,5 @@
+import { groupBy } from '../../../base/lists.js';
 import { clamp, countWhile } from '../../../base/numbers.js';
-import { groupBy } from '../../lists.js';
 import type { PageSpan } from '../document.js';
 import { add, addBox, addRow, addTooltip, byId, emptied, formatTime, matching, nameOf } from './elements.js';
 import { data, frames, select, shareOf, state, watch } from './state.js';

@@ -1,5 +1,5 @@
+import { highest } from '../../../base/lists.js';
 import { clamp } from '../../../base/numbers.js';
-import { highest } from '../../lists.js';
 import { SLEEP } from '../../zone-totals.js';
 import { add, byId, colourOf, emptied, formatTime, nameOf, SLEEP_COLOUR, ticksOf } from './elements.js';
 import { addPanAndZoom, onKey } from './pan-zoom.js';

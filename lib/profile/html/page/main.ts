@@ -1,5 +1,5 @@
 // The script of the page. It draws the parts that never change, sets up the others, and selects the slowest frame.
-import { groupBy, highest, sorted } from '../../lists.js';
+import { groupBy, highest, sorted } from '../../../base/lists.js';
 import { MAX_SPANS } from '../../span-ring.js';
 import { setUpAsyncWork } from './async-rows.js';
 import { add, addRow, addTooltip, byId, formatCount, formatTime } from './elements.js';

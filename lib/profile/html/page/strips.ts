@@ -1,6 +1,7 @@
 // The charts that have a bar for each frame in view: what all of them share, and the small ones, which are called strips.
+
+import { highest } from '../../../base/lists.js';
 import { clamp } from '../../../base/numbers.js';
-import { highest } from '../../lists.js';
 import { SLEEP } from '../../zone-totals.js';
 import { add, addTooltip, byId, colourOf, formatTime, nameOf, place } from './elements.js';
 import { data, type Frame, frames, names, select, shareOf, state, totalIn, watch } from './state.js';

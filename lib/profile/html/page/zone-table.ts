@@ -1,4 +1,4 @@
-import { highest } from '../../lists.js';
+import { highest } from '../../../base/lists.js';
 import { add, addRow, byId, colourOf, emptied, formatTime, matching, nameOf } from './elements.js';
 import { all, data, frames, names, report, select, state, totalIn, watch } from './state.js';
 
