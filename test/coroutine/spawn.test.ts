@@ -273,3 +273,15 @@ describe('cancelling', () => {
     expect(log).toEqual([]);
   });
 });
+
+test('a bare yield does not resume during a hit-stop', () => {
+  const root = new GameClock();
+  const world = root.child();
+  const deltas = [];
+  spawn(world, function* () {
+    for (;;) deltas.push(yield);
+  });
+  world.scaleBy(0, { duration: 25, delay: 10 });
+  for (let frame = 0; frame < 5; frame++) root.advance(10);
+  expect(deltas).toEqual([10, 5, 10]);
+});

@@ -6,6 +6,7 @@ import {
   GameLoop,
   loadClock,
   ManualClock,
+  Profiler,
   race,
   saveClock,
   spawn,
@@ -412,4 +413,63 @@ test('under tick, and once the loop has stopped, a timer counts from the last fr
     loop.clock.after(50, null);
     expect(saveClock(loop.clock).clock.entries[0].due).toBe(now + 50);
   }
+});
+
+describe('between two frames', () => {
+  /** A loop at 10 fps, 50 ms after a frame. */
+  async function halfway(options = {}) {
+    const { source, loop } = server({ fps: 10, ...options });
+    void loop.run();
+    await source.advanceAsync(150);
+    return { source, loop, world: loop.clock.child() };
+  }
+
+  test('a speed effect starts at that moment, and a timer counts from the slowed time', async () => {
+    const { source, loop, world } = await halfway();
+    const slow = world.scaleBy(0.5, { duration: 1000 });
+    await source.advanceAsync(20);
+    expect([slow.factor, slow.remaining, world.speed]).toEqual([0.5, 980, 0.5]);
+    const fires = [];
+    world.after(100, () => fires.push(loop.clock.now));
+    await source.advanceAsync(300);
+    expect(fires).toEqual(near([370]));
+  });
+
+  test('a pause moves back a delay that was just set, but not a time given to `at`', async () => {
+    const { source, loop } = await halfway();
+    const timers = [loop.clock.after(100, null), loop.clock.at(250, null)];
+    loop.clock.pause();
+    await source.advanceAsync(50);
+    expect(timers.map(({ remaining }) => remaining)).toEqual(near([100, 150]));
+  });
+
+  test("steps count as a frame's work in the profiler, and not as its sleep", async () => {
+    const source = new ManualClock();
+    const profiler = new Profiler({ source });
+    const loop = new GameLoop({ source, profiler });
+    loop.addSystem({ name: 'room', hz: 60, phase: 5, update: () => source.advance(2) });
+    void loop.run();
+    await source.advanceAsync(1000);
+    const { work, zones } = profiler.report();
+    const medianOf = (name) => zones.find((zone) => zone.name === name).p50;
+    expect([work.p50, medianOf('room')]).toEqual(near([2, 2]));
+  });
+});
+
+test.each([
+  ['a frame', { fps: 60 }],
+  ['a step', {}],
+])("run rejects if the source's sleep for %s does", async (_, options) => {
+  const clock = new ManualClock();
+  const broken = new Error('no timer');
+  const source = {
+    now: () => clock.now(),
+    sleepUntilSync: () => {},
+    sleepUntil: (deadline, more) =>
+      options.fps || deadline < PERIOD ? Promise.reject(broken) : clock.sleepUntil(deadline, more),
+  };
+  const loop = new GameLoop({ source, ...options });
+  loop.clock.after(5, null);
+  await expect(loop.run()).rejects.toBe(broken);
+  expect(loop.running).toBe(false);
 });
