@@ -53,47 +53,34 @@ export interface Addon extends OsScheduler {
   beforeWaiting(): void;
 }
 
-/** The runtime's settings rule the addon out, so compiling it would not help. */
-class Forbidden extends Error {}
-
 /** Loads the given file, or else the package's own binary. What it throws completes "no addon, because …". */
 export function loadAddon(file?: string): AddonModule {
   const { existsSync } = process.getBuiltinModule('fs');
-  if (file !== undefined) {
-    if (!mayTryAddon(file)) throw new Forbidden(whyForbidden(file));
-    if (!existsSync(file)) throw new Error(`TICKWRIGHT_ADDON names ${file}, which does not exist`);
-    return openFirst([process.getBuiltinModule('path').resolve(file)], file);
-  }
+  const { resolve } = process.getBuiltinModule('path');
+  const place = file ?? packageRoot();
+  if (place === undefined) throw new Error(BUNDLED);
+  const files = file === undefined ? packagedFiles(place) : [file];
+  const found = files.filter((path) => mayTryAddon(path) && existsSync(path)).map((path) => resolve(path));
+  // If the runtime's settings rule the addon out, compiling it would not help.
+  if (found.length === 0 && !files.every(mayTryAddon)) throw new Error(whyForbidden(place));
 
-  const root = packageRoot();
-  if (root === undefined) throw new Error(BUNDLED);
-  const files = packagedFiles(root);
-  const found = files.filter((path) => mayTryAddon(path) && existsSync(path));
-  if (found.length === 0 && !files.every(mayTryAddon)) throw new Forbidden(whyForbidden(root));
-  try {
-    return openFirst(found, root);
-  } catch (cause) {
-    if (cause instanceof Forbidden) throw cause;
-    // webpack writes the package's path on the build machine into the bundle, so `root` is right only there.
-    if (typeof __webpack_require__ === 'function') throw new Error(BUNDLED, { cause });
-    const advice = 'install a C++ compiler and Python, and run: npx tickwright build';
-    throw new Error(`${messageOf(cause)}; ${advice}`, { cause });
-  }
-}
-
-/** Opens the first of these files that loads, or throws with the reason for each. All are at or under `place`. */
-function openFirst(files: string[], place: string): AddonModule {
   const failures: string[] = [];
-  for (const file of files) {
+  for (const path of found) {
     try {
-      return open(file);
+      return open(path);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'ERR_DLOPEN_DISABLED')
-        throw new Forbidden(whyForbidden(place));
-      failures.push(`${file} did not load: ${messageOf(error).trim()}`);
+        throw new Error(whyForbidden(place));
+      failures.push(`${path} did not load: ${messageOf(error).trim()}`);
     }
   }
-  throw new Error(failures.join('; ') || `no binary was found for ${process.platform}-${process.arch}`);
+
+  if (file !== undefined)
+    throw new Error(failures[0] ?? `TICKWRIGHT_ADDON names ${file}, which does not exist`);
+  const reason = failures.join('; ') || `no binary was found for ${process.platform}-${process.arch}`;
+  // webpack writes the package's path on the build machine into the bundle, so `place` is right only there.
+  if (typeof __webpack_require__ === 'function') throw new Error(BUNDLED, { cause: new Error(reason) });
+  throw new Error(`${reason}; install a C++ compiler and Python, and run: npx tickwright build`);
 }
 
 /** The package's folder. Undefined if this code has been bundled into a file that is elsewhere. */
