@@ -231,10 +231,7 @@ export class GameLoop implements Disposable {
    * is already running or, without `onError`, after a frame in which a callback threw.
    */
   run(options: RunOptions = {}): Promise<void> {
-    const run: Run = {};
-    return this.#runAsync(run, options, (previousRun) =>
-      outsideAsyncContext(() => this.#runFrames(run, previousRun)),
-    );
+    return this.#runAsync({}, options);
   }
 
   /**
@@ -244,7 +241,7 @@ export class GameLoop implements Disposable {
    */
   async runOnAnimationFrames(options: RunOptions = {}): Promise<void> {
     const animationFrames = new AnimationFrames(this.#source, this.#limiter, this.#poll);
-    await this.#runAsync({ animationFrames }, options, () => animationFrames.run());
+    await this.#runAsync({ animationFrames }, options);
   }
 
   /** Runs frames until `stop()`, blocking between them, so no I/O, promise or signal handler runs. Throws as `run` rejects. */
@@ -345,12 +342,12 @@ export class GameLoop implements Disposable {
       this.#steps.start(frame.deadline + this.#limiter.period);
   }
 
-  async #runFrames(run: Run, previousRun: unknown): Promise<void> {
+  async #runFrames(run: Run): Promise<void> {
     const limiter = this.#limiter;
     const runner = this.#runner;
     const steps = this.#steps;
     const source = this.#source;
-    await previousRun;
+    await this.#runEnded; // This is still the previous run's.
     while (this.#run === run) {
       try {
         const frame = await limiter.wait();
@@ -404,18 +401,13 @@ export class GameLoop implements Disposable {
     this.#runner.rest();
   }
 
-  /** `drive` gets a promise that resolves when the last run has presented its last frame. */
-  async #runAsync(
-    run: Run,
-    options: RunOptions,
-    drive: (previousRun: unknown) => Promise<void>,
-  ): Promise<void> {
+  async #runAsync(run: Run, options: RunOptions): Promise<void> {
     const signal = signalOf(options);
     if (signal?.aborted) return;
     this.#begin(run);
     const stopListening = signal && onAbort(signal, () => this.#end(run));
     try {
-      const frames = drive(this.#runEnded);
+      const frames = run.animationFrames?.run() ?? outsideAsyncContext(() => this.#runFrames(run));
       this.#runEnded = frames.catch(() => {});
       await frames;
     } catch (error) {
