@@ -152,24 +152,20 @@ export class AnimationFrames {
   private checkForStall(): void {
     if (this.source.now() >= this.stallsAt) {
       this.stalled = true;
-      this.catchUp();
+      this.catchUpIfAway();
     }
     this.setStallTimer();
   }
 
+  /**
+   * If the display has stalled or was hidden, runs the frames that have fallen due since the last one. After too long a
+   * wait it runs only one, which counts as a gap.
+   */
   private catchUpIfAway(): void {
     this.wasHidden ||= display.isHidden();
-    if (this.stalled || this.wasHidden) this.catchUp();
-  }
-
-  /**
-   * Runs the frames that have fallen due since the last one. After too long a wait it runs only one, which counts as
-   * a gap.
-   */
-  private catchUp(): void {
+    if (!this.stalled && !this.wasHidden) return;
     const now = this.source.now();
     const { period } = this.limiter;
-    this.wasHidden ||= display.isHidden();
     if (this.time === undefined || !this.makesUp(now - this.sourceTime))
       this.tickFromTimer(this.timeOf(now), now);
     while (this.sourceTime + period <= now && !this.stopped) {
