@@ -45,30 +45,36 @@ export function nativePlatform(module: AddonModule, allowTsc: boolean, hints: nu
       blockingWait[Wait.SpunAt] = spunAt;
     },
     startAlarm: (ring: () => void): Alarm =>
-      loopAlarm(addon, cells, ring) ?? threadAlarm(addon, cells, alarmWait, ring) ?? spare.startAlarm(ring),
+      addonAlarm(addon, cells, alarmWait, ring) ?? spare.startAlarm(ring),
     osScheduler: addon,
     settle,
   };
 }
 
-/** A timer that libuv polls itself. Undefined unless this is Node or Electron on Linux. */
-function loopAlarm(addon: Addon, cells: Float64Array, ring: () => void): Alarm | undefined {
-  const { bun, deno, electron } = process.versions;
-  if (bun || deno) return undefined; // They only imitate libuv.
-  return addon.startLoopAlarm(ring, electron !== undefined) ? startedAlarm(addon, cells) : undefined;
-}
-
 /**
- * A thread that waits for a timer and then wakes the event loop. Undefined if the OS refuses the timer or the thread.
- *
- * It rings from an immediate, because Node runs up to 1,000 calls from another thread in one turn.
+ * In Node or Electron on Linux, a timer that libuv polls itself. Elsewhere, a thread that waits for a timer and then
+ * wakes the event loop. Undefined if the OS refuses the timer or the thread.
  */
-function threadAlarm(
+function addonAlarm(
   addon: Addon,
   cells: Float64Array,
   wait: Float64Array,
   ring: () => void,
 ): Alarm | undefined {
+  const { setAlarm, setUnreferencedAlarm, cancelAlarm, finishAlarm } = addon;
+  const alarm: Alarm = {
+    set: (ref: boolean): void => (ref ? setAlarm() : setUnreferencedAlarm()),
+    cancel: cancelAlarm,
+    finish(): number {
+      finishAlarm();
+      return cells[Cell.Now];
+    },
+  };
+  // Bun and Deno only imitate libuv.
+  const { bun, deno, electron } = process.versions;
+  if (!bun && !deno && addon.startLoopAlarm(ring, electron !== undefined)) return alarm;
+
+  // The thread rings from an immediate, because Node runs up to 1,000 calls from another thread in one turn.
   const queueRing = singleImmediate(ring);
   // By the time this immediate runs, the code that set the alarm has returned.
   const queueWait = singleImmediate(addon.beforeWaiting);
@@ -77,7 +83,6 @@ function threadAlarm(
     queueWait(); // The ring will set the alarm again. Queued now, this needs no turn of its own.
   };
   if (!addon.startThreadAlarm(wake)) return undefined;
-  const alarm = startedAlarm(addon, cells);
   const set = (ref: boolean): void => {
     const sleepsUntil = Math.max(wait[Wait.NapUntil], wait[Wait.HoldFrom]);
     // A wait with no sleep left needs no thread. But a chain of immediates would keep the process alive.
@@ -90,16 +95,4 @@ function threadAlarm(
     }
   };
   return { ...alarm, set };
-}
-
-function startedAlarm(addon: Addon, cells: Float64Array): Alarm {
-  const { setAlarm, setUnreferencedAlarm, cancelAlarm, finishAlarm } = addon;
-  return {
-    set: (ref: boolean): void => (ref ? setAlarm() : setUnreferencedAlarm()),
-    cancel: cancelAlarm,
-    finish(): number {
-      finishAlarm();
-      return cells[Cell.Now];
-    },
-  };
 }
