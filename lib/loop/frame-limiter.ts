@@ -130,8 +130,6 @@ export class FrameLimiter implements AsyncIterable<Frame> {
   /** How long its work took, and how long it then waited for its deadline. */
   #work = 0;
   #idle = 0;
-  /** Whether it took longer than a period. */
-  #overran = false;
   /** Its timestamp, and the time from which the next delta counts. Neither goes back. */
   #timestamp = 0;
   #deltaFrom = 0;
@@ -381,8 +379,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
       busy = latest.lead === undefined ? busy - this.display.period * SWAP_SHARE : this.#work;
     if (this.#autoSwap !== undefined && this.#rate < Infinity)
       this.#swapInterval = this.#autoSwap.record(busy, 1000 / this.#rate);
-    this.#overran = busy > this.#period;
-    return this.#planAfter(latest.slot, time, time);
+    return this.#planAfter(latest.slot, time, time, busy > this.#period);
   }
 
   /** Plans a pending wait again, after a change of rate. If the frame is now overdue it starts at once, and misses nothing. */
@@ -392,10 +389,10 @@ export class FrameLimiter implements AsyncIterable<Frame> {
     const time = this.#source.now();
     const overdue = time + this.lead - this.#period - latest.slot.deadline;
     if (overdue > 0) latest.slot = originSlot(latest.slot.deadline + overdue, this.#rate);
-    this.waiter.move(this.#planAfter(latest.slot, time, this.#next.plannedAt));
+    this.waiter.move(this.#planAfter(latest.slot, time, this.#next.plannedAt, false));
   }
 
-  #planAfter(last: Slot, time: number, plannedAt: number): number {
+  #planAfter(last: Slot, time: number, plannedAt: number, overran: boolean): number {
     const { display } = this;
     const period = this.#period;
     const lead = this.#leadLearner && this.lead;
@@ -413,7 +410,7 @@ export class FrameLimiter implements AsyncIterable<Frame> {
 
     // On a display, the swap has already waited for the next refresh, so a late frame starts at once.
     const whenLate = refresh === undefined ? this.#whenLate : 'skip';
-    const slot = nextSlot(last, earliest, this.#swapInterval, whenLate, this.#overran);
+    const slot = nextSlot(last, earliest, this.#swapInterval, whenLate, overran);
     const delay = display?.delay ? Math.max(earliest - slot.deadline, 0) + display.delay : 0;
     if (display !== undefined) display.delay = 0;
     this.#next = { plannedAt, lead, delay, refresh, whenLate, slot };
