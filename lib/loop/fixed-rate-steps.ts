@@ -9,32 +9,17 @@ export const MAX_HZ = 1e6;
 
 const JUST_UNDER_ONE = 1 - Number.EPSILON / 2;
 
-/** The evenly spaced times at which a system steps, called slots. */
-interface Slots {
-  hz: number;
-  /** One period before slot 0. */
-  anchor: number;
-  /** The slot of the next step. */
-  slot: number;
-}
-
 /** What a fixed-rate system saves. Its `hz` is the rate that its times were computed for. */
-export interface SystemRecord extends Readonly<Slots> {
+export interface SystemRecord {
   readonly type: 'system';
   readonly name: string;
   readonly steps: number;
+  readonly hz: number;
   readonly due: number;
+  readonly anchor: number;
   /** The time of slot 0. */
   readonly origin: number;
-}
-
-/** Multiplies, because adding up periods would drift. Dividing last puts step 120 of 120 Hz at exactly 1000. */
-function timeOf({ anchor, hz }: Slots, slot: number): number {
-  return anchor + ((slot + 1) * 1000) / hz;
-}
-
-function firstSlotAfter({ anchor, hz }: Slots, time: number): number {
-  return Math.max(Math.floor(((time - anchor) * hz) / 1000), 0);
+  readonly slot: number;
 }
 
 /** The loaded records of each clock whose systems have not been added yet. The records of one name are oldest first. */
@@ -53,7 +38,12 @@ export class FixedRateSteps extends Task {
   lastFrame = -1;
   slowSteps = 0;
 
-  readonly #slots: Slots;
+  /** The system steps at evenly spaced times, called slots. `rate` is how many there are in a second. */
+  private rate: number;
+  /** One period before slot 0. */
+  private anchor: number;
+  /** The slot of the next step. */
+  private slot = 0;
   /** The time of the last step, if the rate has changed since. It cannot be computed from the new slots. */
   #lastStep: number | undefined;
   /** The steps of this advance or step of the clock. They are counted only if they have a limit. */
@@ -72,7 +62,8 @@ export class FixedRateSteps extends Task {
     private readonly maxSteps: number = Infinity,
   ) {
     super(clock);
-    this.#slots = { hz, anchor: clock.now + phase, slot: 0 };
+    this.rate = hz;
+    this.anchor = clock.now + phase;
     this.start(1000 / hz + phase);
     if (name === undefined) return;
     const queues = waitingRecords.get(clock) ?? new Map();
@@ -88,21 +79,20 @@ export class FixedRateSteps extends Task {
   }
 
   get hz(): number {
-    return this.#slots.hz;
+    return this.rate;
   }
 
   /** The next step comes one new period after the last step, or at once if that time has passed. */
   set hz(hz: number) {
-    const slots = this.#slots;
-    if (hz === slots.hz) return;
+    if (hz === this.rate) return;
     const { now } = this.clock;
-    this.#lastStep ??= timeOf(slots, slots.slot - 1);
+    this.#lastStep ??= this.timeOf(this.slot - 1);
     const last = Math.max(this.#lastStep, now - 1000 / hz);
     // The new slots reach as far back as the old ones, so that the system goes on after a rewind.
-    slots.slot = Math.ceil(((last - slots.anchor) * hz) / 1000);
-    slots.anchor = last - (slots.slot * 1000) / hz;
-    slots.hz = hz;
-    if (this.active && !this.#atLimit) this.wakeIn(Math.max(timeOf(slots, slots.slot) - now, 0));
+    this.slot = Math.ceil(((last - this.anchor) * hz) / 1000);
+    this.anchor = last - (this.slot * 1000) / hz;
+    this.rate = hz;
+    if (this.active && !this.#atLimit) this.wakeIn(Math.max(this.timeOf(this.slot) - now, 0));
   }
 
   /** Whether another step is due in the present move of its clock. */
@@ -111,9 +101,8 @@ export class FixedRateSteps extends Task {
   }
 
   get alpha(): number {
-    const slots = this.#slots;
-    const sinceLastStep = this.clock.now - timeOf(slots, slots.slot - 1);
-    return Math.min(Math.max(sinceLastStep / (1000 / slots.hz), 0), JUST_UNDER_ONE);
+    const sinceLastStep = this.clock.now - this.timeOf(this.slot - 1);
+    return Math.min(Math.max(sinceLastStep / (1000 / this.rate), 0), JUST_UNDER_ONE);
   }
 
   override get description(): string | undefined {
@@ -128,12 +117,11 @@ export class FixedRateSteps extends Task {
       this.skipRestOfMove();
       return;
     }
-    const slots = this.#slots;
-    slots.slot++;
+    this.slot++;
     this.#lastStep = undefined;
     if (this.maxSteps < Infinity && this.#stepsInMove++ === 0) tree.afterTimers.push(this.#dropMissedSteps);
     if (tree.skipping || this.#atLimit) this.skipRestOfMove();
-    else this.wakeAt(timeOf(slots, slots.slot));
+    else this.wakeAt(this.timeOf(this.slot));
     const began = overload.enabled ? overload.source.now() : undefined;
     step();
     if (began !== undefined) overload.afterStep(this, overload.source.now() - began);
@@ -147,38 +135,37 @@ export class FixedRateSteps extends Task {
   }
 
   override timeJumped(ms: number): void {
-    this.#slots.anchor += ms;
+    this.anchor += ms;
     if (this.#lastStep !== undefined) this.#lastStep += ms;
   }
 
   override rewound({ carryBack }: Rewind): void {
-    const slots = this.#slots;
-    slots.anchor -= carryBack(slots.anchor - this.phase, 1000 / slots.hz);
-    const slot = firstSlotAfter(slots, this.clock.now + TOLERANCE);
-    if (slot < slots.slot || this.wakeTime === Infinity) slots.slot = slot;
-    this.wakeAt(timeOf(slots, slots.slot));
+    this.anchor -= carryBack(this.anchor - this.phase, 1000 / this.rate);
+    const slot = this.firstSlotAfter(this.clock.now);
+    if (slot < this.slot || this.wakeTime === Infinity) this.slot = slot;
+    this.wakeAt(this.timeOf(this.slot));
     this.#lastStep = undefined;
     this.heldAlpha = this.alpha;
   }
 
   override save(): SystemRecord | undefined {
-    const { name, steps, clock } = this;
+    const { name, steps, hz, anchor, clock } = this;
     if (name === undefined) return undefined;
-    const slots = { ...this.#slots };
-    let due = this.wakeTime;
+    let { slot, wakeTime: due } = this;
     if (due === Infinity) {
       const passed = this.#atLimit ? clock.endOfMove : clock.now;
-      slots.slot = Math.max(slots.slot, firstSlotAfter(slots, passed + TOLERANCE));
-      due = timeOf(slots, slots.slot);
+      slot = Math.max(slot, this.firstSlotAfter(passed));
+      due = this.timeOf(slot);
     }
-    const { hz, anchor, slot } = slots;
-    return { type: 'system', name, steps, hz, due, anchor, origin: timeOf(slots, 0), slot };
+    return { type: 'system', name, steps, hz, due, anchor, origin: this.timeOf(0), slot };
   }
 
   /** Goes on from `record`. In a tie the system then has the place of `waiting`, or else comes last. */
   load({ hz, steps, anchor, slot, due }: SystemRecord, waiting?: Task): void {
     const ownRate = this.hz;
-    Object.assign(this.#slots, { hz, anchor, slot });
+    this.rate = hz;
+    this.anchor = anchor;
+    this.slot = slot;
     this.steps = steps;
     this.wakeInPlaceOf(waiting, due);
     this.#lastStep = undefined;
@@ -201,6 +188,15 @@ export class FixedRateSteps extends Task {
     return super.cancel();
   }
 
+  /** Multiplies, because adding up periods would drift. Dividing last puts step 120 of 120 Hz at exactly 1000. */
+  private timeOf(slot: number): number {
+    return this.anchor + ((slot + 1) * 1000) / this.rate;
+  }
+
+  private firstSlotAfter(time: number): number {
+    return Math.max(Math.floor(((time + TOLERANCE - this.anchor) * this.rate) / 1000), 0);
+  }
+
   get #atLimit(): boolean {
     return this.#stepsInMove >= this.maxSteps;
   }
@@ -209,10 +205,9 @@ export class FixedRateSteps extends Task {
     const wasAtLimit = this.#atLimit;
     this.#stepsInMove = 0;
     if (!wasAtLimit || !this.active) return;
-    const slots = this.#slots;
-    const missed = Math.max(firstSlotAfter(slots, this.clock.now + TOLERANCE) - slots.slot, 0);
+    const missed = Math.max(this.firstSlotAfter(this.clock.now) - this.slot, 0);
     if (this.overload && !this.clock.tree.catchingUp) this.overload.droppedSteps += missed;
-    slots.slot += missed;
-    this.wakeAt(timeOf(slots, slots.slot));
+    this.slot += missed;
+    this.wakeAt(this.timeOf(this.slot));
   };
 }
