@@ -181,8 +181,10 @@ export class TimerTask extends Task {
 
   reschedule(ms: number): boolean {
     checkNonNegative('ms', ms);
-    if (!this.canReschedule || this.clock.disposed) return false;
+    if (!this.active || this.clock.disposed) return false;
     if (!this.pending) {
+      // A timer that has fired can start again only in its own callback.
+      if (this.clock.tree.firing !== this.entry) return false;
       this.checkKeyIsFree();
       this.becomePending();
     }
@@ -211,10 +213,6 @@ export class TimerTask extends Task {
     const delay = this.pausedTimeLeft;
     this.pausedTimeLeft = undefined;
     if (delay !== undefined && this.pending) this.fireIn(delay, this.clock.lag);
-  }
-
-  protected get canReschedule(): boolean {
-    return this.active;
   }
 
   /** After a fire. With a key it counts as a new timer, so that `clock.timers` is always in the order of a tie. */

@@ -15,7 +15,6 @@ export class UndoableTimer extends TimerTask {
   readonly #fires: Fire[] = [];
   /** True while it has fired, and stays only in case of a rewind. */
   #keptForUndo = false;
-  #inCallback = false;
 
   override get pending(): boolean {
     return !this.#keptForUndo && this.waiting;
@@ -26,11 +25,10 @@ export class UndoableTimer extends TimerTask {
     const { now, undoSpan, tree } = this.clock;
     this.#firesWithinSpan(now).push({ due: now, duration: this.duration, doneAt: tree.version });
     this.wakeAt(now + undoSpan + MIN_DELAY);
-    this.#keptForUndo = this.#inCallback = true;
+    this.#keptForUndo = true;
     try {
       super.fire();
     } finally {
-      this.#inCallback = false;
       if (this.active && this.#keptForUndo) {
         // Whoever waits for the timer must not wait for its undo span too.
         this.completed = true;
@@ -49,10 +47,6 @@ export class UndoableTimer extends TimerTask {
       const fire = fires.pop() as Fire;
       undos.push({ doneAt: fire.doneAt, run: () => this.#undoFire(fire) });
     }
-  }
-
-  protected override get canReschedule(): boolean {
-    return this.active && (this.#inCallback || !this.#keptForUndo);
   }
 
   protected override becomePending(): void {
