@@ -214,11 +214,6 @@ export abstract class Task<Argument = void> implements ListMember<Argument> {
     this.wakeIn(delay);
   }
 
-  /** False when it has ended, and inside `fire` until it has asked for a new time. */
-  protected get waiting(): boolean {
-    return this.active && this.clock.isQueued(this.entry);
-  }
-
   /** When it wakes. A zero delay that the limits are holding back counts as due now. */
   protected get wakeTime(): number {
     const { zeroDelays, pool } = this.clock.tree;

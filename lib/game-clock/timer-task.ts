@@ -88,7 +88,7 @@ export class TimerTask extends Task {
 
   /** Whether it will fire again. This is the handle's `active`. */
   get pending(): boolean {
-    return this.waiting;
+    return this.active && this.clock.isQueued(this.entry);
   }
 
   get paused(): boolean {

@@ -17,7 +17,7 @@ export class UndoableTimer extends TimerTask {
   #keptForUndo = false;
 
   override get pending(): boolean {
-    return !this.#keptForUndo && this.waiting;
+    return !this.#keptForUndo && super.pending;
   }
 
   override fire(): void {
