@@ -118,12 +118,13 @@ export class ClockState {
 
   /** How many milliseconds this clock moves when the tree advances by one. */
   get speed(): number {
-    return this.time.speed;
+    return this.time.map.speedAt(this.time.parentNow) * (this.parent?.speed ?? 1);
   }
 
   /** Inside `Task.fire`: the clock's time at the end of the present advance or step, if no speed changes. */
   get endOfMove(): number {
-    return this.time.endOfMove;
+    const { step, end } = this.tree;
+    return step?.time === this.time ? step.end : this.time.map.timeAt(this.parent?.endOfMove ?? end);
   }
 
   /** Whether the latest advance reached this clock: the clock moved, or nothing is stopping it. */
@@ -367,7 +368,7 @@ export class ClockState {
     const { now, tree } = this;
     const isZero = !(delay >= MIN_DELAY && now + delay > now);
     const deadline = isZero ? now : now + delay;
-    const counts = tree.phase === Phase.Firing && (isZero || deadline <= this.time.endOfMove);
+    const counts = tree.phase === Phase.Firing && (isZero || deadline <= this.endOfMove);
     this.pool.setDeadline(entry, !counts || tree.zeroDelays.admit(entry, this) ? deadline : Infinity);
   }
 

@@ -105,10 +105,6 @@ class SourceTime extends LocalTime {
   override get now(): number {
     return this.source.now();
   }
-
-  override get endOfMove(): number {
-    return this.now;
-  }
 }
 
 /** A lone clock that reads a `TimeSource`. It keeps one sleep pending for its next timer. */
@@ -128,6 +124,10 @@ class RealTimeClock extends ClockState {
     super(source, tree, new SourceTime(tree, source));
     // In a microtask, so that the code after an earlier `await sleep()` comes first.
     this.#wakeUp = wakeUpOn(source, () => void Promise.resolve().then(() => this.#fireDueTimers()));
+  }
+
+  override get endOfMove(): number {
+    return this.now;
   }
 
   /** Lets the process exit while this entry is pending. */

@@ -51,20 +51,9 @@ export class LocalTime {
     return this.steps === undefined ? this.moved : this.moved + this.steppedBeforeAdvance;
   }
 
-  /** While timers fire: the clock's time at the end of the present advance or step, if no speed changes. */
-  get endOfMove(): number {
-    const { step, end } = this.tree;
-    return step?.time === this ? step.end : this.map.timeAt(this.parent?.endOfMove ?? end);
-  }
-
   /** The speed relative to the parent, whether or not the clock is running. */
   get scale(): number {
     return this.map.scaleAt(this.parentNow);
-  }
-
-  /** The speed relative to the tree's time. */
-  get speed(): number {
-    return this.map.speedAt(this.parentNow) * (this.parent?.speed ?? 1);
   }
 
   /** Whether a pause or a speed of 0, here or further up, keeps the clock from moving. */
