@@ -29,6 +29,8 @@ let emptyTree: ClockTree | undefined;
 export class ClockState {
   /** How many levels it is below the root. */
   readonly depth: number;
+  /** The name of the nearest clock above it that has one. */
+  readonly nameAbove: string | undefined;
   /** Its entry in its parent's queue. */
   readonly parentEntry: number;
   readonly promises: PendingPromises;
@@ -40,8 +42,6 @@ export class ClockState {
   /** The latest deadline at which `joinTies` found several entries. It spares a large tie a search for each fire. */
   tiesJoinedAt = -Infinity;
   disposed = false;
-  /** Once it is disposed: the name of the nearest clock above it that has one. */
-  disposedBelow: string | undefined = undefined;
   /** The batch of its pending plain timers. */
   timerBatch: TimerBatch = { clock: this, droppedIds: undefined };
 
@@ -88,6 +88,7 @@ export class ClockState {
     public parent?: ClockState,
   ) {
     this.depth = parent === undefined ? 0 : parent.depth + 1;
+    this.nameAbove = parent?.name ?? parent?.nameAbove;
     this.parentEntry = parent === undefined ? Entry.None : parent.add(this, Infinity);
     this.pool = tree.pool;
     this.queue = new TimerQueue(tree.pool);
@@ -220,12 +221,10 @@ export class ClockState {
 
   /** Throws an error that names the clock, or else the nearest named one above it, if it is disposed. */
   checkAlive(): void {
-    const { disposed, name, disposedBelow } = this;
+    const { disposed, name, nameAbove } = this;
     if (!disposed) return;
     if (name !== undefined) throw new Error(`The clock ${show(name)} is disposed`);
-    throw new Error(
-      `This clock${disposedBelow === undefined ? '' : `, below ${show(disposedBelow)},`} is disposed`,
-    );
+    throw new Error(`This clock${nameAbove === undefined ? '' : `, below ${show(nameAbove)},`} is disposed`);
   }
 
   /** Makes an entry that is due after `delay`. Throws if the clock is disposed or the tree is full. */
@@ -308,8 +307,6 @@ export class ClockState {
    */
   close(): void {
     this.disposed = true;
-    for (let above = this.parent; above !== undefined; above = above.parent)
-      this.disposedBelow ??= above.name ?? above.disposedBelow;
     this.time.freeze();
     this.parent?.release(this.parentEntry);
     this.parent?.unlistChild(this);
