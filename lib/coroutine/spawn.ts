@@ -1,7 +1,7 @@
 import { badType, signalOf } from '../checks/arguments.js';
 import { isAsyncFunction } from '../game-clock/callbacks.js';
 import { type GameClock, stateOf } from '../game-clock/game-clock.js';
-import { TaskHandle } from '../game-clock/task.js';
+import { TaskHandle, taskOf } from '../game-clock/task.js';
 import { RunningCoroutine } from './running-coroutine.js';
 import { isScript, type Wait } from './waiting.js';
 
@@ -21,17 +21,9 @@ export interface SpawnOptions {
  * that it waits for is ignored. A coroutine that cancels itself runs on to its next `yield`.
  */
 export class Coroutine<Result = unknown> extends TaskHandle {
-  readonly #coroutine: RunningCoroutine<Result>;
-
-  /** @internal */
-  constructor(coroutine: RunningCoroutine<Result>) {
-    super(coroutine);
-    this.#coroutine = coroutine;
-  }
-
   /** What it returned, once it has. */
   get result(): Result | undefined {
-    return this.#coroutine.result;
+    return (taskOf(this) as RunningCoroutine<Result>).result;
   }
 }
 
