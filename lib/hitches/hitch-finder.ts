@@ -22,10 +22,7 @@ export class HitchFinder {
   #due = Infinity;
   #betweenFrames = false;
 
-  constructor(
-    private readonly after: number,
-    private readonly keep: (sample: Sample) => void,
-  ) {}
+  constructor(private readonly after: number) {}
 
   /** When the latest hitch ended, or undefined if no hitch is waiting for its samples. */
   get lastHitchEnd(): number | undefined {
@@ -58,8 +55,8 @@ export class HitchFinder {
     this.#start = this.#due === Infinity ? Infinity : time;
   }
 
-  /** Takes the next samples, which reach up to `end`. */
-  addSamples(samples: readonly StackSample[], end: number): void {
+  /** Takes the next samples, which reach up to `end`. Returns the samples of the hitches that have ended by then. */
+  addSamples(samples: readonly StackSample[], end: number): Sample[] {
     // A phase may never end, so one that is already late does not hold its samples back.
     if (end - this.#due > this.after) {
       const start = this.#start;
@@ -67,13 +64,10 @@ export class HitchFinder {
       this.#start = Math.max(start, end);
     }
     const all = this.#held.concat(samples);
-    const hitches = this.#hitches;
-    this.#hitches = hitches.filter((hitch) => hitch.end > end);
-    for (const hitch of hitches) {
-      if (hitch.end <= end) for (const sample of samplesIn(hitch, all, this.after)) this.keep(sample);
-    }
-
+    const ended = this.#hitches.filter((hitch) => hitch.end <= end);
+    this.#hitches = this.#hitches.filter((hitch) => hitch.end > end);
     this.#held = all.filter(({ time }) => time >= this.neededFrom);
+    return ended.flatMap((hitch) => samplesIn(hitch, all, this.after));
   }
 
   #noteHitch(time: number): void {

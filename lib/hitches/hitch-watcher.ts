@@ -42,12 +42,12 @@ export class HitchWatcher implements FrameWatcher, FrameWaitListener {
     startSampler: StartSampler,
     keep: (sample: Sample) => void,
   ) {
-    this.#finder = new HitchFinder(after, keep);
+    this.#finder = new HitchFinder(after);
     const onSamples: OnSamples = (samples, end) => {
       // Another watch may have asked for them.
       this.#collectedAt = end;
       this.#wantedSince = undefined;
-      this.#finder.addSamples(samples, end);
+      for (const sample of this.#finder.addSamples(samples, end)) keep(sample);
     };
     this.#sampler = startSampler(now, onSamples, () => this.#finder.neededFrom);
     this.#collectedAt = now();
