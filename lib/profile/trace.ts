@@ -1,3 +1,4 @@
+import { indexer } from '../base/lists.js';
 import { badType } from '../checks/arguments.js';
 import { attempt } from '../checks/error-collector.js';
 import { allFrames, type Capture, type CapturedFrame, spansOf, tooLarge } from './capture-format.js';
@@ -98,17 +99,14 @@ export function mergeTraces(traces: readonly string[]): string {
   if (!Array.isArray(traces)) badType('traces', 'an array of traces', traces);
   const parsed = Array.from(traces, parse);
   const origins = parsed.flatMap(({ origin }) => origin ?? []).sort((a, b) => unixTimeOf(a) - unixTimeOf(b));
-  let tracks = 0;
-  const events = parsed.flatMap(({ events, origin }) => {
+  const trackOf = indexer<string>([], (thread) => thread);
+  const events = parsed.flatMap(({ events, origin }, trace) => {
     // The threads of one process share a clock. They must move together, even if their drifts were read hours apart.
     const shared =
       origin && origins.find((other) => Math.abs(other.timeOrigin - origin.timeOrigin) < SAME_ORIGIN);
     const shift = shared ? micros(unixTimeOf(shared) - unixTimeOf(origins[0])) : 0;
-    const tids = new Map<string, number>();
     return events.map((event) => {
-      const thread = `${event.pid}/${event.tid}`;
-      if (!tids.has(thread)) tids.set(thread, ++tracks);
-      const moved = { ...event, tid: tids.get(thread) as number };
+      const moved = { ...event, tid: trackOf(`${trace}/${event.pid}/${event.tid}`) + 1 };
       if (event.ph !== 'M') moved.ts += shift;
       if (event.ph === 'C') moved.id = String(moved.tid);
       return moved;
