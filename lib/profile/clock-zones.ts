@@ -9,7 +9,7 @@ import { ZoneTotals } from './zone-totals.js';
 const MAX_CLOCKS = 1000;
 
 /** A named clock, to which the time of the clocks below it may count too. */
-interface Account {
+export interface Account {
   readonly clock: GameClock;
   /** How many names there are on the way down to it. */
   readonly depth: number;

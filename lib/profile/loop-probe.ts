@@ -1,5 +1,5 @@
 import type { GameClock } from '../game-clock/game-clock.js';
-import type { ClockZones } from './clock-zones.js';
+import type { Account, ClockZones } from './clock-zones.js';
 import type { ProfiledLoop, ProfileRecorder } from './profile-recorder.js';
 import type { FrameMaker } from './slowest-frames.js';
 import type { Zone } from './zone.js';
@@ -104,38 +104,30 @@ export class LoopProbe {
     const zone = this.clockZones.acquire(OWN_ZONES.test(name) ? `system: ${name}` : name);
     const account = clock ? this.clockZones.accountOf(clock) : null;
     return {
-      run: (): void => {
-        const before = zone.totals.total;
-        try {
-          this.#measureOutsideTimers(zone, update);
-        } finally {
-          if (account !== null) this.clockZones.addTime(account, zone.totals.total - before);
-        }
-      },
+      run: (): void => this.#runSystem(zone, update, account),
       release: (): void => this.clockZones.release(zone),
     };
   }
 
   // A fixed-rate system runs while the clocks advance, which is inside the zone "timers". That zone is ended
   // around the system, because otherwise every slow step would show as a spike in both zones.
-  #measureOutsideTimers(zone: Zone, update: () => void): void {
+  #runSystem(zone: Zone, update: () => void, account: Account | null): void {
     const { stack } = this.recorder;
     const timers = this.#own.timers?.totals;
+    const before = zone.totals.total;
     this.clockZones.skipFire();
-    if (timers === undefined || stack.top.totals !== timers) {
-      zone.measure(update);
-      return;
-    }
-    stack.end(timers);
+    const isInTimers = timers !== undefined && stack.top.totals === timers;
+    if (isInTimers) stack.end(timers);
     const { depth } = stack;
     try {
       zone.measure(update);
     } finally {
-      if (stack.enabled && stack.depth === depth) {
+      if (isInTimers && stack.enabled && stack.depth === depth) {
         // Both halves belong to one call, which must be counted once.
         timers.count--;
         stack.begin(timers);
       }
+      if (account !== null) this.clockZones.addTime(account, zone.totals.total - before);
     }
   }
 }
