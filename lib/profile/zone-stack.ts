@@ -105,13 +105,12 @@ export class ZoneStack {
     return inner && new Error(`Zone ${show(inner.name)} was still open at the end of ${show(totals.name)}`);
   }
 
-  /** Records a span that was never on the stack. */
+  /** Records a span that was never on the stack. No zone may be open. */
   add(totals: ZoneTotals, start: number, end: number, self: number): void {
     if (!totals.listed) this.#addToRan(totals);
     totals.count++;
     totals.total += end - start;
     totals.self += self;
-    this.top.childTime += self;
     this.spans.push(totals.name, start, end);
   }
 
