@@ -72,18 +72,22 @@ export class SlowestFrames {
 
   /** The runtime reports a garbage collection late, often after its frame was saved. */
   addCollection(collection: Span): void {
-    this.saved.find((frame) => beginsIn(collection, frame))?.collections.push(collection);
+    this.#frameOf(collection)?.collections.push(collection);
   }
 
   /** A sample can also come after its frame was saved. */
   addSample(sample: Sample): void {
+    this.#frameOf(sample)?.samples.push(sample);
     this.#confirm((frame) => isInWait(sample, frame));
-    this.saved.find((frame) => beginsIn(sample, frame))?.samples.push(sample);
   }
 
   clear(): void {
     this.saved.length = this.#doubtful.length = 0;
     this.threshold = this.capacity === 0 ? Infinity : 0;
+  }
+
+  #frameOf(span: Interval): SavedFrame | undefined {
+    return this.saved.concat(this.#doubtful).find((frame) => beginsIn(span, frame));
   }
 
   #confirm(isHitch: (frame: SavedFrame) => boolean): void {

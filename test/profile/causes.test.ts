@@ -383,6 +383,20 @@ describe('a gap that the loop discards', () => {
     ]);
   });
 
+  test('keeps the samples and collections that came before it was known to be a hitch', () => {
+    const { profiler } = withGap(({ source, loop, work }) => {
+      loop.clock.after(1, work(40));
+      loop.tick(source.now());
+      source.advance(3000);
+    });
+    const recorder = recorderOf(profiler);
+    recorder.slowest.addCollection({ name: 'major GC', start: 300, end: 305 });
+    recorder.addSample({ start: 200, end: 240, stack: [{ name: 'think', url: 'a.js', line: 1 }] });
+    recorder.addSample({ start: 240, end: 3240, stack: [{ name: 'load', url: 'a.js', line: 2 }] });
+    const [{ functions, gc }] = profiler.report().slowest;
+    expect([functions.map(({ name }) => name), gc]).toEqual([['load', 'think'], 5]);
+  });
+
   test("a frame's own long work still counts", () => {
     expect(withGap(({ loop, work }) => loop.clock.after(1, work(3000))).profiler.report().frames.max).toBe(
       3000,
