@@ -95,8 +95,12 @@ export class Rollback {
    */
   advance(target: number, startedAt: number): void {
     const { source, catchUpBudget, rollbackWindow } = this.settings;
-    if (this.confirmRightPredictions()) this.rollBack();
-    else this.load();
+    this.load();
+    while (!this.halted && this.predictions.length > 0 && this.frames.length > 0) {
+      const wasRight = sameBytes(this.predictions[0].frame, this.frames[0]);
+      if (wasRight) this.confirm(this.predictions.shift() as SavedTick);
+      else this.rollBack();
+    }
     if (this.halted) return;
     this.effects.cancelUndone(this.confirmed);
     while (
@@ -112,15 +116,6 @@ export class Rollback {
   dropPredictions(): void {
     this.undoPredictions();
     this.effects.cancelUndone(this.confirmed);
-  }
-
-  /** Returns whether it stopped at a wrong prediction. */
-  private confirmRightPredictions(): boolean {
-    while (!this.halted && this.predictions.length > 0 && this.frames.length > 0) {
-      if (!sameBytes(this.predictions[0].frame, this.frames[0])) return true;
-      this.confirm(this.predictions.shift() as SavedTick);
-    }
-    return false;
   }
 
   private rollBack(): void {
