@@ -199,7 +199,7 @@ export class LockstepClient implements Disposable {
 
   /** Leaves the room and gives up the seat. Without `onError`, it throws the errors of the callbacks. */
   dispose(): void {
-    this.#link.leave();
+    this.#link.send({ type: 'leave' });
     this.#close('left');
     if (!this.#updating) this.#callbacks.flush();
   }

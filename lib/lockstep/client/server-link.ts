@@ -56,9 +56,10 @@ export class ServerLink {
     if (!this.attempt && !this.closeReason && now >= this.connectAt) this.openConnection(now);
   }
 
-  /** Discards the message while there is no welcomed connection. */
+  /** Discards the message while there is no connection. Before the welcome, send only a hello or a leave. */
   send(message: ClientMessage): void {
-    if (this.welcomed) this.transmit(message);
+    const transport = this.attempt?.transport;
+    if (transport && !succeeds(() => transport.send(toServer.encode(message)))) this.drop('disconnected');
   }
 
   /** Closes the current connection and sets the time of the next attempt to connect. */
@@ -70,11 +71,6 @@ export class ServerLink {
     // After this long, the room has noticed the lost connection and freed the seat.
     const seatLost = now - (this.tryingSince ?? now) > this.limits.timeout + this.limits.leaveAfter;
     if (seatLost) this.close('disconnected');
-  }
-
-  leave(): void {
-    this.transmit({ type: 'leave' });
-    this.close('left');
   }
 
   close(reason: CloseReason): void {
@@ -120,7 +116,7 @@ export class ServerLink {
 
   private sendHello(): void {
     const seated = this.session !== undefined || this.settings.token !== undefined;
-    this.transmit({
+    this.send({
       type: 'hello',
       version: PROTOCOL_VERSION,
       role: this.settings.spectator ? SPECTATE : seated ? RESUME : JOIN,
@@ -161,11 +157,6 @@ export class ServerLink {
     this.limits = config;
     this.session ??= new ClientSession(config, this.settings, this, this.callbacks);
     return this.session.config.match === welcome.match ? this.session.onWelcome(welcome) : 'ended';
-  }
-
-  private transmit(message: ClientMessage): void {
-    const transport = this.attempt?.transport;
-    if (transport && !succeeds(() => transport.send(toServer.encode(message)))) this.drop('disconnected');
   }
 
   private closeConnection(reason: CloseReason): void {

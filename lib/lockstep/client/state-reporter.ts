@@ -41,7 +41,7 @@ export class StateReporter {
   constructor(
     private readonly config: RoomConfig,
     private readonly settings: ClientSettings,
-    private readonly link: { send(message: ClientMessage): void },
+    private readonly link: { readonly welcomed: boolean; send(message: ClientMessage): void },
     private readonly callbacks: CallbackQueue,
   ) {}
 
@@ -106,7 +106,8 @@ export class StateReporter {
     // A client that is catching up passes many snapshots at once, and would keep only the last two.
     if (ticks + 2 * snapshotTicks <= received) return;
     this.snapshots = [...this.snapshots.slice(-1), { ticks, state }];
-    this.link.send({ type: 'vouch', ticks, size: state.length, digest: sha256(state) });
+    if (this.link.welcomed)
+      this.link.send({ type: 'vouch', ticks, size: state.length, digest: sha256(state) });
   }
 
   private keep(tick: number, state: Uint8Array): void {
