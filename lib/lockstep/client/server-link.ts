@@ -51,6 +51,7 @@ export class ServerLink {
     private readonly callbacks: CallbackQueue,
   ) {}
 
+  /** Throws what `connect` throws. */
   update(now: number): void {
     if (this.attempt && now - this.lastMessageAt > this.limits.timeout) this.drop('timeout');
     if (!this.attempt && !this.closeReason && now >= this.connectAt) this.openConnection(now);
@@ -103,15 +104,11 @@ export class ServerLink {
     this.rejection = undefined;
     this.lastMessageAt = now;
     this.tryingSince ??= now;
-    try {
-      // Called through a variable, so that the user's function does not get this object as its `this`.
-      const { connect } = this.settings;
-      const result = connect();
-      if (isThenable(result)) result.then(open, lost).catch(fail);
-      else open(result);
-    } catch (error) {
-      fail(error);
-    }
+    // Called through a variable, so that the user's function does not get this object as its `this`.
+    const { connect } = this.settings;
+    const result = connect();
+    if (isThenable(result)) result.then(open, lost).catch(fail);
+    else open(result);
   }
 
   private sendHello(): void {
