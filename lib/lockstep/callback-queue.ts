@@ -12,18 +12,14 @@ export function checkCallbacks<T>(options: T, names: readonly (keyof T & string)
  * event.
  */
 export class CallbackQueue {
-  readonly #calls: (() => void)[] = [];
-  readonly #errors: ErrorCollector;
-  readonly #onWarning: (error: unknown) => void;
+  private readonly calls: (() => void)[] = [];
+  private readonly errors = new ErrorCollector(this.onError);
 
-  constructor(onError: ((error: unknown) => void) | undefined) {
-    this.#errors = new ErrorCollector(onError);
-    this.#onWarning = onError ?? ((error: unknown): void => console.error(error));
-  }
+  constructor(private readonly onError: ((error: unknown) => void) | undefined) {}
 
   /** Queues a call of `listener`, if there is one. */
   post<Args extends unknown[]>(listener: ((...args: Args) => void) | undefined, ...args: Args): void {
-    if (listener) this.#calls.push(() => listener(...args));
+    if (listener) this.calls.push(() => listener(...args));
   }
 
   /** Calls a listener that cannot wait, and returns its result. The next `flush` reports what it throws. */
@@ -38,12 +34,12 @@ export class CallbackQueue {
 
   /** Makes the next `flush` report `error`, in order with the errors of the listeners. */
   fail(error: unknown): void {
-    this.#calls.push(() => this.#errors.report(error));
+    this.calls.push(() => this.errors.report(error));
   }
 
   /** Like `fail`, for a problem that must not interrupt the game. With no `onError`, it goes to the console. */
   warn(error: unknown): void {
-    this.post(this.#onWarning, error);
+    this.post(this.onError ?? console.error, error);
   }
 
   /**
@@ -53,8 +49,8 @@ export class CallbackQueue {
    * the errors to the outermost flush.
    */
   flush(): void {
-    this.#errors.begin();
-    for (let call = this.#calls.shift(); call; call = this.#calls.shift()) this.#errors.guard(call);
-    this.#errors.end();
+    this.errors.begin();
+    for (let call = this.calls.shift(); call; call = this.calls.shift()) this.errors.guard(call);
+    this.errors.end();
   }
 }
