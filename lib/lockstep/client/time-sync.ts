@@ -117,13 +117,6 @@ const OUTLIER_OVER = 150;
 /** For how many milliseconds outliers must agree with each other before they replace the estimate. */
 const REPLACE_AFTER = 350;
 
-/** Samples that agree with each other. */
-interface Series {
-  readonly startedAt: number;
-  /** A moving average of the samples. */
-  usual: number;
-}
-
 /**
  * Keeps outliers out of an estimate of the room's time.
  *
@@ -135,10 +128,8 @@ class RoomClock {
   /** Undefined until there has been a sample to trust. */
   estimate: Estimate | undefined;
 
-  /** The samples of `estimate`. */
-  private normal: Series | undefined;
-  /** The latest outliers, since the last normal sample. */
-  private outliers: Series | undefined;
+  /** Follows the latest outliers, since the last normal sample. It may replace `estimate`. */
+  private candidate: Estimate | undefined;
 
   /** The estimate stays `'ahead'` of or `'behind'` nearly all of the last `window` samples. */
   constructor(
@@ -148,35 +139,22 @@ class RoomClock {
 
   /** Whether the last sample was an outlier, so that the estimate may be about to jump. */
   get inDoubt(): boolean {
-    return this.outliers !== undefined;
+    return this.candidate !== undefined;
   }
 
   /** A `suspect` sample may have been held back, so it counts as an outlier if there is no estimate yet. */
   sample(offset: number, now: number, suspect: boolean = false): void {
-    if (this.extend(this.normal, offset, now)) {
-      this.outliers = undefined;
-      this.estimate?.sample(offset, now);
-      return;
+    const jitter = this.estimate?.allowance ?? 0;
+    if (!this.estimate?.admit(offset, now, jitter)) {
+      const isFirst = !this.estimate && !this.candidate && !suspect;
+      if (!this.candidate?.admit(offset, now, jitter))
+        this.candidate = new Estimate(this.side === 'ahead' ? 1 : -1, this.window, now, offset);
+      if (!isFirst && now - this.candidate.startedAt < REPLACE_AFTER) return;
+      // Only this sample is used, because the first outliers may still be from the end of a stall.
+      this.estimate = this.candidate;
     }
-    const isFirst = !this.estimate && !this.outliers && !suspect;
-    const outliers = this.extend(this.outliers, offset, now) ?? { startedAt: now, usual: offset };
-    this.outliers = outliers;
-    if (!isFirst && now - outliers.startedAt < REPLACE_AFTER) return;
-    // Only this sample is used, because the first outliers may still be from the end of a stall.
-    this.estimate = new Estimate(this.side === 'ahead' ? 1 : -1, this.window);
+    this.candidate = undefined;
     this.estimate.sample(offset, now);
-    this.normal = outliers;
-    this.outliers = undefined;
-  }
-
-  /** Adds the sample to `series` and returns that series, unless the sample is too far from the others. */
-  private extend(series: Series | undefined, offset: number, now: number): Series | undefined {
-    if (!series) return undefined;
-    // Jitter counts only as a series gets older, because all samples of a new one may come from one stall.
-    const jitter = Math.min(this.estimate?.allowance ?? 0, (now - series.startedAt) / 2);
-    if (Math.abs(offset - series.usual) > OUTLIER_OVER + jitter) return undefined;
-    series.usual += (offset - series.usual) / 16;
-    return series;
   }
 }
 
@@ -223,7 +201,19 @@ class Estimate {
   constructor(
     private readonly side: 1 | -1,
     private readonly window: number,
+    readonly startedAt: number,
+    /** A moving average of the samples that were admitted. */
+    private usual: number,
   ) {}
+
+  /** Whether a sample is near enough to the others. If so, it counts toward what is usual. */
+  admit(offset: number, now: number, jitter: number): boolean {
+    // Jitter counts only as an estimate gets older, because all samples of a new one may come from one stall.
+    const limit = OUTLIER_OVER + Math.min(jitter, (now - this.startedAt) / 2);
+    if (Math.abs(offset - this.usual) > limit) return false;
+    this.usual += (offset - this.usual) / 16;
+    return true;
+  }
 
   sample(offset: number, now: number): void {
     this.trend += this.drift * (now - this.sampledAt);
