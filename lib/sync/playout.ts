@@ -23,15 +23,15 @@ const MAX_BEHIND = 750;
 /** A lower speed counts as a pause, so that dividing by it is safe. */
 const MIN_SPEED = 1e-9;
 
-/** Both lags are in local milliseconds, so they stay valid when the server's speed changes. */
+/** `lag` and `gap` are in local milliseconds, so they stay valid when the server's speed changes. */
 interface Arrival {
   readonly local: number;
   /** The snapshot's server time. */
   readonly time: number;
   /** How much later than `Playout.#offset` predicts this snapshot arrived. */
   lag: number;
-  /** The least lag at which drawing would not have passed the previous snapshot before this one arrived. */
-  neededLag: number;
+  /** The time between the previous snapshot and this one. Drawing must lag by `lag + gap`, or it runs out of snapshots. */
+  gap: number;
 }
 
 /** Decides which server time to draw, from the times at which snapshots arrive. `local` is the source's time. */
@@ -113,9 +113,8 @@ export class Playout {
     this.#misses = this.#setback = 0;
     this.#arrivals = this.#arrivals.filter((arrival) => arrival.local >= since);
     for (const arrival of this.#arrivals) {
-      const gap = (arrival.neededLag - arrival.lag) * ratio;
       arrival.lag = arrival.local - local + (this.newest - arrival.time) / speed;
-      arrival.neededLag = arrival.lag + gap;
+      arrival.gap *= ratio;
     }
     if (this.#arrivals.length > 0) this.#steer(local);
     else this.#headFor(local, this.#delay, true);
@@ -143,7 +142,7 @@ export class Playout {
     else if (!wasQueued) this.#misses += miss;
 
     if (!wasQueued) {
-      pushLimited(this.#arrivals, { local, time, lag, neededLag: lag + gap }, MAX_ARRIVALS);
+      pushLimited(this.#arrivals, { local, time, lag, gap }, MAX_ARRIVALS);
       while (this.#arrivals.length > RECENT && this.#arrivals[0].local < local - MAX_AGE)
         this.#arrivals.shift();
       if (Math.abs(this.#misses) > IGNORED) this.#acceptMisses(local);
@@ -167,10 +166,7 @@ export class Playout {
   /** Makes `lag` the typical one, and measures `arrivals` from it. */
   #shift(arrivals: readonly Arrival[], lag: number): void {
     this.#offset -= lag * this.scaled.speed;
-    for (const arrival of arrivals) {
-      arrival.lag -= lag;
-      arrival.neededLag -= lag;
-    }
+    for (const arrival of arrivals) arrival.lag -= lag;
   }
 
   #steer(local: number): void {
@@ -199,7 +195,7 @@ export class Playout {
 
   /** In ascending order. If the connection has clearly changed, the arrivals from before are forgotten first. */
   #neededLags(): Float64Array {
-    const lags = this.#arrivals.map((arrival) => arrival.neededLag);
+    const lags = this.#arrivals.map(({ lag, gap }) => lag + gap);
     const sorted = Float64Array.from(lags).sort();
     const usual = percentile(sorted, 0.5);
     const slower = lags.slice(-2 * IGNORED).every((lag) => lag > usual + JUMP_OVER);
