@@ -1,5 +1,5 @@
 import { SLEEP } from '../../zone-totals.js';
-import { names, state } from './state.js';
+import { names, type Range, state } from './state.js';
 
 /** The most rows that a table with a filter shows. */
 const MAX_ROWS = 500;
@@ -113,12 +113,12 @@ export function place({ style }: HTMLElement, left: number, right: number): void
   style.width = `${100 * (right - left)}%`;
 }
 
-/** Returns the labelled ticks of a time axis. They are round numbers, at least `least` milliseconds apart. */
-export function ticksOf(from: number, to: number, least: number): [time: number, label: string][] {
+/** Appends the labelled ticks of a time axis. They are round numbers, at least `least` milliseconds apart. */
+export function addAxis(parent: Element, side: 'left' | 'bottom', [from, to]: Range, least: number): void {
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-  const ticks: [number, string][] = [];
-  for (let tick = Math.ceil(from / step); tick * step < to; tick++)
-    ticks.push([tick * step, `${Number((tick * step).toPrecision(9))} ms`]);
-  return ticks;
+  for (let tick = Math.ceil(from / step); tick * step < to; tick++) {
+    const label = `${Number((tick * step).toPrecision(9))} ms`;
+    add(parent, 'div', label).style[side] = `${(100 * (tick * step - from)) / (to - from)}%`;
+  }
 }

@@ -1,7 +1,7 @@
 import { SLEEP } from '../../zone-totals.js';
 import type { PageSpan } from '../document.js';
 import { placeSpans } from './async-rows.js';
-import { add, addBox, addTooltip, byId, colourOf, emptied, formatTime, nameOf, ticksOf } from './elements.js';
+import { add, addAxis, addBox, addTooltip, byId, colourOf, emptied, formatTime, nameOf } from './elements.js';
 import { addPanAndZoom, onKey } from './pan-zoom.js';
 import { names, state, update, watch } from './state.js';
 
@@ -82,11 +82,9 @@ function draw(): void {
   const width = flame.clientWidth;
   const pixel = length / width;
   const shareAt = (time: number): number => (time - from) / length;
-  const ruler = emptied('ruler');
   emptied('flame');
   byId('whole').hidden = length >= selected.time;
-  for (const [time, label] of ticksOf(from, to, 90 * pixel))
-    add(ruler, 'div', label).style.left = `${100 * shareAt(time)}%`;
+  addAxis(emptied('ruler'), 'left', state.zoom, 90 * pixel);
 
   flame.style.height = `${boxes.reduce((rows, box) => Math.max(rows, box.row + 1), 3) * ROW_HEIGHT + 6}px`;
   // A frame may have very many spans, so at most one box is drawn for each pixel of a row.

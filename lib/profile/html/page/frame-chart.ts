@@ -1,7 +1,7 @@
 import { highest } from '../../../base/lists.js';
 import { clamp } from '../../../base/numbers.js';
 import { SLEEP } from '../../zone-totals.js';
-import { add, byId, colourOf, emptied, formatTime, nameOf, SLEEP_COLOUR, ticksOf } from './elements.js';
+import { add, addAxis, byId, colourOf, emptied, formatTime, nameOf, SLEEP_COLOUR } from './elements.js';
 import { addPanAndZoom, onKey } from './pan-zoom.js';
 import { all, type Frame, frames, heightOf, names, report, select, state, watch } from './state.js';
 import { addPicking, drawBars } from './strips.js';
@@ -96,9 +96,7 @@ function draw(): void {
   });
   for (const drawDot of dots) drawDot();
 
-  const grid = emptied('grid');
-  for (const [time, label] of ticksOf(0, top, top / 5))
-    add(grid, 'div', label).style.bottom = `${(100 * time) / top}%`;
+  addAxis(emptied('grid'), 'bottom', [0, top], top / 5);
   byId('first').textContent = `frame ${frames[Math.floor(from)].index}`;
   byId('last').textContent = `frame ${frames[Math.min(Math.ceil(to), frames.length) - 1].index}`;
   byId('all').style.visibility = to - from < frames.length ? '' : 'hidden';
