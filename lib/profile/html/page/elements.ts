@@ -83,14 +83,10 @@ export function colourOf(id: number): string {
 
 /** Gives `element` a tooltip that shows the lines that `describe` returns. */
 export function addTooltip(element: HTMLElement, describe: (event: PointerEvent) => string[]): void {
-  const tip = byId('tip');
-  element.addEventListener('pointerleave', () => {
-    tip.hidden = true;
-  });
+  element.addEventListener('pointerleave', () => emptied('tip'));
   element.addEventListener('pointermove', (event) => {
-    tip.replaceChildren();
+    const tip = emptied('tip');
     for (const line of describe(event)) add(tip, 'div', line);
-    tip.hidden = tip.childElementCount === 0;
     tip.style.left = `${Math.max(Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 24), 0)}px`;
     tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight - 8)}px`;
   });

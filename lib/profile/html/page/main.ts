@@ -78,7 +78,6 @@ function drawWarning(): void {
     droppedSpans > 0 &&
       `Spans dropped from the timeline: ${formatCount(droppedSpans)}. The statistics are still complete. ${advice}`,
   ].filter(Boolean);
-  byId('warning').hidden = notes.length === 0;
   byId('warning').textContent = notes.join('\n');
 }
 
