@@ -263,7 +263,7 @@ function slowFrame(capture: Capture, frame: CapturedFrame): SlowFrame {
   };
 }
 
-function statisticsOf(times: Float64Array): TimeStatistics {
+export function statisticsOf(times: Float64Array): TimeStatistics {
   const [p50, p95, p99, max] = [0.5, 0.95, 0.99, 1].map((share) => percentile(times, share));
   return { mean: sum(times) / Math.max(times.length, 1), p50, p95, p99, max };
 }

@@ -61,8 +61,6 @@ export interface PageData {
   readonly counterBlock: number;
   /** Longest first. */
   readonly async: PageSpan[];
-  /** For each name of async spans: `mean` to `max` of those that have ended. */
-  readonly asyncFigures: [name: number, ...times: number[]][];
   /** The `spans` option that would have kept every span. */
   readonly spansNeeded: number;
 }
@@ -99,7 +97,7 @@ function embed(value: unknown): string {
 
 /** Converts a capture to the form that the page draws, within the limits above times `scale`. */
 function pageData(capture: Capture, whole: ProfileReport, scale: number): PageData {
-  const { async, slowest: _, ...report } = whole;
+  const { async: _async, slowest: _slowest, ...report } = whole;
   const { frames, slowest } = capture;
   const half = Math.max(Math.floor((MAX_NAME_LENGTH * scale) / 2), 10);
   const short = (name: string): string =>
@@ -185,10 +183,6 @@ function pageData(capture: Capture, whole: ProfileReport, scale: number): PageDa
       .filter(({ values }) => values.length > 0),
     counterBlock,
     async: spans.sort((a, b) => b.time - a.time),
-    asyncFigures: async.map(({ name, mean, p50, p95, p99, max }) => [
-      idOf(name),
-      ...[mean, p50, p95, p99, max].map(rounded),
-    ]),
     spansNeeded: capture.droppedSpans + sum([capture, ...frames].map(({ spans }) => spans.length / 3)),
   };
 }

@@ -1,5 +1,6 @@
-import { groupBy } from '../../../base/lists.js';
+import { groupBy, sorted } from '../../../base/lists.js';
 import { clamp, countWhile } from '../../../base/numbers.js';
+import { statisticsOf } from '../../report.js';
 import type { PageSpan } from '../document.js';
 import { add, addBox, addRow, addTooltip, byId, emptied, formatTime, matching, nameOf } from './elements.js';
 import { data, frames, select, shareOf, state, watch } from './state.js';
@@ -37,12 +38,10 @@ export function placeSpans(shareAt: (time: number) => number): Map<PageSpan, num
 
 /** Sets up the table of async work, and the rows of spans under the frames that they overlap. */
 export function setUpAsyncWork(): void {
-  const figures = new Map(data.asyncFigures.map(([id, ...times]) => [id, times.map(formatTime)]));
   const groups = [...groupBy(new Set([...running, ...spans]), ({ kind, id }) => kind + id).values()];
   const drawTable = (): void => {
     const body = emptied('waits');
-    for (const [longest, ...others] of matching('waits', groups, ([{ id }]) => id))
-      addGroup(body, longest, others.length + 1, figures.get(longest.id) as string[]);
+    for (const group of matching('waits', groups, ([{ id }]) => id)) addGroup(body, group);
   };
   byId('async').hidden = spans.length === 0;
   byId('waits-filter').addEventListener('input', drawTable);
@@ -51,7 +50,8 @@ export function setUpAsyncWork(): void {
 }
 
 /** Adds the row for the running or the ended spans of one name. A click shows the longest span in the charts. */
-function addGroup(body: HTMLElement, longest: PageSpan, count: number, figures: string[]): void {
+function addGroup(body: HTMLElement, group: PageSpan[]): void {
+  const [longest] = group;
   const isRunning = longest.kind === 'running';
   const [from, to] = [longest.start, longest.start + longest.time].map(positionOf);
   const isInWindow = to > 0 && from < frames.length;
@@ -65,8 +65,9 @@ function addGroup(body: HTMLElement, longest: PageSpan, count: number, figures: 
     mark(longest);
     byId('loads').scrollIntoView({ block: 'center' });
   };
-  const times = isRunning ? ['–', '–', '–', '–', formatTime(longest.time)] : figures;
-  const cells = [String(count), ...times, when];
+  const { mean, p50, p95, p99, max } = statisticsOf(sorted(group.map(({ time }) => time)));
+  const times = [mean, p50, p95, p99].map((time) => (isRunning ? '–' : formatTime(time)));
+  const cells = [String(group.length), ...times, formatTime(max), when];
   const name = addRow(body, nameOf(longest.id), cells, isInWindow ? open : undefined);
   if (isRunning) add(name, 'b', ' running', 'bad');
 }
