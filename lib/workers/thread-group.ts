@@ -99,9 +99,10 @@ export class ThreadGroup {
     for (let notice = receive<Notice>(port); notice; notice = receive(port)) this.onNotice(notice);
   }
 
-  /** Resolves once the threads have ended. Abort the unfinished jobs first. */
+  /** Aborts the unfinished jobs, and resolves once the threads have ended. */
   async close(): Promise<void> {
     this.ended ??= new Error('This JobPool is closed');
+    for (const job of this.jobs.values()) job.abort(this.ended);
     this.supervisor.ref();
     this.closed ??= this.supervisor.terminate();
     await this.closed;

@@ -126,7 +126,6 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
       await submit(group, 'load', { module, name }).awaitResult();
       return new ThreadSystem(group, clock, setup);
     } catch (error) {
-      for (const job of group.jobs.values()) job.abort(error);
       await group.close();
       throw error;
     }
@@ -156,7 +155,6 @@ export class ThreadSystem<State> implements Disposable, AsyncDisposable {
   /** Ends the thread, and resolves once it has exited. */
   close(): Promise<void> {
     this.#relay.cancel();
-    this.#job.abort(undefined);
     return this.#group.close();
   }
 
