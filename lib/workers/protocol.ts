@@ -12,7 +12,7 @@ export interface WorkerLink {
   readonly control: Int32Array;
   /** Carries each `DataLayout` from the owner, and the errors of batches back to it. */
   readonly forks: MessagePort;
-  /** Carries one `JobOutcome` to the owner for each `WorkerStatus.Finished`. */
+  /** Carries one `JobOutcome` to the owner for each job that reaches `Stage.Finished`. */
   readonly outcomes: MessagePort;
 }
 
@@ -53,13 +53,12 @@ export type JobRequest = JobCall & Pick<JobState, 'id' | 'name' | 'stage'>;
 export type JobOutcome =
   { readonly value: unknown; readonly sharedBytes: number } | { readonly error: PackedError };
 
-/** A message from a worker to the supervisor. All but `Started` mean that the worker is free for a job. */
+/** A message from a worker to the supervisor. */
 export const enum WorkerStatus {
-  Ready = 'tickwright:ready',
+  /** The worker has loaded the module, finished a job, or skipped a job that was cancelled. */
+  Free = 'tickwright:free',
   /** Sent only for a job that has a timeout. */
   Started = 'tickwright:started',
-  Finished = 'tickwright:finished',
-  Skipped = 'tickwright:skipped',
 }
 
 /**

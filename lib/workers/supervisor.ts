@@ -64,17 +64,14 @@ function start(index: number): Thread {
   });
   const thread: Thread = { index, control, worker, ready: false };
   worker.on('message', (status: WorkerStatus) => {
-    if (status === WorkerStatus.Ready) {
+    if (status === WorkerStatus.Started) watchTimeout(thread);
+    if (status !== WorkerStatus.Free) return;
+    if (!thread.ready) {
       const link = { control, forks: forks.port1, outcomes: outcomes.port1 };
       notifyOwner({ kind: 'ready', thread: index, link }, [link.forks, link.outcomes]);
       thread.ready = true;
-    } else if (status === WorkerStatus.Started) {
-      watchTimeout(thread);
-      return;
-    } else if (status === WorkerStatus.Finished && thread.request) {
+    } else if (thread.request && Atomics.load(thread.request.stage, 0) === Stage.Finished) {
       notifyOwner({ kind: 'finished', thread: index, job: thread.request.id });
-    } else if (status !== WorkerStatus.Skipped) {
-      return;
     }
     endRequest(thread);
     dispatch();

@@ -22,7 +22,7 @@ recordTo(spans);
 const jobs = await hostJobs(source);
 
 await yieldToEventLoop();
-supervisor.postMessage(WorkerStatus.Ready);
+supervisor.postMessage(WorkerStatus.Free);
 for (;;) {
   const wakeCount = Atomics.load(control, Control.WakeCount);
   readLayouts();
@@ -36,7 +36,10 @@ for (;;) {
   }
   const request = receive<JobRequest | undefined>(supervisor);
   if (request === undefined) waitWhile(control, Control.WakeCount, wakeCount);
-  else supervisor.postMessage(await runJob(request));
+  else {
+    await runJob(request);
+    supervisor.postMessage(WorkerStatus.Free);
+  }
 }
 
 function readLayouts(): void {
@@ -60,9 +63,9 @@ function helpWithFork(): ForkState {
   }
 }
 
-async function runJob({ name, args, stage, sharedBytes, timeout }: JobRequest): Promise<WorkerStatus> {
+async function runJob({ name, args, stage, sharedBytes, timeout }: JobRequest): Promise<void> {
   reportSharedBytes(sharedBytes);
-  if (!changeState(stage, Stage.Queued, Stage.Running)) return WorkerStatus.Skipped;
+  if (!changeState(stage, Stage.Queued, Stage.Running)) return;
   Atomics.sub(queued, 0, 1);
   if (timeout < Infinity) supervisor.postMessage(WorkerStatus.Started);
   const endSpan = beginSpan(name);
@@ -77,7 +80,6 @@ async function runJob({ name, args, stage, sharedBytes, timeout }: JobRequest): 
   await yieldToEventLoop();
   // After a timeout the supervisor ends this thread. Until then, the thread must not join a fork.
   if (!changeState(stage, Stage.Running, Stage.Finished)) Atomics.wait(stage, 0, Stage.TimedOut);
-  return WorkerStatus.Finished;
 }
 
 /**
