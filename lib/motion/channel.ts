@@ -1,5 +1,5 @@
 import { countWhile } from '../base/numbers.js';
-import { type Clip, endOfClip, INSTANT, progressOf } from './clip.js';
+import { type Clip, endOfClip, hasTurned, INSTANT, progressOf } from './clip.js';
 import type { Playhead } from './playhead.js';
 import { freeIfIdle, takeProperty, takePropertyAgain } from './property-owners.js';
 import type { CopyValue, PropertyState } from './saved-state.js';
@@ -11,6 +11,8 @@ interface Segment {
   readonly order: number;
   readonly clip: Clip;
   readonly track: Track;
+  /** How many nested timelines hold both it and the segment before. In any deeper one, it is the property's first tween. */
+  readonly shared: number;
   /** The arguments of its track's `startFrom`. */
   start: unknown;
   base: number | undefined;
@@ -73,7 +75,10 @@ export class Channel {
   }
 
   append(at: number, order: number, clip: Clip, track: Track): void {
-    this.#segments.push({ at, order, clip, track, start: NONE, base: undefined });
+    const before = this.#segments.at(-1)?.clip.path ?? [];
+    let shared = 0;
+    while (shared < before.length && before[shared] === clip.path[shared]) shared++;
+    this.#segments.push({ at, order, clip, track, shared, start: NONE, base: undefined });
   }
 
   /** Writes the `from` of the first tween ahead of that tween's start, unless something else is moving the property. */
@@ -121,7 +126,7 @@ export class Channel {
     const { timing, direction } = this.playhead;
     this.#link();
     if (timing.yoyo && timing.times % 2 !== 1) return trackOf(this.#segments[0]).goalAt(0, true);
-    return this.#goalAt(time, this.#startedBy(time), direction < 0);
+    return this.#goalAt(time, this.#startedBy(time), direction < 0, 0);
   }
 
   /**
@@ -187,10 +192,10 @@ export class Channel {
     for (; this.#linked < this.#segments.length; this.#linked++) {
       const count = this.#linked;
       const segment = this.#segments[count];
-      const { at, track } = segment;
+      const { at, track, shared } = segment;
       const given = track.givenStart !== undefined;
       segment.start = given ? track.givenStart : track.check(this.#valueAt(at, count, Infinity), 'target');
-      segment.base = given ? undefined : count === 0 ? this.#base : this.#goalAt(at, count, false);
+      segment.base = given ? undefined : count === 0 ? this.#base : this.#goalAt(at, count, false, shared);
     }
   }
 
@@ -207,9 +212,17 @@ export class Channel {
     return segment !== undefined && time < endOfClip(segment.clip) - INSTANT ? segment : undefined;
   }
 
-  #goalAt(time: number, count: number, backward: boolean): number | undefined {
+  /** A nested yoyo leads back to the start of its first tween, unless it is one of the outermost `depth` timelines. */
+  #goalAt(time: number, count: number, backward: boolean, depth: number): number | undefined {
     const segment = this.#movingAt(time, count);
     if (segment === undefined) return undefined;
+    const { path } = segment.clip;
+    for (let level = depth; level < path.length; level++) {
+      if (path[level].legs.lastProgress === 1) continue;
+      let first = count - 1;
+      while (this.#segments[first].shared > level) first--;
+      return trackOf(this.#segments[first]).goalAt(0, !backward);
+    }
     const { lastProgress, yoyo } = segment.clip.timing;
     return trackOf(segment).goalAt(backward ? 0 : lastProgress, yoyo && !backward);
   }
@@ -217,11 +230,13 @@ export class Channel {
   /** The value from the latest of the first `count` tweens that has started in this leg of its nested timeline. */
   #valueAt(time: number, count: number, callOrder: number): unknown {
     for (let index = count - 1; index >= 0; index--) {
-      const { clip, order, base } = this.#segments[index];
-      const progress = progressOf(clip, time, order > callOrder);
+      const { clip, order, track, shared, base } = this.#segments[index];
+      // An offset that begins a nested yoyo returns to its base, and stays there if the yoyo begins with a wait.
+      const returns = base !== undefined && track.isOffset === true && hasTurned(clip, time, shared);
+      const progress = progressOf(clip, time, order > callOrder) ?? (returns ? 0 : undefined);
       if (progress === undefined) continue;
       this.source = trackOf(this.#segments[index]);
-      return this.source.valueAt(progress, base !== undefined && clip.timing.turned);
+      return this.source.valueAt(progress, returns || (base !== undefined && clip.timing.turned));
     }
     this.source = this.#segments[0].track;
     return this.#linkedFrom;

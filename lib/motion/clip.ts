@@ -66,6 +66,18 @@ export function progressOf({ path, start, timing }: Clip, time: number, later: b
   return timing.progress;
 }
 
+/** Whether a nested yoyo around the clip is past its first leg at `time`. It leaves out the outermost `depth` timelines. */
+export function hasTurned({ path }: Clip, time: number, depth: number): boolean {
+  let local = time;
+  for (let index = 0; index < path.length; index++) {
+    const { start, scale, legs } = path[index];
+    const elapsed = (local - start) * scale;
+    if (index >= depth && legs.yoyo && elapsed >= legs.duration) return true;
+    local = timeInLeg(legs, elapsed);
+  }
+  return false;
+}
+
 /** A cue as a playhead meets it. */
 export interface CueInLeg {
   readonly cue: Cue;

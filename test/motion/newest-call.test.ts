@@ -151,6 +151,13 @@ describe.each([
     (clock, box, values, { yoyo, times, repeatDelay, ...options }) =>
       new Timeline(clock, { yoyo, times, repeatDelay }).tween(box, values, options).play(),
   ],
+  [
+    'a nested timeline with legs of its own',
+    (clock, box, values, { yoyo, times, repeatDelay, ...options }) =>
+      new Timeline(clock)
+        .add(new Timeline(clock, { yoyo, times, repeatDelay }).tween(box, values, options))
+        .play(),
+  ],
 ])('an offset that %s moves as a yoyo', (_, start) => {
   const hop = (clock, box, options = {}) =>
     start(clock, box, { y: to.offset(-20) }, { duration: 100, yoyo: true, ...options });
@@ -214,6 +221,39 @@ test('a yoyo timeline of several offsets returns to the start of the one that it
     }
     expect(box.y, `after ${gap} ms`).toBe(50);
   }
+});
+
+describe.each([1, 2])('a yoyo timeline of offsets at a depth of %i', (depth) => {
+  function hopOf(clock, box, wait) {
+    const step = [box, { y: to.offset(-20) }, { duration: 100 }];
+    const hop = new Timeline(clock, { yoyo: true })
+      .wait(wait)
+      .tween(...step)
+      .tween(...step);
+    return depth === 1 ? hop : new Timeline(clock).add(hop);
+  }
+
+  test.each([0, 40])('with a wait of %i first returns to the start of the one that it replaces', (wait) => {
+    for (const gap of [30, 150, 250, 300, 390, 460]) {
+      const clock = new GameClock();
+      const box = { y: 50 };
+      for (const ms of [gap, gap, 600]) {
+        new Timeline(clock).add(hopOf(clock, box, wait)).play();
+        clock.advance(ms);
+      }
+      expect(box.y, `after ${gap} ms`).toBe(50);
+    }
+  });
+
+  test('does not drift when it overlaps itself in one timeline', () => {
+    const clock = new GameClock();
+    const box = { y: 50 };
+    const hop = hopOf(clock, box, 0);
+    const hops = new Timeline(clock).add(hop).add(hop, { at: 250 });
+    hops.tween(box, { y: to.offset(5) }, { duration: 100 });
+    const values = [200, 250, 450, 650, 750, 250].map((time) => hops.seek(time) && box.y);
+    expect(values).toEqual([10, 20, 10, 50, 55, 20]);
+  });
 });
 
 test('yoyo offsets that overlap in one timeline do not drift', () => {
