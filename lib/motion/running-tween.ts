@@ -1,5 +1,6 @@
 import { MIN_DELAY, TOLERANCE } from '../game-clock/precision.js';
 import type { Rewind, Task } from '../game-clock/task.js';
+import { toUnbounded } from '../game-clock/timer-task.js';
 import { building, MotionTask } from './motion-task.js';
 import {
   cancelledSince,
@@ -78,20 +79,17 @@ export class RunningTween extends MotionTask {
 
   getState(copy: CopyValue): TweenState {
     const { kind, phase, rank, origin, timing } = this;
-    const paused = this.paused && phase !== 'ending';
-    const due =
-      phase === 'resting' || paused ? Infinity : phase === 'moving' ? this.wakeTime : this.dueIn(phase);
     const state: TweenState = {
       kind,
       phase,
       rank,
       origin: origin + 0,
-      due: due < Infinity ? Math.max(due, this.clock.now) + 0 : null,
+      due: phase === 'moving' ? toUnbounded(Math.max(this.wakeTime, this.clock.now)) : null,
       delay: timing.delay + 0,
       duration: timing.duration + 0,
       properties: tracksOf(this.target).map((track) => track.getState(phase !== 'waiting', copy)),
     };
-    if (paused) state.pausedAt = this.elapsed + 0;
+    if (this.paused && phase !== 'ending') state.pausedAt = this.elapsed + 0;
     return state;
   }
 
@@ -113,10 +111,11 @@ export class RunningTween extends MotionTask {
       this.stop(true);
       return;
     }
+    const expected = phase === 'waiting' ? this.origin : this.origin + this.timing.total;
     // The saved `due` keeps the original rounding. It is ignored if a newer version of the game builds other legs.
-    const expected = this.paused ? Infinity : this.dueIn(phase);
     const due = state.due !== null && Math.abs(state.due - expected) < MIN_DELAY ? state.due : expected;
-    this.wakeInPlaceOf(standIn, Math.max(due, this.clock.now));
+    const { now } = this.clock;
+    this.wakeInPlaceOf(standIn, this.paused ? Infinity : phase === 'ending' ? now : Math.max(due, now));
     if (this.target !== undefined) register(this.target, this);
     for (let part = this.target; part !== undefined; part = part.next)
       if (cancelledSince(part.object, this.rank)) this.abort();
@@ -240,12 +239,6 @@ export class RunningTween extends MotionTask {
   private get elapsed(): number {
     if (this.phase === 'ending') return this.timing.total;
     return this.pausedAt ?? this.clock.now + this.clock.lag - this.origin;
-  }
-
-  /** When a tween that is not paused wakes. */
-  private dueIn(phase: TweenState['phase']): number {
-    if (phase === 'ending') return this.clock.now;
-    return phase === 'moving' ? this.origin + this.timing.total : this.origin;
   }
 
   private endDelay(): void {

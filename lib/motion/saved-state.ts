@@ -34,7 +34,7 @@ interface CommonState {
 export interface TweenState extends CommonState {
   readonly kind: 'tween' | 'spring';
   readonly phase: 'waiting' | 'moving' | 'ending' | 'resting';
-  /** When it next wakes. */
+  /** When it ends, if it is moving. */
   due: Unbounded;
   readonly delay: number;
   readonly duration: number;
