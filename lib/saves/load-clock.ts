@@ -33,14 +33,10 @@ interface Match {
   readonly keepsSetUp: boolean;
 }
 
-/** A clock's fixed-rate systems by name. Of those with one name, the first in a tie is last in the list. */
-type SystemsByName = Map<string | undefined, FixedRateSteps[]>;
-
 /** The state of one load. */
 interface Load extends LoadRanks {
   /** The work of the entries that are left, with the next one last. */
   readonly works: Work[];
-  readonly systems: ReadonlyMap<ClockState, SystemsByName>;
 }
 
 /** Ending a coroutine runs its `finally` blocks, which can start more tasks. Those end too, for this many rounds. */
@@ -94,14 +90,13 @@ export function loadClock(clock: GameClock, saved: SavedClock, options: LoadCloc
     for (const each of top.subtree()) if (each.time.map.curve) each.changeSpeed((map) => map.endEffects());
     const match: Match = { records: new Map(), surplus: [], keepsSetUp: saved.version > 1 };
     matchClocks(top, record, base.now, match);
-    const systems = new Map([...match.records.keys()].map((each) => [each, systemsOf(each)]));
     jump(top, (each) => {
       if (each.depth === 0) setBase(each.tree, base);
       const found = match.records.get(each);
       if (found !== undefined) setTime(each, ...found);
       return found !== undefined;
     });
-    loadEntries(top, record, { works: works.reverse(), systems });
+    loadEntries(top, record, { works: works.reverse() });
     top.onLoad?.();
     // Disposing runs user code, so it must wait until the load is complete.
     disposeAll(match.surplus);
@@ -155,7 +150,8 @@ function checkRoom(replaced: readonly ClockState[], entryCount: number): void {
     throw new RangeError(`Cannot load the save: a tree of clocks holds at most ${Entry.Limit} timers`);
 }
 
-function systemsOf(clock: ClockState): SystemsByName {
+/** A clock's fixed-rate systems by name. Of those with one name, the first in a tie is last in the list. */
+function systemsOf(clock: ClockState): Map<string | undefined, FixedRateSteps[]> {
   const systems = clock.tasks().flatMap((task) => (task instanceof FixedRateSteps && task.step ? task : []));
   systems.sort((a, b) => clock.pool.order(b.entry) - clock.pool.order(a.entry));
   return groupBy(systems, ({ name }) => name);
@@ -188,6 +184,7 @@ function setTime(clock: ClockState, record: ClockRecord, savedParentNow: number)
 
 /** Loads the tasks and children of a clock that already has its new time. Each comes last in a tie when it is loaded. */
 function loadEntries(clock: ClockState, record: ClockRecord, load: Load): void {
+  const systems = systemsOf(clock);
   for (const entry of record.entries) {
     const work = load.works.pop();
     if (work === false) continue;
@@ -206,7 +203,7 @@ function loadEntries(clock: ClockState, record: ClockRecord, load: Load): void {
       const { loader, data } = work as MotionWork;
       loader.load(clock, entry, data, load);
     } else if (entry.type === 'system') {
-      const system = load.systems.get(clock)?.get(entry.name)?.pop();
+      const system = systems.get(entry.name)?.pop();
       if (system === undefined) new FixedRateSteps(clock, entry.name, entry.hz).load(entry);
       else system.load(entry);
     } else {
