@@ -112,6 +112,12 @@ export function checkOptions<T extends object>(options: T, known: readonly (keyo
   return options;
 }
 
+/** Like `checkOptions`, but returns a copy that is safe to spread: it also has the options that were inherited. */
+export function copyOptions<T extends object>(options: T, known: readonly (keyof T & string)[]): T {
+  checkOptions(options, known);
+  return Object.fromEntries(known.map((key) => [key, options[key]])) as T;
+}
+
 export type Fields = Record<string, unknown>;
 
 /** False for null and for a function. */

@@ -1,4 +1,4 @@
-import { checkBoolean, checkFunction, checkOptions } from '../checks/arguments.js';
+import { checkBoolean, checkFunction, copyOptions } from '../checks/arguments.js';
 import { globalClock } from '../clock/global-clock.js';
 import { type WakeUp, wakeUpOn } from '../clock/real-time.js';
 import { DEFAULT_MAX_SPIN, type TimeSource } from '../clock/time-source.js';
@@ -86,7 +86,7 @@ function splitRef<Options extends GlobalTimerOptions>(
   options: Options,
   keys: readonly (keyof Options & string)[],
 ): [ref: boolean, rest: Omit<Options, 'ref'>] {
-  const { ref = true, ...rest } = checkOptions(options, [...keys, 'ref']);
+  const { ref = true, ...rest } = copyOptions(options, [...keys, 'ref']);
   return [checkBoolean('ref', ref), rest];
 }
 

@@ -86,3 +86,8 @@ test('only pending timers with ref keep the process alive, and a throw is uncaug
     globalTimers.after(30, () => console.log(long.cancel()));`;
   expect(runModule(code).split('\n').sort()).toEqual(['thrown', 'true']);
 });
+
+test('inherited options count, as they do on a GameClock', () => {
+  const options = Object.create({ times: 3 });
+  expect(realTimers(new ManualClock()).every(10, () => {}, options).timesLeft).toBe(3);
+});

@@ -3,8 +3,8 @@ import {
   checkBoolean,
   checkFunction,
   checkInteger,
-  checkOptions,
   checkPositive,
+  copyOptions,
 } from '../../checks/arguments.js';
 import { globalClock } from '../../clock/global-clock.js';
 import { checkSource, type TimeSource } from '../../clock/time-source.js';
@@ -99,8 +99,8 @@ export function checkInputDelay(ticks: number): number {
   return checkInteger('inputDelay', ticks, 0, MAX_INPUT_DELAY);
 }
 
-export function checkClientOptions(options: LockstepClientOptions): ClientSettings {
-  checkOptions(options, ['simulation', 'connect', 'input', 'token', ...DEFAULTED, ...LISTENERS]);
+export function checkClientOptions(given: LockstepClientOptions): ClientSettings {
+  const options = copyOptions(given, ['simulation', 'connect', 'input', 'token', ...DEFAULTED, ...LISTENERS]);
   const { input, token, spectator = false, source = globalClock } = options;
   const { inputDelay = 1, rollbackWindow = 8, catchUpBudget = 8 } = options;
   checkSimulation(options.simulation);

@@ -1,4 +1,4 @@
-import { checkBetween, checkInteger, checkOptions } from '../../checks/arguments.js';
+import { checkBetween, checkInteger, copyOptions } from '../../checks/arguments.js';
 import { globalClock } from '../../clock/global-clock.js';
 import { checkSource, type TimeSource } from '../../clock/time-source.js';
 import { checkBytes, copyOf } from '../bytes.js';
@@ -72,8 +72,9 @@ export type ServerSettings = LockstepServerOptions &
   RoomConfig &
   Required<Pick<LockstepServerOptions, 'minPlayers' | 'maxSpectators' | 'source'>>;
 
-export function checkServerOptions(options: LockstepServerOptions): ServerSettings {
-  checkCallbacks(checkOptions(options, [...OTHERS, ...LIMITS, ...LISTENERS]), LISTENERS);
+export function checkServerOptions(given: LockstepServerOptions): ServerSettings {
+  const options = copyOptions(given, [...OTHERS, ...LIMITS, ...LISTENERS]);
+  checkCallbacks(options, LISTENERS);
   const { players, hz = 15, minPlayers = players, maxSpectators = 16, initialState } = options;
   const { snapshotInterval = 10_000, maxSnapshotSize = 2 ** 20, source = globalClock } = options;
   const { timeout = DEFAULT_LIMITS.timeout, leaveAfter = DEFAULT_LIMITS.leaveAfter } = options;
