@@ -1,6 +1,6 @@
 // The data that threads share, and the memory through which the calling thread describes a fork to them.
 import { types } from 'node:util';
-import { badType, isPlainObject, showPath } from '../checks/arguments.js';
+import { badType, isObject, isPlainObject, showPath } from '../checks/arguments.js';
 
 /** The most values in one `data`, nested ones included. */
 const MAX_VALUES = 1024;
@@ -65,7 +65,7 @@ export function copyData(data: unknown, swap?: (value: number, index: number) =>
       const value = copy[key];
       if (++values > MAX_VALUES) throw new RangeError(`data must hold at most ${MAX_VALUES} values`);
       if (typeof value === 'number' && swap) copy[key] = swap(value, next++);
-      if ((Object(value) !== value && typeof value !== 'symbol') || isShared(value)) continue;
+      if (isPrimitive(value) || isShared(value)) continue;
       path.push(key);
       if (ArrayBuffer.isView(value) || types.isArrayBuffer(value)) {
         const why = 'otherwise each thread would get its own copy';
@@ -89,6 +89,10 @@ export function sameLayout(a: Data, b: Data): boolean {
 function same(a: unknown, b: unknown): boolean {
   if (a === b || (typeof a === 'number' && typeof b === 'number')) return true;
   return isPlainObject(a) && isPlainObject(b) && sameLayout(a, b);
+}
+
+function isPrimitive(value: unknown): boolean {
+  return !isObject(value) && typeof value !== 'function' && typeof value !== 'symbol';
 }
 
 function isShared(value: unknown): boolean {
