@@ -9,6 +9,11 @@ import { printTargets, type Target } from '../support/print.js';
 import { plotIntervals } from './plot.js';
 
 const OURS = ['wait()', 'waitSync()', 'run()'];
+/** Starts a program under a seccomp filter that allows every call. The library does not test such a filter. */
+const OWN_FILTER = ['out/seccomp', 'allow'];
+/** In a container, the parent has the filter too. `exit` keeps the shell from replacing itself with the program. */
+const CONTAINER = [...OWN_FILTER, 'sh', '-c', '"$@"; exit', 'sh'];
+const SHOW_HINTS = ['dist/cli/main.js', '--json', '--seconds', '0.1'];
 const conditions = { fps: 60, seconds: 4, rounds: 3 };
 const [plotFile] = process.argv.slice(2);
 const targets: Target[] = [];
@@ -38,13 +43,15 @@ await withBusyCores(1, () => {
   }
   if (process.platform !== 'linux') return;
   execFileSync('cc', ['test/platform/seccomp.c', '-o', 'out/seccomp']);
-  const filtered = race(
-    'The same with no work, under a seccomp filter that allows every call',
-    [...OURS, 'setInterval'],
-    conditions,
-    (name, round) => inNode(name, round, ['out/seccomp', 'allow']),
-  );
+  const raceUnder = (filter: string, launcher: string[]): ReturnType<typeof race> =>
+    race(`The same with no work, under ${filter}`, [...OURS, 'setInterval'], conditions, (name, round) =>
+      inNode(name, round, launcher),
+    );
+  const hints = execFileSync(CONTAINER[0], [...CONTAINER.slice(1), process.execPath, ...SHOW_HINTS]);
+  console.log(`\nHints under a container's kind of filter: ${JSON.parse(String(hints)).hints.description}`);
+  const filtered = raceUnder("a container's kind of seccomp filter", CONTAINER);
   for (const name of OURS) targets.push([`seccomp, % over 1 ms: ${name}`, filtered[name].late, '≤', 2]);
+  raceUnder('a seccomp filter of its own, and so with no hint', OWN_FILTER);
 });
 
 const priority = raisePriority();
