@@ -104,6 +104,7 @@ export class ModelThread implements SleepPlatform {
   readonly blockingWait: Float64Array;
   readonly alarmWait: Float64Array;
   readonly block: SleepPlatform['block'];
+  readonly finishesSpins: boolean;
   readonly startAlarm: SleepPlatform['startAlarm'];
   readonly #model: TimerModel;
   #seed: number;
@@ -120,6 +121,7 @@ export class ModelThread implements SleepPlatform {
     this.blockingWait = sleeps.blockingWait;
     this.alarmWait = sleeps.alarmWait;
     this.block = sleeps.block;
+    this.finishesSpins = model.addon;
     this.startAlarm = sleeps.startAlarm;
   }
 

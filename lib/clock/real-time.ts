@@ -26,9 +26,16 @@ export interface WakeUp {
   set(deadline: number, maxSpin: number, ref?: boolean): void;
   /** Drops the pending deadline, if there is one. */
   cancel(): void;
+  /** Blocks until `deadline`, and returns what `end` returns. `end` gets the time at which the sleep ends, and may run just before it. */
+  block<Result>(deadline: number, maxSpin: number, end: (time: number) => Result): Result;
 }
 
-/** All the sleeps of one thread. It plans each wait, and the platform carries the plan out. */
+/**
+ * All the sleeps of one thread. It plans each wait, and the platform carries the plan out.
+ *
+ * The code that ends a wait has left the CPU's cache during the sleep, and can take tens of microseconds. So where it can,
+ * a wait pauses before its last spin, and that code runs in the pause.
+ */
 class PreciseSleep {
   /** The async sleeps. They share one alarm, which is set for the first of them. */
   readonly sleepers = new Sleepers(() => this.updateAlarm());
@@ -38,6 +45,7 @@ class PreciseSleep {
   private alarmState: 'off' | 'referenced' | 'unreferenced' | 'ringing' = 'off';
   /** The sleeper that the alarm's wait was planned for. */
   private planned: Sleeper | undefined;
+  private alarmPauses = false;
   /** The hold budget, stored as a time: the budget is what has built up since then. Each hold moves this time later. */
   private budgetEmptyAt = -Infinity;
 
@@ -47,8 +55,11 @@ class PreciseSleep {
   }
 
   sleepSync(deadline: number, options?: SleepSyncOptions): void {
-    const maxSpin = checkSleepSync(deadline, options);
-    const { now, block } = this.platform;
+    this.block(deadline, checkSleepSync(deadline, options), () => {});
+  }
+
+  block<Result>(deadline: number, maxSpin: number, end: (time: number) => Result): Result {
+    const { now, block, finishesSpins } = this.platform;
     if (block === undefined) {
       throw new Error(
         "This thread may not block, as on a page's main thread; await the async form: sleep(), wait() or run()",
@@ -59,14 +70,19 @@ class PreciseSleep {
       this.blockingPlan.plain(Math.min(deadline - NEAR / 2, time + NEAR), false);
       block();
     }
-    if (time >= deadline) return;
-    this.blockingPlan.precise(time, deadline, maxSpin);
+    if (time >= deadline) return end(time);
+    this.blockingPlan.precise(time, deadline, maxSpin, finishesSpins);
     block();
+    const result = end(Math.max(now(), deadline));
+    if (finishesSpins) {
+      this.blockingPlan.resume(deadline);
+      block();
+    }
+    return result;
   }
 
-  wakeUp(wake: (time: number) => void): WakeUp {
+  wakeUp(sleeper: Sleeper): WakeUp {
     const sleepers = this.sleepers;
-    const sleeper = new Sleeper(wake);
     return {
       set: (deadline: number, maxSpin: number, ref: boolean = true): void => {
         if (sleeper.state !== 'idle') sleepers.remove(sleeper);
@@ -79,6 +95,7 @@ class PreciseSleep {
         sleepers.remove(sleeper);
         this.updateAlarm();
       },
+      block: this.block.bind(this),
     };
   }
 
@@ -102,8 +119,9 @@ class PreciseSleep {
   private plan(sleeper: Sleeper): void {
     this.planned = sleeper;
     const { deadline, maxSpin } = sleeper;
-    const { now, alarmWait } = this.platform;
+    const { now, alarmWait, finishesSpins } = this.platform;
     const time = now();
+    this.alarmPauses = false;
     if (deadline - time > NEAR) {
       this.alarmPlan.plain(Math.min(deadline - NEAR / 2, time + MAX_ALARM), false);
     } else if (maxSpin === 0 || deadline <= time) {
@@ -113,18 +131,26 @@ class PreciseSleep {
       this.budgetEmptyAt = Math.max(this.budgetEmptyAt, full) + alarmWait[Wait.Held] / HOLD_SHARE;
       alarmWait[Wait.Held] = 0;
       const budget = Math.min((deadline - this.budgetEmptyAt) * HOLD_SHARE, HOLD_RESERVE);
-      this.alarmPlan.precise(time, deadline, Math.max(Math.min(maxSpin, budget), 0));
+      this.alarmPauses = finishesSpins && sleeper.onlyResolves;
+      this.alarmPlan.precise(time, deadline, Math.max(Math.min(maxSpin, budget), 0), this.alarmPauses);
     }
   }
 
   // The spin is started from here, so that the slow way into JS, through code that has left the CPU's cache, comes
   // before the deadline.
   private readonly onRing = (): void => {
-    if (this.alarm === undefined || this.alarmState === 'off') return;
+    const { alarm, planned, sleepers } = this;
+    if (alarm === undefined || planned === undefined) return;
     this.alarmState = 'ringing';
     this.planned = undefined;
     try {
-      this.sleepers.wakeUntil(this.alarm.finish());
+      let time = alarm.finish();
+      if (this.alarmPauses && time >= this.platform.alarmWait[Wait.Deadline]) {
+        sleepers.wake(planned, Math.max(time, planned.deadline));
+        this.alarmPlan.resume(planned.deadline);
+        time = alarm.finish();
+      }
+      sleepers.wakeUntil(time);
     } finally {
       this.alarmState = 'off';
       this.updateAlarm();
@@ -154,14 +180,16 @@ export function isRealTimeOf(source: TimeSource, now: () => number): boolean {
 /**
  * Makes a wake-up on the time of `source`. It calls `wake` once the deadline has come, or `fail` if the source's sleep
  * rejects. `wake` does not get the caller's `AsyncLocalStorage` stores: `bindToAsyncContext` gives it those.
+ * `Sleeper` describes `onlyResolves`.
  */
 export function wakeUpOn(
   source: TimeSource,
   wake: (time: number) => void,
   fail?: (error: unknown) => void,
+  onlyResolves: boolean = false,
 ): WakeUp {
   const precise = preciseSleeps.get(source);
-  if (precise !== undefined) return precise.wakeUp(wake);
+  if (precise !== undefined) return precise.wakeUp(new Sleeper(wake, onlyResolves));
   let pending: AbortController | undefined;
   const set = async (deadline: number, maxSpin: number, ref: boolean = true): Promise<void> => {
     pending?.abort();
@@ -177,5 +205,9 @@ export function wakeUpOn(
     pending = undefined;
     wake(source.now());
   };
-  return { set, cancel: (): void => pending?.abort() };
+  const block: WakeUp['block'] = (deadline, maxSpin, end) => {
+    source.sleepUntilSync(deadline, { maxSpin });
+    return end(source.now());
+  };
+  return { set, cancel: (): void => pending?.abort(), block };
 }

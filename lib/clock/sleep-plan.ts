@@ -13,7 +13,7 @@ const FIRST_NAP_LATENESS = 0.1;
  * On an exact timer, the spin is at most this many times a nap's median lateness. A longer spin would cost CPU time
  * in every frame, and on a busy core the thread would more often be preempted in it.
  */
-const SPIN_FACTOR = 1.7;
+const SPIN_FACTOR = 1.3;
 /** A wake-up this late has waited for a core. The machine then counts as busy for `BUSY_FOR`. */
 const LATE = 1;
 const BUSY_FOR = 30_000;
@@ -64,8 +64,11 @@ export class SleepPlan {
     wait[Wait.Stage] = Stage.LongSleep;
   }
 
-  /** Plans a wait that begins at `time`, and that may hold the thread for `maxHold` before `deadline`. */
-  precise(time: number, deadline: number, maxHold: number): void {
+  /**
+   * Plans a wait that begins at `time`, and that may hold the thread for `maxHold` before `deadline`. A wait that `pauses`
+   * stops before its last spin, until `resume`. The spin is then learned so that it also covers the time of that pause.
+   */
+  precise(time: number, deadline: number, maxHold: number, pauses: boolean): void {
     const wait = this.wait;
     const { exact, alwaysHints } = this.timer;
     const ordinary = exact && this.sleepsLong && wait[Wait.WokeAt] - wait[Wait.WakeAt] <= LATE;
@@ -82,12 +85,17 @@ export class SleepPlan {
       wakeAt = Math.min(wakeAt, deadline - Math.min(BUSY_MARGIN, (deadline - time) / 2));
     }
     this.sleepsLong = wakeAt > time;
-    wait[Wait.Deadline] = deadline;
+    wait[Wait.Deadline] = pauses ? spinFrom : deadline;
     wait[Wait.WakeAt] = wakeAt;
     wait[Wait.NapUntil] = this.naps ? spinFrom : wakeAt;
     wait[Wait.HoldFrom] = deadline - maxHold;
     wait[Wait.Hint] = busy || alwaysHints ? 1 : 0;
     wait[Wait.Stage] = Stage.LongSleep;
+  }
+
+  /** Plans the spin that is left of a wait that has paused. */
+  resume(deadline: number): void {
+    this.wait[Wait.Deadline] = deadline;
   }
 
   /** Learns from the previous wait. Straight after that wait, this work would delay a frame. */

@@ -22,8 +22,14 @@ export class Sleeper {
   /** Its entry in the heap, if it is there. */
   entry: number = Entry.None;
 
-  /** `wake` gets the time at which the sleep ended. */
-  constructor(readonly wake: (time: number) => void) {}
+  /**
+   * `wake` gets the time at which the sleep ends. If it `onlyResolves` a promise, and runs none of the user's code, then it
+   * may be called just before that time.
+   */
+  constructor(
+    readonly wake: (time: number) => void,
+    readonly onlyResolves: boolean,
+  ) {}
 }
 
 /** Pending async sleeps, in deadline order and then in order of arrival. */
@@ -91,7 +97,7 @@ export class Sleepers {
       const sleeper = new Sleeper(() => {
         stopListening?.();
         resolve();
-      });
+      }, true);
       this.add(sleeper, deadline, maxSpin, ref);
       this.changed?.();
     });

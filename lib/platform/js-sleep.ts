@@ -50,7 +50,13 @@ export function jsSleeps(
         sleep(until ?? deadline);
       }
     });
-  return { blockingWait, alarmWait, block, startAlarm: (ring) => startAlarm(timers, alarmWait, ring) };
+  return {
+    blockingWait,
+    alarmWait,
+    block,
+    finishesSpins: false,
+    startAlarm: (ring) => startAlarm(timers, alarmWait, ring),
+  };
 }
 
 /**

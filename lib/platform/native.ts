@@ -37,13 +37,7 @@ export function nativePlatform(module: AddonModule, allowTsc: boolean, hints: nu
     block(): void {
       if (!block()) spare.block?.();
     },
-    spinUntil(time: number): void {
-      // The last blocking wait has no sleep left, so with a later deadline it only spins. The planner still needs `SpunAt`.
-      const spunAt = blockingWait[Wait.SpunAt];
-      blockingWait[Wait.Deadline] = time;
-      if (!block()) while (now() < time);
-      blockingWait[Wait.SpunAt] = spunAt;
-    },
+    finishesSpins: true,
     startAlarm: (ring: () => void): Alarm =>
       addonAlarm(addon, cells, alarmWait, ring) ?? spare.startAlarm(ring),
     osScheduler: addon,

@@ -39,6 +39,8 @@ export interface SleepPlatform {
   readonly alarmWait: Float64Array;
   /** Blocks the thread until the deadline of `blockingWait`. Undefined where a thread may not block. */
   readonly block: (() => void) | undefined;
+  /** Whether a spin always reaches its deadline, as the addon's does. One in JS gives up if the clock stands still. */
+  readonly finishesSpins: boolean;
   /** Call it at most once. */
   readonly startAlarm: (ring: () => void) => Alarm;
 }
@@ -59,8 +61,6 @@ export interface Platform extends SleepPlatform {
   readonly readCounter: () => bigint;
   /** The CPU time that this thread has used, in milliseconds, or NaN if it is unknown. Only the addon has it. */
   readonly threadCpuTime?: () => number;
-  /** Spins until `time`. Only the addon has it. A spin in JS would make garbage, and would start the compiler. */
-  readonly spinUntil?: (time: number) => void;
   /** Undefined without the addon. */
   readonly osScheduler?: OsScheduler;
   /** Resolves once every promise reaction that can run has run. */

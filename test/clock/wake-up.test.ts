@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { ModelThread, TIMER_MODELS } from '../../bench/models/timer-models.js';
 import { realTime, wakeUpOn } from '../../lib/clock/real-time.js';
 
@@ -88,3 +88,52 @@ test('a blocking sleep leaves a pending wake-up as it was', async () => {
   await thread.run();
   expect(times).toEqual([expect.closeTo(1016, 1)]);
 });
+
+describe.each(['Linux', 'Windows, at worst', 'macOS, critical'])(
+  'on %s, with 60 µs of code to end each wait',
+  (name) => {
+    /** Returns the median lateness of that code's start, and of what follows the wait, once the plan has learned. */
+    async function lateness(wait) {
+      const thread = new ModelThread(TIMER_MODELS[name]);
+      const source = realTime(thread);
+      const starts = [];
+      const ends = [];
+      const sleeps = async () => {
+        for (let deadline = 1016; deadline < 9000; deadline += 16) {
+          await wait(source, deadline, (time) => {
+            expect(time).toBeGreaterThanOrEqual(deadline);
+            starts.push(thread.time - deadline);
+            thread.time += 0.06;
+          });
+          ends.push(thread.time - deadline);
+        }
+      };
+      let done = false;
+      const slept = sleeps().finally(() => (done = true));
+      while (!done) await thread.run();
+      await slept;
+      expect(Math.min(...ends)).toBeGreaterThanOrEqual(0);
+      const median = (values) => values.slice(-101).sort((a, b) => a - b)[50];
+      return { start: median(starts), earliestStart: Math.min(...starts), end: median(ends) };
+    }
+
+    const awaiting = (onlyResolves) => (source, deadline, end) =>
+      new Promise((resolve) =>
+        wakeUpOn(source, (time) => resolve(end(time)), undefined, onlyResolves).set(deadline, 2),
+      );
+    const blocking = (source, deadline, end) => wakeUpOn(source, expect.unreachable).block(deadline, 2, end);
+
+    test.each([
+      ['a wake-up that only resolves', awaiting(true)],
+      ['a blocking wait', blocking],
+    ])('%s runs it before the deadline, and ends on time', async (_, wait) => {
+      const { start, end } = await lateness(wait);
+      expect(start).toBeLessThan(-0.05);
+      expect(end).toBeLessThan(0.005);
+    });
+
+    test("a wake-up that may run the user's code never runs it early", async () => {
+      expect((await lateness(awaiting(false))).earliestStart).toBeGreaterThanOrEqual(0);
+    });
+  },
+);
