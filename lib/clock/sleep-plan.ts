@@ -14,6 +14,11 @@ const FIRST_NAP_LATENESS = 0.1;
  * in every frame, and on a busy core the thread would more often be preempted in it.
  */
 const SPIN_FACTOR = 1.3;
+/**
+ * The long sleep is planned to end at least this long before the nap does, or else there would be no nap. A spin would
+ * then follow each `setTimeout` that ends early, and at some frame rates they all do.
+ */
+const MIN_MARGIN = 0.01;
 /** A wake-up this late has waited for a core. The machine then counts as busy for `BUSY_FOR`. */
 const LATE = 1;
 const BUSY_FOR = 30_000;
@@ -50,8 +55,9 @@ export class SleepPlan {
     private readonly timer: TimerTraits,
   ) {
     this.naps = timer.naps;
+    const least = Math.max(timer.minLatency, MIN_MARGIN);
     // A nap costs little CPU time however long it is. So with naps, the margin may also cover waits for a busy core.
-    this.wake = new WakeLatency(timer.firstLatency, timer.minLatency, timer.naps ? Infinity : COARSE);
+    this.wake = new WakeLatency(timer.firstLatency, least, timer.naps ? Infinity : COARSE);
   }
 
   /** Plans one sleep until `deadline`, with no nap or spin. `last` is false if more of the same wait follows. */

@@ -5,7 +5,7 @@ import { ModelThread, paceModel, TIMER_MODELS } from '../../bench/models/timer-m
 import { realTime } from '../../lib/clock/real-time.js';
 import { FrameLimiter, GameLoop } from '../../lib/index.js';
 import { jsSleeps } from '../../lib/platform/js-sleep.js';
-import { Wait } from '../../lib/platform/wait.js';
+import { NODE_TIMER, Wait } from '../../lib/platform/wait.js';
 
 const NAMES = Object.keys(TIMER_MODELS);
 
@@ -251,3 +251,14 @@ test('a first sleep until -Infinity ends, and so does the one behind it', async 
   await Promise.all([thread.run(), ...sleeps]);
   expect(ended).toEqual(deadlines);
 });
+
+test.each([60, 120, 144, 165])(
+  'at %s fps, the fallback naps and hardly spins after a timeout that is always early',
+  async (fps) => {
+    const thread = new ModelThread({ ...TIMER_MODELS.Linux, traits: NODE_TIMER, addon: false });
+    const limiter = new FrameLimiter({ fps, source: realTime(thread) });
+    const { spinning, within50 } = await paceModel(thread, limiter, { fps, frames: 1000, work: 0 });
+    expect((spinning * 1000) / fps).toBeLessThan(0.1);
+    expect(within50).toBeGreaterThanOrEqual(0.99);
+  },
+);
