@@ -26,14 +26,14 @@ export interface WakeUp {
   set(deadline: number, maxSpin: number, ref?: boolean): void;
   /** Drops the pending deadline, if there is one. */
   cancel(): void;
-  /** Blocks until `deadline`, and returns what `end` returns. `end` gets the time at which the sleep ends, and may run just before it. */
+  /** Blocks until `deadline`, and returns what `end` returns. `end` gets the time of waking, but may run just before it. */
   block<Result>(deadline: number, maxSpin: number, end: (time: number) => Result): Result;
 }
 
 /**
  * All the sleeps of one thread. It plans each wait, and the platform carries the plan out.
  *
- * The code that ends a wait has left the CPU's cache during the sleep, and can take tens of microseconds. So where it can,
+ * The code that ends a wait has left the CPU's cache during the sleep, and can take tens of microseconds. So with the addon,
  * a wait pauses before its last spin, and that code runs in the pause.
  */
 class PreciseSleep {
@@ -45,6 +45,7 @@ class PreciseSleep {
   private alarmState: 'off' | 'referenced' | 'unreferenced' | 'ringing' = 'off';
   /** The sleeper that the alarm's wait was planned for. */
   private planned: Sleeper | undefined;
+  /** Whether that wait pauses before its last spin. */
   private alarmPauses = false;
   /** The hold budget, stored as a time: the budget is what has built up since then. Each hold moves this time later. */
   private budgetEmptyAt = -Infinity;
@@ -180,7 +181,7 @@ export function isRealTimeOf(source: TimeSource, now: () => number): boolean {
 /**
  * Makes a wake-up on the time of `source`. It calls `wake` once the deadline has come, or `fail` if the source's sleep
  * rejects. `wake` does not get the caller's `AsyncLocalStorage` stores: `bindToAsyncContext` gives it those.
- * `Sleeper` describes `onlyResolves`.
+ * With `onlyResolves`, `wake` may be called just before the deadline, so it must not run the user's code.
  */
 export function wakeUpOn(
   source: TimeSource,

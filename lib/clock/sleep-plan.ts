@@ -15,8 +15,8 @@ const FIRST_NAP_LATENESS = 0.1;
  */
 const SPIN_FACTOR = 1.3;
 /**
- * The long sleep is planned to end at least this long before the nap does, or else there would be no nap. A spin would
- * then follow each `setTimeout` that ends early, and at some frame rates they all do.
+ * The least time from the end of the long sleep to the end of the nap. With 0 there would be no nap, and the thread would
+ * spin whenever `setTimeout` ends early. At some frame rates that happens in every frame.
  */
 const MIN_MARGIN = 0.01;
 /** A wake-up this late has waited for a core. The machine then counts as busy for `BUSY_FOR`. */
@@ -71,8 +71,8 @@ export class SleepPlan {
   }
 
   /**
-   * Plans a wait that begins at `time`, and that may hold the thread for `maxHold` before `deadline`. A wait that `pauses`
-   * stops before its last spin, until `resume`. The spin is then learned so that it also covers the time of that pause.
+   * Plans a wait that begins at `time`, and that may hold the thread for `maxHold` before `deadline`. If `pauses` is true,
+   * the wait stops before its last spin, until `resume`. The pause counts as part of the nap's lateness.
    */
   precise(time: number, deadline: number, maxHold: number, pauses: boolean): void {
     const wait = this.wait;

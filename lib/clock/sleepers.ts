@@ -23,8 +23,8 @@ export class Sleeper {
   entry: number = Entry.None;
 
   /**
-   * `wake` gets the time at which the sleep ends. If it `onlyResolves` a promise, and runs none of the user's code, then it
-   * may be called just before that time.
+   * `wake` gets the time at which the sleep ends. Set `onlyResolves` if `wake` resolves a promise and runs none of the
+   * user's code. `wake` may then be called just before the deadline.
    */
   constructor(
     readonly wake: (time: number) => void,

@@ -11,7 +11,7 @@ interface Segment {
   readonly order: number;
   readonly clip: Clip;
   readonly track: Track;
-  /** How many nested timelines hold both it and the segment before. In any deeper one, it is the property's first tween. */
+  /** How many nested timelines contain both this segment and the previous one. In deeper ones, this segment comes first. */
   readonly shared: number;
   /** The arguments of its track's `startFrom`. */
   start: unknown;
